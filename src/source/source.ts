@@ -1,0 +1,42 @@
+import type { Column, UniqueKey } from "../warehouse/catalog/table.ts";
+import type { Scratch } from "../warehouse/scratch.ts";
+import type { TableName } from "../warehouse/sql.ts";
+
+/** A table, query, loop or set of CSV files, as one relation. */
+export interface Source {
+  /** For people: `stage.customer`, `query`, `export.csv`. */
+  readonly label: string;
+  /** Can follow FROM and take an alias. It is valid until the plan's transaction ends. */
+  readonly relation: string;
+  readonly columns: readonly Column[];
+  readonly uniqueKeys: readonly UniqueKey[];
+  /** Row-level security may hide rows from this role, also beneath a view or query. */
+  readonly rowSecurity: boolean;
+  /** The loop query gave no row. `relation` and `columns` are then not to be used. */
+  readonly skipped: boolean;
+  readonly notices: readonly string[];
+  /** With times from file names: which column of `relation` (not among `columns`) holds a row's index in `files`. */
+  readonly dated?: { readonly column: string; readonly files: readonly DatedFile[] };
+}
+
+export interface DatedFile {
+  readonly name: string;
+  /** `2024-01-31` */
+  readonly date: string;
+  /** Columns that other files have and this one lacks. */
+  readonly missing: readonly string[];
+}
+
+export interface SourceRequest {
+  readonly target: TableName;
+  /** Those of an existing target, less its technical columns; else none. */
+  readonly targetColumns: readonly Column[];
+  /** The key, where the definition, the ledger or the target tells it. */
+  readonly keyColumns?: readonly string[];
+  readonly atFilename: boolean;
+  /** The column that dates each row of a replay. */
+  readonly atColumn?: string;
+  /** Holds what the source needs to stage; the caller drops it. */
+  readonly scratch: Scratch;
+  progress(step: string): void;
+}
