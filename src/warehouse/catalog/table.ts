@@ -13,6 +13,7 @@ export interface Column {
   readonly type: string;
   /** Under any domains and without modifiers, in a form that casts without cutting: `numeric`, `bpchar`. */
   readonly baseType: string;
+  readonly domain: boolean;
   /** The base type's modifier as PostgreSQL stores it, or -1. */
   readonly modifier: number;
   /** pg_type.typcategory: N number, S string, D date or time, B boolean, A array, E enum and so on. */

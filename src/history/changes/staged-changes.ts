@@ -1,0 +1,108 @@
+import type { Column } from "../../warehouse/catalog/table.ts";
+import { allOf, anyOf, ident, isoTime, literal, outputText } from "../../warehouse/sql.ts";
+import { comparableList, differs, keyIs, named, type Side, staged } from "../layout/compare-sql.ts";
+import type { ChangeFilter } from "./change.ts";
+
+/**
+ * The one form of changes. `relation` has a row for each:
+ *
+ *   id, key_id  bigint, of the change and of its key
+ *   at          timestamptz
+ *   kind        a ChangeKind
+ *   k1 …        the key
+ *   v1 …        the new values; NULL for a delete
+ *   old         the old values as one composite, under the columns' own names; NULL for an insert
+ *
+ * Side by side, old and new would pass PostgreSQL's limit of 1,600 columns.
+ */
+export interface StagedChanges {
+  readonly relation: string;
+  readonly keyColumns: readonly Column[];
+  readonly valueColumns: readonly Column[];
+  /** Whether a difference in this column counts as a change. */
+  isCompared(column: Column): boolean;
+  /** A table of the `key_id`s that are left out, if any are. */
+  readonly leftOut?: string;
+}
+
+export const changeKey: Side = staged("c", "k");
+export const newValue: Side = staged("c", "v");
+export const oldValue: Side = named("(c.old)");
+
+export function typeWithCollation(column: Column): string {
+  return column.collation ? `${column.type} COLLATE ${column.collation}` : column.type;
+}
+
+/**
+ * The type of `old`. The target's own row type would do, but no one could then alter the target while a plan is open.
+ * Domains are unwrapped, as one may forbid the NULL that stands for a column still to be added.
+ */
+export function createRowTypeSql(name: string, columns: readonly Column[]): string {
+  const fields = columns.map(
+    (column) =>
+      `${ident(column.name)} ${typeWithCollation(column.domain ? { ...column, type: column.baseType } : column)}`,
+  );
+  return `CREATE TYPE ${name} AS (${fields.join(", ")})`;
+}
+
+/** `old`, from the values of one row. */
+export function packRow(rowType: string, columns: readonly Column[], side: Side): string {
+  return `ROW(${columns.map(side).join(", ")})::${rowType}`;
+}
+
+/** Whether the row `c`, which has a `key_id`, is still in the run. */
+export function isKept(leftOut: string | undefined): string {
+  return leftOut ? `NOT EXISTS (SELECT FROM ${leftOut} l WHERE l.key_id = c.key_id)` : "true";
+}
+
+export function columnChanged(changes: StagedChanges, column: Column, index: number): string {
+  if (!changes.isCompared(column)) return "false";
+  return `c.kind IN ('updated', 'inplace') AND ${differs(column, oldValue(column, index), newValue(column, index))}`;
+}
+
+export function changeOrder(changes: StagedChanges): string {
+  return `c.at, ${comparableList(changes.keyColumns, changeKey)}`;
+}
+
+/** A filter as a condition on the alias `c`. */
+export function filterSql(changes: StagedChanges, filter: ChangeFilter): string {
+  const { keyColumns } = changes;
+  const contains = (column: Column, index: number): string =>
+    `strpos(lower(concat(${changeKey(column, index)}) COLLATE "default"), lower(${literal(filter.keyText ?? "")})) > 0`;
+  return allOf([
+    filter.kinds && anyOf(filter.kinds.map((kind) => `c.kind = ${literal(kind)}`)),
+    filter.column !== undefined && columnFilterSql(changes, filter),
+    filter.key && keyIs(keyColumns, changeKey, filter.key),
+    filter.keyText !== undefined && anyOf(keyColumns.map(contains)),
+    filter.leftOut !== undefined && `${filter.leftOut ? "NOT " : ""}(${isKept(changes.leftOut)})`,
+  ]);
+}
+
+/** Text that is equal only when it is the same, whatever the column's collation. */
+export function exactText(value: string): string {
+  return `(${outputText(value)}) COLLATE "C"`;
+}
+
+function columnFilterSql(changes: StagedChanges, filter: ChangeFilter): string {
+  const index = changes.valueColumns.findIndex((column) => column.name === filter.column);
+  const column = changes.valueColumns[index];
+  if (!column) return "false";
+  const holds = (side: Side, value: string | null | undefined): string | false =>
+    value !== undefined && `${exactText(side(column, index))} IS NOT DISTINCT FROM ${literal(value)}`;
+  return allOf([columnChanged(changes, column, index), holds(oldValue, filter.old), holds(newValue, filter.new)]);
+}
+
+/** The alias `c` as one JSON `Change`. */
+export function changeJson(changes: StagedChanges): string {
+  const { keyColumns, valueColumns } = changes;
+  const texts = (columns: readonly Column[], side: Side): string =>
+    `ARRAY[${columns.map((column, index) => exactText(side(column, index))).join(", ")}]::text[]`;
+  const changed = valueColumns.map(
+    (column, index) => `CASE WHEN ${columnChanged(changes, column, index)} THEN ${literal(column.name)} END`,
+  );
+  return `json_build_object('kind', c.kind, 'at', ${isoTime("c.at")}, 'key', ${texts(keyColumns, changeKey)},
+    'old', CASE WHEN c.kind <> 'inserted' THEN ${texts(valueColumns, oldValue)} END,
+    'new', CASE WHEN c.kind <> 'deleted' THEN ${texts(valueColumns, newValue)} END,
+    'changed', array_remove(ARRAY[${changed.join(", ")}]::text[], NULL),
+    'leftOut', NOT (${isKept(changes.leftOut)}))`;
+}

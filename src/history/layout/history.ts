@@ -1,0 +1,50 @@
+import type { Column, Table } from "../../warehouse/catalog/table.ts";
+import type { TableName } from "../../warehouse/sql.ts";
+import type { Ledger } from "../ledger/find-ledger.ts";
+import type { FlagRole, Layout, Role } from "./layouts.ts";
+
+export interface RoleColumn {
+  readonly name: string;
+  /** As SQL. For a target still to be created, with its constraints. */
+  readonly type: string;
+  readonly baseType: string;
+}
+
+export type RoleColumns = Readonly<Partial<Record<Role, RoleColumn>> & Record<"valid_from" | "valid_to", RoleColumn>>;
+
+export interface PeriodType {
+  readonly type: "date" | "timestamp" | "timestamptz";
+  /** Digits after the second. */
+  readonly precision: number;
+}
+
+/** A target and how to read it, before its key is known. */
+export interface Target {
+  readonly name: TableName;
+  /** Undefined until the first apply creates it. */
+  readonly table: Table | undefined;
+  readonly layout: Layout;
+  /** Only the roles that have a column. */
+  readonly roles: RoleColumns;
+  /** The true and the false value of each flag, as text. */
+  readonly flags: Readonly<Record<FlagRole, readonly [string, string]>>;
+  readonly period: PeriodType;
+  /** The stated `to` of an open version: null for SQL NULL, undefined to follow the table. */
+  readonly endOfTime: string | null | undefined;
+  readonly timeZone: string;
+  readonly ledger: Ledger;
+}
+
+/** A history table that exists, with its key. */
+export interface History extends Target {
+  readonly table: Table;
+  readonly keyColumns: readonly Column[];
+  /** All but the key and the technical columns, in the table's order. */
+  readonly valueColumns: readonly Column[];
+}
+
+/** The columns of an existing target that play no role. */
+export function plainColumns(target: Target): Column[] {
+  const technical = new Set(Object.values(target.roles).map((column) => column.name));
+  return (target.table?.columns ?? []).filter((column) => !technical.has(column.name));
+}

@@ -1,0 +1,141 @@
+import type { HistoryOptions } from "../../definition/definition.ts";
+import { Refusal } from "../../refusal.ts";
+import type { Table } from "../../warehouse/catalog/table.ts";
+import { parseTableName } from "../../warehouse/catalog/table-name.ts";
+import { allOf, displayIdent, displayName, literal, qualified, type TableName } from "../../warehouse/sql.ts";
+import type { Connection } from "../../warehouse/warehouse.ts";
+import type { LayoutName } from "../layout/layouts.ts";
+import { LEDGER_FORMAT, runsTable, undoTable } from "./ledger-ddl.ts";
+
+/** How a load read its target, so that later commands need only the table's name. */
+export interface StoredShape {
+  readonly layout: LayoutName;
+  readonly columns: NonNullable<HistoryOptions["columns"]>;
+  readonly flags: NonNullable<HistoryOptions["flags"]>;
+  readonly endOfTime?: string | null;
+  readonly timeZone: string;
+  readonly dataColumns: readonly string[];
+  readonly inplaceColumns: readonly string[];
+}
+
+/** Where one target's ledger is, and where it stands. */
+export interface Ledger {
+  readonly target: TableName;
+  readonly runs: TableName;
+  readonly undo: TableName;
+  readonly runsExist: boolean;
+  readonly undoExists: boolean;
+  /** It exists and this role may read it. */
+  readonly readable: boolean;
+  /** 0 before the first run. Runs and undos are numbered together, for each target. */
+  readonly lastRun: number;
+  /** The run at which the target last started afresh. Earlier entries say nothing of its rows. */
+  readonly firstRun: number;
+  readonly leftRows: boolean;
+  /** The latest load that still stands. */
+  readonly lastLoad?: { readonly keyColumns: readonly string[]; readonly shape: StoredShape };
+}
+
+interface Place {
+  readonly schema: string;
+  readonly runsExist: boolean;
+  readonly undoExists: boolean;
+  readonly readable: boolean;
+}
+
+type Head = Pick<Ledger, "lastRun" | "firstRun" | "leftRows"> & { format: number; lastLoad: Ledger["lastLoad"] | null };
+
+export async function findLedger(
+  db: Connection,
+  target: TableName,
+  table: Table | undefined,
+  options: HistoryOptions,
+): Promise<Ledger> {
+  const { schema, ...place } = await findPlace(db, target, table, options);
+  const unread: Ledger = {
+    ...place,
+    target,
+    runs: runsTable(schema),
+    undo: undoTable(schema, target),
+    lastRun: 0,
+    firstRun: 0,
+    leftRows: false,
+  };
+  const [head] = place.readable ? await db.records<Head>(headSql(unread)) : [];
+  if (!head) return unread;
+  const { format, lastLoad, ...numbers } = head;
+  if (format > LEDGER_FORMAT) {
+    throw new Refusal({
+      code: "newer_format",
+      cause: `A newer yore wrote the ledger of ${displayName(target)} (format ${format}; this one reads ${LEDGER_FORMAT}).`,
+      fix: "Upgrade yore.",
+    });
+  }
+  const ledger = { ...unread, ...numbers, lastLoad: lastLoad ?? undefined };
+  return table ? ledger : startedAfresh(ledger);
+}
+
+/** The ledger of a target that is missing, or was emptied: its entries stay, but none of them stands. */
+export function startedAfresh(ledger: Ledger): Ledger {
+  return { ...ledger, firstRun: ledger.lastRun + 1, lastLoad: undefined };
+}
+
+/** A table of the right name marks the ledger's schema only if its owner may read the target. */
+async function findPlace(
+  db: Connection,
+  target: TableName,
+  table: Table | undefined,
+  options: HistoryOptions,
+): Promise<Place> {
+  const stated = options.ledgerSchema === undefined ? undefined : parseTableName(options.ledgerSchema).name;
+  const [place] = await db.records<Place>(
+    `WITH marked AS (
+       SELECT n.nspname::text AS schema FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+       WHERE c.relname = $2 AND c.relpersistence <> 't'
+         AND (n.nspname = $1 OR has_table_privilege(c.relowner, $3::oid, 'SELECT'))
+       ORDER BY n.nspname = $1 DESC, c.oid DESC LIMIT 1
+     )
+     SELECT p.schema, EXISTS (SELECT FROM marked) AS "undoExists", c.oid IS NOT NULL AS "runsExist",
+       coalesce(has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT'), false) AS readable
+     FROM (SELECT coalesce((SELECT schema FROM marked), $1::text) AS schema) p
+     LEFT JOIN pg_namespace n ON n.nspname = p.schema
+     LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = 'yore_runs'`,
+    [stated ?? target.schema, undoTable("", target).name, table?.oid ?? null],
+  );
+  if (place && (stated === undefined || place.schema === stated)) return place;
+  throw new Refusal({
+    code: "ledger_moved",
+    cause: `The ledger of ${displayName(target)} is in schema ${displayIdent(String(place?.schema))}, not ${stated}.`,
+    fix: "ledger_schema is set once: remove it from the definition, or give that schema.",
+  });
+}
+
+/** Which rows of the ledger, under the alias `row`, are this target's. */
+export function ofTarget(ledger: Ledger, row: string): string {
+  const { schema, name } = ledger.target;
+  return `${row}.target_schema = ${literal(schema)} AND ${row}.target_table = ${literal(name)}`;
+}
+
+export function isUndone(ledger: Ledger, row: string): string {
+  return `${row}.run IN (SELECT unnest(u.undoes) FROM ${qualified(ledger.runs)} u WHERE ${ofTarget(ledger, "u")} AND u.kind = 'undo')`;
+}
+
+/** The loads that account for the target's rows: since it last started afresh, and neither skipped nor undone. */
+export function stands(ledger: Ledger, row: string, firstRun: string = String(ledger.firstRun)): string {
+  return allOf([
+    ofTarget(ledger, row),
+    `${row}.run >= ${firstRun}`,
+    `${row}.kind = 'load' AND ${row}.status = 'applied'`,
+    `NOT ${isUndone(ledger, row)}`,
+  ]);
+}
+
+function headSql(ledger: Ledger): string {
+  const runs = qualified(ledger.runs);
+  return `
+    SELECT r.format, r.run AS "lastRun", r.leaves_rows AS "leftRows", f.run AS "firstRun",
+      (SELECT json_build_object('keyColumns', l.key_columns, 'shape', l.shape) FROM ${runs} l
+       WHERE ${stands(ledger, "l", "f.run")} ORDER BY l.run DESC LIMIT 1) AS "lastLoad"
+    FROM (SELECT * FROM ${runs} r WHERE ${ofTarget(ledger, "r")} ORDER BY run DESC LIMIT 1) r,
+      (SELECT coalesce(max(run), 0) AS run FROM ${runs} f WHERE ${ofTarget(ledger, "f")} AND starts_afresh) f`;
+}
