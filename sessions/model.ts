@@ -1,0 +1,59 @@
+import type { Outcome, Recorder } from "../src/commands/context.ts";
+
+export type SessionKind = "screen" | "repl" | "command";
+
+/** Times are ISO 8601 in UTC. */
+export interface SessionSummary {
+  readonly id: number;
+  readonly kind: SessionKind;
+  readonly startedAt: string;
+  /** Null while it runs, and after a crash. */
+  readonly endedAt: string | null;
+  readonly connection: string | null;
+  readonly commands: number;
+  readonly runs: number;
+  /** The first command; in a search, the first that matches. */
+  readonly firstCommand: string | null;
+}
+
+export type SessionEvent =
+  | { readonly kind: "command"; readonly at: string; readonly text: string }
+  | ({ readonly kind: "outcome"; readonly at: string } & Outcome);
+
+export interface Session extends SessionSummary {
+  readonly events: readonly SessionEvent[];
+}
+
+export interface Draft {
+  readonly id: string;
+  readonly yaml: string;
+  /** The file that it is an edit of. */
+  readonly path?: string;
+}
+
+export interface SavedDraft extends Draft {
+  readonly savedAt: string;
+}
+
+export interface RecentConnection {
+  readonly address: string;
+  readonly usedAt: string;
+}
+
+/** Nothing here throws. A store that cannot be used warns once, and reads as empty. */
+export interface SessionStore extends Recorder {
+  setConnection(address: string): void;
+  recordCommand(text: string): void;
+  /** What was last typed at a prompt, oldest first and without repeats. */
+  history(limit: number): string[];
+  /** The latest first, here and below. */
+  recentConnections(): RecentConnection[];
+  sessions(filter?: { readonly search?: string; readonly limit?: number }): SessionSummary[];
+  session(id: number): Session | undefined;
+  saveDraft(draft: Draft): void;
+  drafts(): SavedDraft[];
+  dropDraft(id: string): void;
+  /** Erases everything, which also replaces a damaged store. False if it could not. */
+  clear(): boolean;
+  close(): void;
+}

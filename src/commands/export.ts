@@ -1,0 +1,52 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { open, rename, rm } from "node:fs/promises";
+import { homedir } from "node:os";
+import { dirname, extname, join } from "node:path";
+import { getSystemErrorMap } from "node:util";
+import { type DataFormat, type RowList, writeData } from "../format/row-stream.ts";
+import { Refusal } from "../refusal.ts";
+import type { Access, Rows } from "../warehouse/warehouse.ts";
+
+/** The format that a file's ending asks for. */
+export function exportFormat(path: string, raw: boolean = false): DataFormat {
+  const ending = extname(path).toLowerCase();
+  if (ending === ".csv") return raw ? "raw" : "csv";
+  if ([".jsonl", ".ndjson", ".json"].includes(ending)) return "json";
+  throw new Refusal({
+    code: "unknown_format",
+    cause: `The name ${path} does not say which format to write.`,
+    fix: "End it in .csv for CSV, or in .jsonl for JSON Lines.",
+  });
+}
+
+/** Writes beside the file and renames at the end, so a failure leaves an existing file as it was. Returns the row count. */
+export async function exportRows(
+  access: Access,
+  rows: Rows | RowList,
+  path: string,
+  { raw }: { readonly raw?: boolean } = {},
+): Promise<number> {
+  const format = exportFormat(path, raw);
+  const named = path.startsWith("~/") ? join(homedir(), path.slice(2)) : path;
+  const exists = existsSync(named);
+  const destination = exists ? realpathSync(named) : named;
+  const partial = join(dirname(destination), `.yore-${randomBytes(6).toString("hex")}.partial`);
+  access.progress(`Writing ${path}`);
+  try {
+    const file = await open(partial, "wx", exists ? statSync(destination).mode : undefined);
+    const count = await writeData(access, rows, format, (text) => file.appendFile(text)).finally(() => file.close());
+    await rename(partial, destination);
+    return count;
+  } catch (error) {
+    await rm(partial, { force: true }).catch(() => {});
+    throw fileRefusal(error, path);
+  }
+}
+
+function fileRefusal(error: unknown, path: string): unknown {
+  const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+  if (reason === undefined) return error;
+  const fix = "Choose a folder that exists, has room and can be written to.";
+  return new Refusal({ code: "export_failed", cause: `Cannot write ${path}: ${reason}.`, fix }, "failed");
+}

@@ -1,0 +1,32 @@
+import { Chalk, type ChalkInstance } from "chalk";
+import type { ChangeKind } from "../history/changes/change.ts";
+
+export type Style = ChalkInstance;
+
+/** The 16 named colours only, which follow the terminal's theme, light or dark. */
+export function styleFor(colour: boolean): Style {
+  return new Chalk({ level: colour ? 1 : 0 });
+}
+
+export const plain: Style = styleFor(false);
+
+export function wantsColour(stream: { readonly isTTY?: boolean }): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR) return false;
+  if (FORCE_COLOR) return FORCE_COLOR !== "0" && FORCE_COLOR !== "false";
+  return stream.isTTY === true && TERM !== "dumb";
+}
+
+interface KindMark {
+  readonly sign: string;
+  readonly word: string;
+  readonly colour: "green" | "yellow" | "red" | "cyan";
+}
+
+/** The sign carries the meaning where there is no colour. */
+export const kindMarks: Readonly<Record<ChangeKind, KindMark>> = {
+  inserted: { sign: "+", word: "new", colour: "green" },
+  updated: { sign: "~", word: "changed", colour: "yellow" },
+  deleted: { sign: "-", word: "deleted", colour: "red" },
+  inplace: { sign: "=", word: "in place", colour: "cyan" },
+};

@@ -1,0 +1,34 @@
+import { emitKeypressEvents, type Interface, type Key } from "node:readline";
+import type { EditorKey } from "./editor-state.ts";
+
+/** With it on, the terminal marks where a paste starts and ends, so that a line break in it is not taken for Enter. */
+export const bracketedPaste = { on: "\u001b[?2004h", off: "\u001b[?2004l" } as const;
+
+function decode({ name, sequence = "", ctrl, meta, shift }: Key): EditorKey | undefined {
+  if (sequence === "\u001f") return { name: "ctrl+_" };
+  if (!/\p{Cc}/u.test(sequence)) return { name: "text", text: sequence };
+  if (name === undefined || name === "undefined") return undefined;
+  if (name === "escape") return { name };
+  if (name === "tab" && shift) return { name: "shift+tab" };
+  return { name: `${ctrl ? "ctrl+" : meta ? "alt+" : ""}${name === "return" ? "enter" : name}` };
+}
+
+/** Reports each key, and each paste as one key, until the returned function is called. Raw mode is the caller's. */
+export function readKeys(input: NodeJS.ReadableStream, onKey: (key: EditorKey) => void): () => void {
+  let pasted: string | undefined;
+  function onKeypress(_text: string | undefined, key: Key): void {
+    if (key.name === "paste-start") pasted = "";
+    else if (key.name === "paste-end") {
+      onKey({ name: "paste", text: pasted ?? "" });
+      pasted = undefined;
+    } else if (pasted !== undefined) pasted += key.sequence;
+    else {
+      const decoded = decode(key);
+      if (decoded) onKey(decoded);
+    }
+  }
+  // Node would otherwise wait half a second after Esc to see whether a sequence follows.
+  emitKeypressEvents(input, { escapeCodeTimeout: 30 } as unknown as Interface);
+  input.on("keypress", onKeypress);
+  return () => void input.off("keypress", onKeypress);
+}
