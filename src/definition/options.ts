@@ -1,0 +1,180 @@
+import { flagRoles, layoutNames, roles } from "../history/layout/layouts.ts";
+
+/** The value that each kind of option has once it is read. */
+export interface KindValues {
+  text: string;
+  sql: string;
+  choice: string;
+  boolean: boolean;
+  percent: number;
+  columns: string[];
+  paths: string[];
+  time: string | null;
+  mapping: Record<string, string>;
+  flags: Record<string, [string, string]>;
+}
+
+export interface Option {
+  readonly kind: keyof KindValues;
+  readonly choices?: readonly string[];
+  /** The keys that a mapping may have, where they are fixed. */
+  readonly keys?: readonly string[];
+  readonly aliases?: readonly string[];
+  readonly meaning: string;
+  /** In words, for people. */
+  readonly default: string;
+  /** Only CSV sources use it. */
+  readonly csv?: boolean;
+}
+
+const table = {
+  do: {
+    kind: "choice",
+    choices: ["timeline", "history"],
+    meaning: "Marks a definition among another tool's actions; both words mean the same",
+    default: "none",
+  },
+  target: {
+    kind: "text",
+    meaning: "The history table; the first apply creates it and its schema",
+    default: "given by --target",
+  },
+  source: { kind: "text", aliases: ["imp", "curr"], meaning: "The table or view with today's state", default: "none" },
+  query: { kind: "sql", meaning: "One SELECT, in place of a source table", default: "none" },
+  file: { kind: "paths", meaning: "A CSV file, or a list of them, in place of a source table", default: "none" },
+  key_columns: {
+    kind: "columns",
+    meaning: "What identifies a row",
+    default: "the ledger's key, else the target's, else the source's primary key",
+  },
+  data_columns: {
+    kind: "columns",
+    meaning: "A change here opens a new version",
+    default: "every source column not named elsewhere",
+  },
+  ignore_columns: {
+    kind: "columns",
+    meaning: "Never compared; stored only when a version opens for another reason",
+    default: "none",
+  },
+  inplace_columns: {
+    kind: "columns",
+    meaning: "A change here overwrites the open version and opens none",
+    default: "none",
+  },
+  exclude_columns: { kind: "columns", meaning: "Never read or stored", default: "none" },
+  on_new_column: {
+    kind: "choice",
+    choices: ["add", "ignore", "fail"],
+    meaning: "What to do with a source column that an existing target lacks",
+    default: "add if the definition names it, else fail",
+  },
+  with_delete: {
+    kind: "boolean",
+    meaning: "Delete the keys that left the source",
+    default: "true; the dbt layout must state it",
+  },
+  skip_if_empty: { kind: "boolean", meaning: "Do nothing when the source has no rows", default: "false" },
+  error_if_empty: {
+    kind: "boolean",
+    meaning: "Refuse when the source has no rows; this wins over skip_if_empty",
+    default: "false",
+  },
+  max_delete_percent: {
+    kind: "percent",
+    meaning: "A load that deletes a greater share of the live keys needs --force; 100 turns this off",
+    default: "50",
+  },
+  max_update_percent: {
+    kind: "percent",
+    meaning: "A load that updates a greater share of the live keys needs --force; 100 turns this off",
+    default: "100",
+  },
+  loop_query: {
+    kind: "sql",
+    meaning: "Runs first; query then runs once for each of its rows, and with no row the load is skipped",
+    default: "none",
+  },
+  layout: {
+    kind: "choice",
+    choices: layoutNames,
+    meaning: "Which technical columns the target has",
+    default: "that of the existing target, else standard",
+  },
+  columns: {
+    kind: "mapping",
+    keys: roles,
+    meaning: "Role to column name, overriding the layout",
+    default: "the layout's names",
+  },
+  flags: {
+    kind: "flags",
+    keys: flagRoles,
+    meaning: "Role to its true value and false value, for flags that are not boolean",
+    default: "[Y, N]",
+  },
+  end_of_time: {
+    kind: "time",
+    meaning: "The end of an open version: null, infinity or a day in 9999",
+    default: "the table's own habit, else the layout's",
+  },
+  time_zone: {
+    kind: "text",
+    meaning: "The zone of period columns that have none, and of every time given without one",
+    default: "UTC; for dbt, the database's default zone",
+  },
+  ledger_schema: {
+    kind: "text",
+    meaning: "Where the ledger lives; set once, and found from the target after that",
+    default: "the target's schema",
+  },
+  rename: {
+    kind: "mapping",
+    csv: true,
+    meaning: "CSV header to column; several headers may name one column",
+    default: "none",
+  },
+  types: {
+    kind: "mapping",
+    csv: true,
+    meaning: "Column to SQL type, for CSV columns that the target lacks",
+    default: "text",
+  },
+  encoding: {
+    kind: "text",
+    csv: true,
+    meaning: "The CSV files' encoding, such as windows-1252 or utf-16le",
+    default: "utf-8",
+  },
+  date_order: {
+    kind: "choice",
+    choices: ["dmy", "mdy"],
+    csv: true,
+    meaning: "How to read a CSV date such as 03/04/2024",
+    default: "none; an ambiguous date is refused",
+  },
+  decimal: {
+    kind: "choice",
+    choices: [",", "."],
+    csv: true,
+    meaning: "The decimal mark of CSV numbers",
+    default: "none; an ambiguous number is refused",
+  },
+} as const satisfies Record<string, Option>;
+
+export type OptionName = keyof typeof table;
+
+type ValueOf<O extends Option> = O extends { choices: readonly (infer Choice)[] } ? Choice : KindValues[O["kind"]];
+export type OptionValues = { [Name in OptionName]?: ValueOf<(typeof table)[Name]> };
+
+/** The one table of options. It feeds checking, the Define form, the manual and the JSON Schema. */
+export const options: Readonly<Record<OptionName, Option>> = table;
+export const optionNames = Object.keys(table) as OptionName[];
+
+/** A definition has exactly one of these. */
+export const sourceOptions: readonly OptionName[] = ["source", "query", "file"];
+
+/** The option that a name or alias stands for. */
+export function optionNamed(spelling: string): OptionName | undefined {
+  return optionNames.find((name) => name === spelling || options[name].aliases?.includes(spelling));
+}
