@@ -1,0 +1,87 @@
+import { badCell, wouldCut } from "./bad-cell.ts";
+
+type Mark = "," | ".";
+
+export interface NumberStyle {
+  /** The definition's `decimal`. */
+  readonly decimal: Mark | undefined;
+  /** In a file that commas separate, 1.234 has a decimal point. */
+  readonly commaSeparated: boolean;
+}
+
+interface Decimal {
+  readonly sign: string;
+  readonly whole: string;
+  readonly fraction: string;
+  readonly exponent: string | undefined;
+}
+
+const integerTypes = ["smallint", "integer", "bigint"];
+const floatTypes = ["real", "double precision"];
+export const numberTypes = [...integerTypes, ...floatTypes, "numeric", "money"];
+
+/** Thousands, or India's lakhs, are grouped by the other mark, a space or an apostrophe. */
+function spelling(mark: Mark): RegExp {
+  const group = `[${mark === "." ? "," : "."} \u00a0\u202f\u2009'’]`;
+  const grouped = String.raw`[1-9]\d{0,2}(?<group>${group})(?:(?:\d{3}\k<group>)*|(?:\d\d\k<group>)+)\d{3}`;
+  return new RegExp(
+    String.raw`^(?<sign>[-+−]?)(?=[.,]?\d)(?<whole>${grouped}|\d*)(?:[${mark}](?<fraction>\d*))?(?:[eE](?<exponent>[-+]?\d+))?$`,
+  );
+}
+
+const spellings: Readonly<Record<Mark, RegExp>> = { ".": spelling("."), ",": spelling(",") };
+
+/** Reads a number as people write it into PostgreSQL's form. One that can be read in two ways is refused. */
+export function numberReader(type: string, style: NumberStyle): (text: string) => string {
+  const integer = integerTypes.includes(type);
+  const float = floatTypes.includes(type);
+  const pointIsSafe = style.decimal === "." || (style.commaSeparated && !style.decimal);
+  const plain = float ? /^-?\d{1,6}$/ : pointIsSafe && !integer ? /^-?\d+(\.\d+)?$/ : /^-?\d+$/;
+  return (text) => {
+    if (plain.test(text) || /^([-+]?inf(inity)?|nan)$/i.test(text)) return text;
+    const { sign, whole, fraction, exponent } = parse(type === "money" ? text.replace(/^(-?)\$/, "$1") : text, style);
+    if (!float && exponent !== undefined && Number(exponent) > fraction.length) {
+      const fix = "Format the column as a number with all its digits, and export it again.";
+      throw badCell("is in scientific notation, which may have lost digits", fix);
+    }
+    const decimals = integer && exponent === undefined ? fraction.replace(/0+$/, "") : fraction;
+    const number = `${sign}${whole || "0"}${decimals && `.${decimals}`}${exponent === undefined ? "" : `e${exponent}`}`;
+    if (float && !floatHolds(type, number)) throw wouldCut(type);
+    return number;
+  };
+}
+
+function parse(text: string, { decimal, commaSeparated }: NumberStyle): Decimal {
+  const point = decimal === "," ? undefined : read(text, ".");
+  const comma = decimal === "." ? undefined : read(text, ",");
+  if (point && comma && point.whole !== comma.whole && !(commaSeparated && text.includes("."))) {
+    const fix = 'Set decimal: "," or decimal: "." to say which is the decimal mark.';
+    throw badCell("may hold a decimal mark or a thousands separator", fix, "ambiguous_number");
+  }
+  const found = point ?? comma;
+  if (found) return found;
+  if (decimal && read(text, decimal === "." ? "," : ".")) {
+    throw badCell(`does not fit decimal: "${decimal}"`, "Change decimal, or mend the cell.");
+  }
+  throw badCell("is not a number", "Export it without units or brackets, and leave the cell empty for NULL.");
+}
+
+function read(text: string, mark: Mark): Decimal | undefined {
+  const parts = spellings[mark].exec(text)?.groups;
+  if (!parts) return undefined;
+  const { sign, whole = "", fraction = "", exponent } = parts;
+  return { sign: sign && sign !== "+" ? "-" : "", whole: whole.replace(/\D/g, ""), fraction, exponent };
+}
+
+/** Whether the nearest float, written with as many digits, is the same number again. */
+function floatHolds(type: string, number: string): boolean {
+  const digits = significantDigits(number);
+  if (digits.length <= (type === "real" ? 6 : 15)) return true;
+  const stored = type === "real" ? Math.fround(Number(number)) : Number(number);
+  const forms = [String(stored), stored.toPrecision(Math.min(digits.length, 100))];
+  return forms.some((written) => significantDigits(written) === digits);
+}
+
+function significantDigits(number: string): string {
+  return number.replace(/e.*|\D/g, "").replace(/^0+|0+$/g, "");
+}

@@ -1,0 +1,109 @@
+import { badCell, wouldCut } from "./bad-cell.ts";
+
+export interface TimeStyle {
+  /** The definition's `date_order`. */
+  readonly dateOrder: "dmy" | "mdy" | undefined;
+  /** Times without a zone are in UTC, so a column without one loses nothing of a time marked UTC. */
+  readonly utc: boolean;
+}
+
+export const timeTypes = [
+  "date",
+  "timestamp without time zone",
+  "timestamp with time zone",
+  "time without time zone",
+  "time with time zone",
+];
+
+const months = "january february march april may june july august september october november december".split(" ");
+const yearFirst = /^(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))(?!\d)/;
+const yearLast = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)/;
+const dayThenMonthName = /^(?:[a-z]+,? )?(\d\d?)(?:st|nd|rd|th|\.)?[- ]?([a-z]{3,})\.?,?[- ]?(\d{4}|\d\d)(?!\d)/i;
+const monthNameThenDay = /^(?:[a-z]+,? )?([a-z]{3,})\.?[- ](\d\d?)(?:st|nd|rd|th)?,?[- ](\d{4}|\d\d)(?!\d)/i;
+/** Abbreviations such as CST and IST name several zones each, so only offsets and full names count. */
+const clock =
+  /^(\d\d?:\d\d(?::\d\d)?)(?:(?<=:\d\d:\d\d)[.,](\d+))?\s?([ap]m)?\s?(z|utc|gmt|[-+]\d\d?(?::?\d\d){0,2}|[a-z]+\/[a-z_/-]+)?$/i;
+const iso = /^\d{4}-\d\d-\d\d$/;
+const isoWithTime = /^\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d(?:\.\d{1,6})?)?$/;
+
+/** Reads a date or time as people write it into ISO form. The server would guess an order and drop what does not fit. */
+export function timeReader(type: string, style: TimeStyle): (text: string) => string {
+  if (type.startsWith("time ")) return (text) => readClock(text, type, style);
+  const plain = type === "date" ? iso : isoWithTime;
+  return (text) => {
+    if (plain.test(text) || /^-?infinity$/i.test(text)) return text;
+    const { date, rest } = readDate(text, style);
+    const era = rest.endsWith(" BC") ? " BC" : "";
+    const time = rest.slice(0, rest.length - era.length).replace(/^(T|,? +)/i, "");
+    if (!time) return date + era;
+    const read = readClock(time, type, style);
+    if (type !== "date") return `${date} ${read}${era}`;
+    if (/^(0?0(:00)+( AM)?|12(:00)+ AM)(?![\d:.]| PM)/.test(read)) return date + era;
+    throw badCell("has a time of day, which date would cut", "Make the column a timestamp, or export dates alone.");
+  };
+}
+
+/** Inside an array or a range the server reads dates itself, so only the year-first form may stand there. */
+export function checkNestedDates(text: string): string {
+  if (!/(?<![\d:./-])\d\d?([-/.])\d\d?\1\d/.test(text)) return text;
+  throw badCell("holds a date whose order cannot be known", "Write the dates of arrays and ranges as 2024-01-31.");
+}
+
+function readDate(text: string, { dateOrder }: TimeStyle): { date: string; rest: string } {
+  const found = (
+    match: RegExpExecArray,
+    year = "",
+    month: string | number = "",
+    day = "",
+  ): { date: string; rest: string } => {
+    if (year.length < 4) throw badCell("has a two-digit year", "Export it with four digits, as in 2024-01-31.");
+    const date = `${year}-${String(month).padStart(2, "0")}-${day.padStart(2, "0")}`;
+    return { date, rest: text.slice(match[0].length) };
+  };
+  const ymd = yearFirst.exec(text);
+  if (ymd) return found(ymd, ymd[1], ymd[2] ?? ymd[4], ymd[3] ?? ymd[5]);
+  const numeric = yearLast.exec(text);
+  if (numeric) {
+    const [, first, , second, year = ""] = numeric;
+    const dayFirst = year.length < 4 || isDayFirst(Number(first), Number(second), dateOrder);
+    return dayFirst ? found(numeric, year, second, first) : found(numeric, year, first, second);
+  }
+  const dmy = dayThenMonthName.exec(text);
+  if (dmy) return found(dmy, dmy[3], monthNumber(dmy[2]), dmy[1]);
+  const mdy = monthNameThenDay.exec(text);
+  if (mdy) return found(mdy, mdy[3], monthNumber(mdy[1]), mdy[2]);
+  throw notADate();
+}
+
+function isDayFirst(first: number, second: number, order: TimeStyle["dateOrder"]): boolean {
+  if (order) {
+    if ((order === "dmy" ? second : first) <= 12) return order === "dmy";
+    throw badCell(`does not fit date_order: ${order}`, "Change date_order, or mend the cell.");
+  }
+  if (first > 12 || second > 12 || first === second) return first > 12;
+  throw badCell("may have its day or its month first", "Set date_order: dmy or date_order: mdy.", "ambiguous_date");
+}
+
+function monthNumber(name: string = ""): number {
+  const number = months.findIndex((month) => month.startsWith(name.toLowerCase())) + 1;
+  if (number === 0) throw notADate();
+  return number;
+}
+
+function notADate(): Error {
+  return badCell("is not a date", "Format the column as a date such as 2024-01-31, and leave the cell empty for NULL.");
+}
+
+function readClock(text: string, type: string, { utc }: TimeStyle): string {
+  const [, time, digits = "", half, zone] = clock.exec(text) ?? [];
+  if (!time) throw badCell("has no time of day that can be read", "Write it as 13:45:00, and a zone as +01:00.");
+  const fraction = digits.replace(/0+$/, "");
+  if (fraction.length > 6) throw wouldCut(type);
+  if (zone && type.includes("without") && !(utc && /^(z|utc|gmt|[-+][0:]+)$/i.test(zone))) {
+    throw badCell(
+      `has a zone, which ${type} would drop`,
+      "Give the column a type with time zone, or export local times.",
+    );
+  }
+  return [fraction ? `${time}.${fraction}` : time, half?.toUpperCase(), zone].filter(Boolean).join(" ");
+}

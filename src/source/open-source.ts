@@ -1,0 +1,75 @@
+import type { Definition } from "../definition/definition.ts";
+import type { SqlToken } from "../text/sql-tokens.ts";
+import { requireTable } from "../warehouse/catalog/describe-table.ts";
+import type { Table } from "../warehouse/catalog/table.ts";
+import { displayName, qualified } from "../warehouse/sql.ts";
+import type { Connection } from "../warehouse/warehouse.ts";
+import { copyRows } from "./copy-rows.ts";
+import { runLoop } from "./loop.ts";
+import { oneSelect } from "./one-select.ts";
+import { createQueryView } from "./query-view.ts";
+import type { Source, SourceRequest } from "./source.ts";
+import { fillTargetNames } from "./target-names.ts";
+import { fillVariables, type LoopRow, usesVariables } from "./variables.ts";
+import { viewFacts } from "./view-facts.ts";
+
+/** A definition's source as one relation. Call it inside a transaction that may create temporary tables. */
+export function openSource(db: Connection, definition: Definition, request: SourceRequest): Promise<Source> {
+  return prepare(db, definition, request, true);
+}
+
+/** The same for its columns and keys alone: no rows are staged, and an empty loop does not skip it. */
+export function describeSource(db: Connection, definition: Definition, request: SourceRequest): Promise<Source> {
+  return prepare(db, definition, request, false);
+}
+
+async function prepare(db: Connection, definition: Definition, request: SourceRequest, read: boolean): Promise<Source> {
+  const { source, loopQuery } = definition;
+  const where = (option: string): string => definition.locate?.(option) ?? option;
+  const filled = (text: string, option: string): string => fillTargetNames(text, request.target, where(option));
+  const select = (sql: string, option: string): SqlToken[] => oneSelect(filled(sql, option), option, where(option));
+
+  const query = source.kind === "query" ? select(source.sql, "query") : [];
+  const repeated = read && usesVariables(query);
+  const loop = loopQuery && (await runLoop(db, select(loopQuery, "loop_query"), repeated, where("loop_query")));
+  if (read && loop && loop.rows.length === 0) return skipped(definition);
+
+  if (source.kind === "files") {
+    const { openFiles } = await import("./csv/open-files.ts");
+    return openFiles(db, definition, source.paths, request, read);
+  }
+  if (source.kind === "table") {
+    const table = await requireTable(db, filled(source.name, "source"), where("source"));
+    return fromTable(db, table, displayName(table), request, read);
+  }
+
+  const sqlFor = (row: LoopRow): string => fillVariables(query, row, where("query"));
+  const first = sqlFor(loop ? (loop.rows[0] ?? loop.blank) : []);
+  const view = await createQueryView(db, request.scratch.sql("source_query", "VIEW"), first, where("query"));
+  if (!loop || !repeated) return fromTable(db, view, "query", request, read);
+
+  request.progress("Running the query for each loop row");
+  const described = await fromTable(db, view, "query", request, false);
+  return { ...described, relation: await copyRows(db, request.scratch, described.relation, loop.rows.map(sqlFor)) };
+}
+
+/** A table or view is read in place, so that the planner sees its indexes, unless reading it could write. */
+async function fromTable(
+  db: Connection,
+  table: Table,
+  label: string,
+  request: SourceRequest,
+  read: boolean,
+): Promise<Source> {
+  const { columns, uniqueKeys } = table;
+  const { rowSecurity, mayWrite } =
+    table.kind === "view" ? await viewFacts(db, table.oid) : { rowSecurity: table.rowSecurity, mayWrite: false };
+  const name = qualified(table);
+  const relation = read && mayWrite ? await copyRows(db, request.scratch, name, [`TABLE ${name}`]) : name;
+  return { label, relation, columns, uniqueKeys, rowSecurity, skipped: false, notices: [] };
+}
+
+function skipped({ source }: Definition): Source {
+  const label = source.kind === "table" ? source.name : source.kind;
+  return { label, relation: "", columns: [], uniqueKeys: [], rowSecurity: false, skipped: true, notices: [] };
+}
