@@ -1,0 +1,32 @@
+import { networkServer } from "../warehouse/connect/network-server.ts";
+import { resolveSettings } from "../warehouse/connect/settings.ts";
+import { openWarehouse } from "../warehouse/lanes/lane-warehouse.ts";
+import type { Access, Warehouse } from "../warehouse/warehouse.ts";
+
+type Opening = Omit<Access, "warehouse">;
+
+export interface ConnectRequest extends Opening {
+  /** A URL, `key=value` text, a database's name, or `demo`. */
+  readonly db?: string;
+  /** Typed at a prompt. It counts before every other password. */
+  readonly password?: string;
+}
+
+const NAMING_VARIABLES = ["DATABASE_URL", "PGHOST", "PGHOSTADDR", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"];
+
+/** Whether anything says which warehouse to use. */
+export function isConfigured(db?: string): boolean {
+  return Boolean(db) || NAMING_VARIABLES.some((name) => process.env[name]);
+}
+
+export async function connect({ db, password, signal, progress }: ConnectRequest): Promise<Warehouse> {
+  if (db === "demo") return openDemo({ reset: false, signal, progress });
+  const settings = resolveSettings(db, process.env, password);
+  progress(`Connecting to ${settings.user}@${settings.database}`);
+  return openWarehouse(networkServer(settings), signal);
+}
+
+/** Opens the practice warehouse, and fills it on first use or after a reset. */
+export async function openDemo({ reset, signal, progress }: Opening & { readonly reset: boolean }): Promise<Warehouse> {
+  throw new Error(`not yet ${reset} ${signal} ${progress}`);
+}

@@ -1,0 +1,64 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { isIP } from "node:net";
+import { join } from "node:path";
+import type { ConnectionOptions, SecureVersion } from "node:tls";
+import { badConnection } from "./keywords.ts";
+import { type Endpoint, isSocket, type Settings } from "./settings.ts";
+
+/** `false` is no TLS. */
+export type Encryption = ConnectionOptions | false;
+
+/** What to try, in order, for the connection's sslmode. */
+export function encryptionsToTry(settings: Settings, endpoint: Endpoint): Encryption[] {
+  const { sslmode, sslrootcert } = settings.keywords;
+  const mode = sslmode || (sslrootcert === "system" ? "verify-full" : "prefer");
+  if (sslrootcert === "system" && mode !== "verify-full") {
+    throw badConnection(`sslmode=${mode} is too weak for sslrootcert=system.`, "Use sslmode=verify-full.");
+  }
+  if (mode === "disable" || isSocket(endpoint)) return [false];
+  const tls = tlsOptions(settings, endpoint, mode);
+  if (mode === "allow") return [false, tls];
+  return mode === "prefer" ? [tls, false] : [tls];
+}
+
+function tlsOptions(settings: Settings, { host }: Endpoint, mode: string): ConnectionOptions {
+  const { keywords } = settings;
+  return {
+    host,
+    servername: isIP(host) ? undefined : host,
+    minVersion: (keywords.ssl_min_protocol_version || undefined) as SecureVersion | undefined,
+    maxVersion: (keywords.ssl_max_protocol_version || undefined) as SecureVersion | undefined,
+    ...(mode === "verify-full" ? {} : { checkServerIdentity: (): undefined => undefined }),
+    ...trust(settings, mode),
+    ...clientCertificate(settings),
+  };
+}
+
+/** As in libpq, a root certificate that is there is used in every mode. */
+function trust({ keywords, home }: Settings, mode: string): ConnectionOptions {
+  if (keywords.sslrootcert === "system") return { rejectUnauthorized: true };
+  const root = keywords.sslrootcert || join(home, ".postgresql", "root.crt");
+  const revoked = keywords.sslcrl || join(home, ".postgresql", "root.crl");
+  if (existsSync(root)) {
+    const crl = existsSync(revoked) ? readFileSync(revoked) : undefined;
+    return { rejectUnauthorized: true, ca: readFileSync(root), crl };
+  }
+  if (!mode.startsWith("verify")) return { rejectUnauthorized: false };
+  throw badConnection(
+    `sslmode=${mode} needs a root certificate, and ${root} does not exist.`,
+    "Name the file in sslrootcert, or use sslrootcert=system for a public authority.",
+  );
+}
+
+function clientCertificate({ keywords, home }: Settings): ConnectionOptions {
+  const cert = keywords.sslcert || join(home, ".postgresql", "postgresql.crt");
+  const key = keywords.sslkey || join(home, ".postgresql", "postgresql.key");
+  if (!existsSync(cert)) return {};
+  const stats = statSync(key, { throwIfNoEntry: false });
+  if (!stats) throw badConnection(`The key of ${cert} is not at ${key}.`, "Name its file in sslkey.");
+  const forbidden = stats.uid === 0 ? 0o037 : 0o077;
+  if (process.platform !== "win32" && stats.mode & forbidden) {
+    throw badConnection(`Others can read the private key ${key}.`, "Run chmod 600 on it.");
+  }
+  return { cert: readFileSync(cert), key: readFileSync(key), passphrase: keywords.sslpassword };
+}

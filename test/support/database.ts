@@ -1,0 +1,111 @@
+import { randomBytes } from "node:crypto";
+import { afterAll, beforeAll, inject } from "vitest";
+import type { Context } from "../../src/commands/context.ts";
+import { networkServer } from "../../src/warehouse/connect/network-server.ts";
+import { resolveSettings } from "../../src/warehouse/connect/settings.ts";
+import { openWarehouse } from "../../src/warehouse/lanes/lane-warehouse.ts";
+import type { Cell, Connection, Warehouse } from "../../src/warehouse/warehouse.ts";
+
+export { postgresBin, startServer } from "./server.ts";
+
+const serverUrl = inject("serverUrl");
+export const realServer = serverUrl !== "";
+export const neverAborted = new AbortController().signal;
+
+/** Roles and databases belong to the whole server, which other runs may share. */
+export function uniqueName(prefix: string) {
+  return `${prefix}_${randomBytes(4).toString("hex")}`;
+}
+
+/** The caller closes it. */
+export function connectTo(url: string) {
+  return openWarehouse(networkServer(resolveSettings(url, {})), neverAborted);
+}
+
+/** Runs each statement by itself, on a connection of its own. */
+export async function execAt(url: string, ...statements: string[]) {
+  const warehouse = await connectTo(url);
+  try {
+    for (const sql of statements) await warehouse.use("plan", neverAborted, (db) => db.script(sql));
+  } finally {
+    await warehouse.close();
+  }
+}
+
+/** Gives the test file a database of its own. */
+export function useDatabase() {
+  const name = uniqueName("yore_test");
+  const roles: string[] = [];
+  const opened: Warehouse[] = [];
+  let warehouse: Warehouse;
+  let outsider: Warehouse;
+  let schemas = 0;
+
+  function urlFor(user?: string) {
+    const url = new URL(serverUrl);
+    url.pathname = name;
+    if (user) Object.assign(url, { username: user, password: user });
+    return url.href;
+  }
+
+  async function open(url: string) {
+    const another = await connectTo(url);
+    opened.push(another);
+    return another;
+  }
+
+  beforeAll(async () => {
+    await execAt(serverUrl, `CREATE DATABASE ${name}`);
+    [warehouse, outsider] = await Promise.all([open(urlFor()), open(urlFor())]);
+  });
+
+  afterAll(async () => {
+    await Promise.all(opened.map((each) => each.close()));
+    await execAt(
+      serverUrl,
+      `DROP DATABASE ${name} WITH (FORCE)`,
+      ...roles.map((role) => `DROP ROLE IF EXISTS ${role}`),
+    );
+  });
+
+  const outside = <T>(work: (db: Connection) => Promise<T>) => outsider.use("plan", neverAborted, work);
+  const exec = (sql: string) => outside((db) => db.script(sql));
+
+  return {
+    name,
+    get url() {
+      return urlFor();
+    },
+    get warehouse() {
+      return warehouse;
+    },
+    context: (overrides: Partial<Context> = {}): Context => ({
+      warehouse,
+      signal: neverAborted,
+      progress() {},
+      confirm: async () => true,
+      recorder: { recordOutcome() {} },
+      ...overrides,
+    }),
+    /** `exec` and `rows` have a session of their own, as another user of the warehouse would. */
+    exec,
+    rows: async (sql: string, parameters?: Cell[]) => (await outside((db) => db.query(sql, parameters))).rows,
+    async schema() {
+      const schema = `s${++schemas}`;
+      await exec(`CREATE SCHEMA ${schema}`);
+      return schema;
+    },
+    /** One more warehouse on this database, closed with the file. */
+    connect: (url?: string) => open(url ?? urlFor()),
+    /** A login role with no rights, dropped with the file. */
+    async role(prefix = "role") {
+      const role = uniqueName(prefix);
+      const url = urlFor(role);
+      await exec(`CREATE ROLE ${role} LOGIN PASSWORD '${role}'`);
+      roles.push(role);
+      return { name: role, url };
+    },
+  };
+}
+
+export type TestDatabase = ReturnType<typeof useDatabase>;

@@ -1,0 +1,9 @@
+// Runs before each test file, so that no test sees the developer's own warehouse or session history.
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { inject } from "vitest";
+
+for (const name of Object.keys(process.env)) {
+  if (/^PG[A-Z]|^DATABASE_URL$/.test(name)) delete process.env[name];
+}
+process.env.YORE_HOME = mkdtempSync(join(inject("runFolder"), "home-"));
