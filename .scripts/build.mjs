@@ -1,27 +1,17 @@
-// Bundles yore into dist/, or into the folder given.
-import { rmSync } from "node:fs";
+// Builds yore into dist/, or into the folder given.
+import { rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { bundle, root, workerEntry } from "./bundle.mjs";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
 const outdir = resolve(process.argv[2] ?? join(root, "dist"));
 
+// V8's compile cache (Node 22 on) only serves modules that are loaded after it is turned on.
+const launcher = `#!/usr/bin/env node
+import module from "node:module";
+module.enableCompileCache?.();
+await import("./main.mjs");
+`;
+
 rmSync(outdir, { recursive: true, force: true });
-await build({
-  absWorkingDir: root,
-  entryPoints: { yore: "src/cli/main.ts" },
-  outdir,
-  outExtension: { ".js": ".mjs" },
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
-  external: ["@electric-sql/pglite", "better-sqlite3", "better-sqlite3-napi", "pg-native", "react-devtools-core"],
-  define: { "process.env.NODE_ENV": '"production"' },
-  banner: {
-    js: 'import { createRequire as requireFrom } from "node:module";const require = requireFrom(import.meta.url);',
-  },
-  logLevel: "warning",
-});
+await bundle({ main: "src/cli/main.ts", ...workerEntry }, outdir);
+writeFileSync(join(outdir, "yore.mjs"), launcher, { mode: 0o755 });

@@ -1,3 +1,6 @@
+import { join } from "node:path";
+import { ensureDemo } from "../demo/ensure-demo.ts";
+import { yoreHome } from "../text/home.ts";
 import { networkServer } from "../warehouse/connect/network-server.ts";
 import { resolveSettings } from "../warehouse/connect/settings.ts";
 import { openWarehouse } from "../warehouse/lanes/lane-warehouse.ts";
@@ -28,5 +31,14 @@ export async function connect({ db, password, signal, progress }: ConnectRequest
 
 /** Opens the practice warehouse, and fills it on first use or after a reset. */
 export async function openDemo({ reset, signal, progress }: Opening & { readonly reset: boolean }): Promise<Warehouse> {
-  throw new Error(`not yet ${reset} ${signal} ${progress}`);
+  progress("Starting the practice warehouse");
+  const { embeddedServer } = await import("../warehouse/embedded/embedded-server.ts");
+  const warehouse = await openWarehouse(embeddedServer(join(yoreHome(), "demo"), { reset }), signal);
+  try {
+    await ensureDemo({ warehouse, signal, progress });
+    return warehouse;
+  } catch (error) {
+    await warehouse.close();
+    throw error;
+  }
 }

@@ -43,6 +43,8 @@ export interface Connection {
   transaction<T>(work: () => Promise<T>, begin?: string): Promise<T>;
   /** Inside a transaction: a throw rolls back only this work, and is thrown on. */
   savepoint<T>(work: () => Promise<T>): Promise<T>;
+  /** Hears the server's notices and warnings, such as "NOTICE: …", until this `use` ends. */
+  onNotice(listener: (text: string) => void): void;
 }
 
 /** `browse` is for short reads, `read` for long ones, so that neither waits for the other. */

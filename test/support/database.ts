@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { afterAll, beforeAll, inject } from "vitest";
+import { join } from "node:path";
+import { afterAll, beforeAll, beforeEach, inject, type TestContext } from "vitest";
 import type { Context } from "../../src/commands/context.ts";
 import { networkServer } from "../../src/warehouse/connect/network-server.ts";
 import { resolveSettings } from "../../src/warehouse/connect/settings.ts";
+import { embeddedServer } from "../../src/warehouse/embedded/embedded-server.ts";
 import { openWarehouse } from "../../src/warehouse/lanes/lane-warehouse.ts";
 import type { Cell, Connection, Warehouse } from "../../src/warehouse/warehouse.ts";
 
@@ -22,6 +24,10 @@ export function connectTo(url: string) {
   return openWarehouse(networkServer(resolveSettings(url, {})), neverAborted);
 }
 
+export function openEmbedded(folder: string, reset = false) {
+  return openWarehouse(embeddedServer(folder, { reset }), neverAborted);
+}
+
 /** Runs each statement by itself, on a connection of its own. */
 export async function execAt(url: string, ...statements: string[]) {
   const warehouse = await connectTo(url);
@@ -32,7 +38,7 @@ export async function execAt(url: string, ...statements: string[]) {
   }
 }
 
-/** Gives the test file a database of its own. */
+/** Gives the test file a database of its own. On the embedded server, a test that asks for a URL is skipped. */
 export function useDatabase() {
   const name = uniqueName("yore_test");
   const roles: string[] = [];
@@ -40,8 +46,13 @@ export function useDatabase() {
   let warehouse: Warehouse;
   let outsider: Warehouse;
   let schemas = 0;
+  let runningTest: TestContext | undefined;
 
   function urlFor(user?: string) {
+    if (!realServer) {
+      runningTest?.skip("it needs a real server");
+      return "";
+    }
     const url = new URL(serverUrl);
     url.pathname = name;
     if (user) Object.assign(url, { username: user, password: user });
@@ -54,18 +65,27 @@ export function useDatabase() {
     return another;
   }
 
+  beforeEach((context) => {
+    runningTest = context;
+    return () => {
+      runningTest = undefined;
+    };
+  });
+
   beforeAll(async () => {
+    if (!realServer) {
+      warehouse = outsider = await openEmbedded(join(inject("runFolder"), name));
+      opened.push(warehouse);
+      return;
+    }
     await execAt(serverUrl, `CREATE DATABASE ${name}`);
     [warehouse, outsider] = await Promise.all([open(urlFor()), open(urlFor())]);
   });
 
   afterAll(async () => {
     await Promise.all(opened.map((each) => each.close()));
-    await execAt(
-      serverUrl,
-      `DROP DATABASE ${name} WITH (FORCE)`,
-      ...roles.map((role) => `DROP ROLE IF EXISTS ${role}`),
-    );
+    const drops = [`DROP DATABASE ${name} WITH (FORCE)`, ...roles.map((role) => `DROP ROLE IF EXISTS ${role}`)];
+    if (realServer) await execAt(serverUrl, ...drops);
   });
 
   const outside = <T>(work: (db: Connection) => Promise<T>) => outsider.use("plan", neverAborted, work);

@@ -55,6 +55,17 @@ describe("statements", () => {
     expect(error.message).not.toContain("hunter");
   });
 
+  test("notices reach the listener of this use alone", async () => {
+    const heard: string[] = [];
+    const raise = (c: Connection) => c.query("DO $$ BEGIN RAISE WARNING 'look out'; END $$");
+    await on("repl", async (c) => {
+      c.onNotice((text) => heard.push(text));
+      await raise(c);
+    });
+    await on("repl", raise);
+    expect(heard).toEqual(["WARNING: look out"]);
+  });
+
   test("COPY through the client is refused, and the lane goes on", async () => {
     for (const sql of ["COPY pg_class TO STDOUT", "/* load */ copy t from stdin"]) {
       await expect(on("repl", (c) => c.stream(sql, () => {}))).rejects.toThrow("COPY cannot use STDIN");
@@ -69,6 +80,17 @@ describe("stream", () => {
     await on("read", (c) => c.stream(`SELECT generate_series(1, ${count}) AS n`, (batch) => void batches.push(batch)));
     expect(batches[0]?.fields).toEqual([{ name: "n", numeric: true }]);
     expect(batches.flatMap((batch) => batch.rows)).toEqual(Array.from({ length: count }, (_, i) => [`${i + 1}`]));
+  });
+
+  test("names the command and count of a statement that gives no rows", async () => {
+    const batches: Result[] = [];
+    for (const sql of ["CREATE TEMP TABLE streamed (n int)", "INSERT INTO streamed VALUES (1), (2)"]) {
+      await on("repl", (c) => c.stream(sql, (batch) => void batches.push(batch)));
+    }
+    expect(batches).toEqual([
+      { fields: [], rows: [], rowCount: 0, command: "CREATE" },
+      { fields: [], rows: [], rowCount: 2, command: "INSERT" },
+    ]);
   });
 
   test("a reader that throws stops it, and the transaction goes on", async () => {

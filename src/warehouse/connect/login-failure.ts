@@ -15,6 +15,10 @@ export function loginFailure(error: unknown, settings: Settings, endpoint: Endpo
   const place = describeEndpoint(endpoint);
   if (error instanceof pg.DatabaseError) return new Refusal(rejection(error, settings, place), "failed");
   const { code = "", message } = error as NodeJS.ErrnoException;
+  if (message.startsWith("Unknown authentication")) {
+    const cause = `${place} asks for a kind of login that yore does not have, such as Kerberos.`;
+    return new Refusal({ code: "login_refused", cause, fix: "Log in with a password or a certificate." }, "failed");
+  }
   if (!inTls || code === "ETIMEDOUT") return unreachable(place, NETWORK_REASONS[code] ?? (message || code));
   const cause = `TLS with ${place} failed: ${message.trim()}.`;
   const fix = "Check sslmode, sslrootcert, sslcert and sslkey, and that the host is the one its certificate names.";

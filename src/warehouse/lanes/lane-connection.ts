@@ -102,6 +102,10 @@ export class LaneConnection implements Connection {
     }
   }
 
+  onNotice(listener: (text: string) => void): void {
+    this.link.onNotice = listener;
+  }
+
   private async commit(): Promise<void> {
     // The server would answer this COMMIT by rolling back, with no error.
     if (this.link.transaction === "failed") throw new Error("A transaction went on after a failed statement.");

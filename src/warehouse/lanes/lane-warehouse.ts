@@ -17,7 +17,12 @@ interface Seat {
 
 /** Connects once, which proves the login. That link goes to the first lane used; the others connect when needed. */
 export async function openWarehouse(server: Server, signal: AbortSignal): Promise<Warehouse> {
-  return new LaneWarehouse(server, await server.open(signal));
+  try {
+    return new LaneWarehouse(server, await server.open(signal));
+  } catch (error) {
+    await server.close?.();
+    throw error;
+  }
 }
 
 class LaneWarehouse implements Warehouse {
@@ -81,6 +86,7 @@ class LaneWarehouse implements Warehouse {
     try {
       return await work(new LaneConnection(link, signal, { timeoutSeconds, canCopy: !this.shared }));
     } finally {
+      link.onNotice = undefined;
       if (lane !== "repl" && link.transaction !== "idle") await link.runOrDrop("ROLLBACK");
       if (link.lost) seat.link = undefined;
     }

@@ -1,3 +1,4 @@
+import type { Duplex } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
 import { cancelled, connectionLost } from "../interruptions.ts";
@@ -11,6 +12,8 @@ export type Cancel = (link: Link) => Promise<void>;
 /** How long a server may take over something that needs no work, before its connection counts as dead. */
 export const PATIENCE_MS = 3000;
 const CANCEL_AGAIN_MS = 200;
+/** Where only dropping the link stops a statement, a short one may finish first: temporary tables go with the link. */
+const GRACE_MS = 1000;
 const STATES: Readonly<Record<string, TransactionState>> = { I: "idle", T: "open", E: "failed" };
 
 let linksOpened = 0;
@@ -24,17 +27,20 @@ export class Link {
   /** Why the link is dead. */
   lost: string | undefined;
   lastHeard = 0;
-  private readonly cancel: Cancel;
+  onNotice: ((text: string) => void) | undefined;
+  private readonly cancel: Cancel | undefined;
   private readonly turns = new Turns();
   private onError: (error: Error) => void = () => {};
   private onReady: () => void = () => {};
 
-  constructor(config: pg.ClientConfig, cancel: Cancel) {
+  constructor(config: pg.ClientConfig, cancel?: Cancel) {
     this.cancel = cancel;
     // pg's own parsers drop microseconds, shift dates and round numbers.
     this.client = new pg.Client({ ...config, types: { getTypeParser: () => String } as pg.CustomTypesConfig });
     this.client.on("error", (error) => this.destroy(error.message));
+    this.client.on("notice", ({ severity, message }) => this.onNotice?.(`${severity}: ${message}`));
     const { connection } = this.client;
+    connection.once(config.ssl ? "sslconnect" : "connect", () => containParser(connection.stream));
     connection.on("errorMessage", (error: Error) => this.onError(error));
     connection.on("readyForQuery", ({ status }: { status: string }) => {
       this.transaction = STATES[status] ?? "idle";
@@ -114,12 +120,25 @@ export class Link {
 
   /** The server ignores a request that overtakes its statement, so it is repeated. */
   private async cancelUntil(finished: AbortSignal): Promise<void> {
-    const timer = setTimeout(() => this.destroy("the server did not answer a cancel request"), PATIENCE_MS);
+    const timer = setTimeout(() => this.destroy("a statement would not stop"), this.cancel ? PATIENCE_MS : GRACE_MS);
     while (!finished.aborted && !this.lost) {
-      await this.cancel(this);
+      await this.cancel?.(this);
       await delay(CANCEL_AGAIN_MS, undefined, { signal: finished }).catch(() => {});
     }
     clearTimeout(timer);
+  }
+}
+
+/** pg throws out of the socket's listener on a message it cannot read, such as a request for a Kerberos login. */
+function containParser(stream: Duplex): void {
+  for (const parse of stream.listeners("data") as ((bytes: Buffer) => void)[]) {
+    stream.off("data", parse).on("data", (bytes: Buffer) => {
+      try {
+        parse(bytes);
+      } catch (error) {
+        stream.destroy(error as Error);
+      }
+    });
   }
 }
 
