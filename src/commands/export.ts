@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { open, rename, rm } from "node:fs/promises";
+import { type FileHandle, open, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, extname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import { type DataFormat, type RowList, writeData } from "../format/row-stream.ts";
+import { type DataFormat, dataHeader, dataLines, eachBatch, type RowList } from "../format/row-stream.ts";
 import { Refusal } from "../refusal.ts";
 import type { Access, Rows } from "../warehouse/warehouse.ts";
 
@@ -35,13 +35,29 @@ export async function exportRows(
   access.progress(`Writing ${path}`);
   try {
     const file = await open(partial, "wx", exists ? statSync(destination).mode : undefined);
-    const count = await writeData(access, rows, format, (text) => file.appendFile(text)).finally(() => file.close());
+    const count = await writeRows(access, rows, format, file).finally(() => file.close());
     await rename(partial, destination);
     return count;
   } catch (error) {
     await rm(partial, { force: true }).catch(() => {});
     throw fileRefusal(error, path);
   }
+}
+
+async function writeRows(
+  access: Access,
+  source: Rows | RowList,
+  format: DataFormat,
+  file: FileHandle,
+): Promise<number> {
+  const { fields } = source;
+  let count = 0;
+  await file.appendFile(dataHeader(fields, format));
+  await eachBatch(access, source, (rows) => {
+    count += rows.length;
+    return file.appendFile(dataLines({ fields, rows }, format));
+  });
+  return count;
 }
 
 function fileRefusal(error: unknown, path: string): unknown {

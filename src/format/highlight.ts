@@ -7,7 +7,7 @@ export type Colour = "blue" | "green" | "magenta" | "cyan" | "dim";
 
 export function tokenColour({ kind, text }: SqlToken): Colour | undefined {
   if (kind === "word") return sqlKeywords.has(text.toLowerCase()) ? "blue" : undefined;
-  if (kind === "string") return "green";
+  if (kind === "string" || kind === "dollar_string") return "green";
   if (kind === "number") return "magenta";
   return kind === "comment" ? "dim" : undefined;
 }

@@ -11,8 +11,14 @@ export interface Page {
 export interface Output extends Page {
   /** A person is reading, rather than a program. */
   readonly terminal: boolean;
+  /** Whoever read the results has gone, as `head` does. What is written is dropped. */
+  readonly closed?: boolean;
   /** Results. Awaiting it keeps a large result from piling up in memory. */
   write(text: string): void | Promise<void>;
   /** Notices and errors. */
   note(text: string): void;
+}
+
+export function lines(texts: readonly string[]): string {
+  return texts.map((text) => `${text}\n`).join("");
 }

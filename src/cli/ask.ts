@@ -1,0 +1,52 @@
+import { printable } from "../format/cell.ts";
+import type { PlanSummary } from "../history/plan/plan.ts";
+import { cancelled } from "../warehouse/interruptions.ts";
+import { Terminal } from "./terminal.ts";
+
+/** One typed line. A secret is masked and may be pasted; any other answer must be typed. */
+async function readLine(terminal: Terminal, question: string, secret: boolean, signal: AbortSignal): Promise<string> {
+  const { stderr } = process;
+  const answer: string[] = [];
+  stderr.write(question);
+  for (;;) {
+    const { name, text = "" } = (await terminal.next(signal)) ?? { name: "ctrl+c" };
+    if (["enter", "ctrl+c", "ctrl+d", "escape"].includes(name)) {
+      stderr.write("\n");
+      if (name === "enter") return answer.join("");
+      throw cancelled();
+    }
+    if (name === "text" || (name === "paste" && secret)) {
+      const characters = [...text.replace(/[\r\n]+$/, "")];
+      answer.push(...characters);
+      stderr.write(secret ? "•".repeat(characters.length) : printable(text));
+    } else if (name === "backspace" || name === "ctrl+u") {
+      stderr.write("\b \b".repeat(answer.splice(name === "backspace" ? -1 : 0).length));
+    }
+  }
+}
+
+/** For a question outside the REPL, which has the keyboard already. */
+export async function onTerminal<T>(work: (terminal: Terminal) => Promise<T>): Promise<T> {
+  const terminal = new Terminal(process.stderr);
+  terminal.start();
+  try {
+    return await work(terminal);
+  } finally {
+    terminal.stop();
+  }
+}
+
+export function askPassword(terminal: Terminal, signal: AbortSignal): Promise<string> {
+  return readLine(terminal, "Password: ", true, signal);
+}
+
+export async function askToWrite(
+  terminal: Terminal,
+  summary: PlanSummary,
+  label: string,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const what = summary.kind === "undo" ? `Undo ${summary.source} of` : "Apply this to";
+  const question = printable(`${what} ${summary.target} on ${label}? [y/N] `);
+  return /^y(es)?$/i.test((await readLine(terminal, question, false, signal)).trim());
+}

@@ -1,0 +1,61 @@
+import type { ColumnChanges, Counts } from "../history/changes/change.ts";
+import type { PlanSummary, Receipt } from "../history/plan/plan.ts";
+import { describeProblem } from "../refusal.ts";
+import { problemJson } from "./problem.ts";
+
+export function countsJson({ inserted, updated, deleted, inplace, unchanged }: Counts): Counts {
+  return { inserted, updated, deleted, inplace, unchanged };
+}
+
+export function changedColumnsJson(changed: readonly ColumnChanges[]): Record<string, number> {
+  return Object.fromEntries(changed.map(({ column, count }) => [column, count]));
+}
+
+/** All that a person should read, guards and missing rights included. */
+export function planNotices({ notices, guards, missingRights }: PlanSummary): string[] {
+  return [...notices, ...[...guards, ...missingRights].map(describeProblem)];
+}
+
+/** A guard that an applied run tripped was forced, so its fix no longer applies. */
+export function receiptNotices({ summary }: Receipt): string[] {
+  return [...summary.notices, ...summary.guards.map(({ cause }) => `Forced: ${cause}`)];
+}
+
+export function planJson(summary: PlanSummary): Record<string, unknown> {
+  const loads = summary.loads.map((load) => ({ at: load.at, until: load.until, ...countsJson(load), file: load.file }));
+  return {
+    target: summary.target,
+    status: summary.skipped ? "skipped" : "planned",
+    run: null,
+    at: summary.at,
+    until: summary.until,
+    ...countsJson(summary.counts),
+    rows: summary.rows,
+    notices: planNotices(summary),
+    loads: summary.replay ? loads : undefined,
+    undoes: summary.kind === "undo" ? summary.undoes : undefined,
+    source: summary.source,
+    layout: summary.layout,
+    time_zone: summary.timeZone,
+    creates_target: summary.createsTarget,
+    writes: summary.writes,
+    backfill: summary.backfill,
+    present_changes: summary.presentChanges,
+    left_out: summary.leftOut,
+    changed_columns: changedColumnsJson(summary.changedColumns),
+    new_columns: summary.newColumns,
+    guards: summary.guards.map(problemJson),
+    missing_rights: summary.missingRights.map(problemJson),
+  };
+}
+
+export function receiptJson(receipt: Receipt): Record<string, unknown> {
+  const { summary, run, milliseconds } = receipt;
+  return {
+    ...planJson(summary),
+    status: summary.skipped ? "skipped" : summary.kind === "undo" ? "undone" : "applied",
+    run,
+    notices: receiptNotices(receipt),
+    milliseconds: Math.round(milliseconds),
+  };
+}

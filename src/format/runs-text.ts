@@ -1,0 +1,51 @@
+import { changeKinds } from "../history/changes/change.ts";
+import type { Run } from "../history/ledger/run.ts";
+import { counted } from "../text/count.ts";
+import { bar } from "./bar.ts";
+import { printable } from "./cell.ts";
+import { countCells, countColumns } from "./count-columns.ts";
+import { gridLines, untitled } from "./grid.ts";
+import { lines, type Page } from "./output.ts";
+import { formatTime } from "./time.ts";
+
+const changesOf = ({ counts }: Run): number => changeKinds.reduce((sum, kind) => sum + counts[kind], 0);
+
+function remarks(run: Run): string {
+  return [
+    run.kind === "undo" && `undoes ${run.undoes.join(", ")}`,
+    run.status !== "applied" && run.status,
+    run.backfill && "backfill",
+    run.times.length > 1 && counted(run.times.length, "load"),
+    run.leftOut > 0 && `${counted(run.leftOut, "key")} left out`,
+    run.where !== null && `where ${run.where}`,
+    run.runId !== null && `id ${run.runId}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+export function runsText(target: string, runs: readonly Run[], page: Page): string {
+  const { style } = page;
+  if (runs.length === 0) return lines([`${printable(target)} has no runs.`]);
+  const largest = runs.reduce((most, run) => Math.max(most, changesOf(run)), 0);
+  const time = (iso: string): string => formatTime(iso, "UTC").slice(0, 16);
+  const roomy = page.width >= 110;
+  const rows = runs.map((run) => [
+    String(run.run),
+    time(run.at),
+    ...countCells(run.counts, style),
+    { text: bar(changesOf(run), largest, 6), paint: style.blue },
+    ...(roomy ? [{ text: `${time(run.recordedAt)} by ${printable(run.recordedBy)}`, paint: style.dim }] : []),
+    printable(remarks(run)),
+  ]);
+  const recorded = roomy ? [{ title: "recorded" }] : [];
+  const columns = [
+    { title: "run", right: true },
+    { title: "at (UTC)" },
+    ...countColumns,
+    untitled,
+    ...recorded,
+    untitled,
+  ];
+  return lines([style.bold(printable(target)), ...gridLines(columns, rows, page)]);
+}

@@ -1,0 +1,40 @@
+import type { Session, SessionEvent, SessionSummary } from "../../sessions/model.ts";
+import { printable, printableLines } from "./cell.ts";
+import { countsText } from "./counts.ts";
+import { gridLines } from "./grid.ts";
+import { lines, type Page } from "./output.ts";
+import { formatDuration, formatTime } from "./time.ts";
+
+export function sessionsText(sessions: readonly SessionSummary[], page: Page): string {
+  if (sessions.length === 0) return lines(["No sessions."]);
+  const rows = sessions.map((session) => [
+    String(session.id),
+    formatTime(session.startedAt, "UTC").slice(0, 16),
+    session.kind,
+    { text: printable(session.connection?.replace(/^\w+:\/\//, "") ?? ""), paint: page.style.dim },
+    String(session.runs),
+    printable(session.firstCommand?.replace(/\s+/g, " ") ?? "") +
+      (session.commands > 1 ? ` (+${session.commands - 1})` : ""),
+  ]);
+  const titles = ["id", "started (UTC)", "kind", "connection", "runs", "commands"];
+  const columns = titles.map((title) => ({ title, right: title === "id" || title === "runs" }));
+  return lines(gridLines(columns, rows, page));
+}
+
+function eventText(event: SessionEvent, { style }: Page): string {
+  if (event.kind === "command") return printableLines(event.text);
+  const { action, target, outcome, run, counts, milliseconds } = event;
+  const result = `→ ${action} ${target}: ${outcome}${run === undefined ? "" : ` as run ${run}`}`;
+  return `${printable(result)} ${style.dim(`(${formatDuration(milliseconds)})`)}${counts ? `\n  ${countsText(counts, style)}` : ""}`;
+}
+
+export function sessionText(session: Session, page: Page): string {
+  const { bold, dim } = page.style;
+  const facts = [session.kind, `${formatTime(session.startedAt, "UTC")} UTC`, session.connection].filter(Boolean);
+  return lines([
+    `${bold(`Session ${session.id}`)}   ${dim(printable(facts.join(" · ")))}`,
+    ...session.events.map(
+      (event) => `  ${dim(event.at.slice(11, 19))}  ${eventText(event, page).replaceAll("\n", `\n${" ".repeat(12)}`)}`,
+    ),
+  ]);
+}

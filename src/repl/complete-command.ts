@@ -1,0 +1,63 @@
+import { readdirSync } from "node:fs";
+import { demoDefinitions } from "../commands/demo.ts";
+import { definitionName, savedPaths } from "../definition/definition-files.ts";
+import { json } from "../subcommands/options.ts";
+import { subcommands } from "../subcommands/table.ts";
+import { joinWords, typedWords } from "../text/words.ts";
+import { matching, type Names, type Offer, tableCandidates } from "./completion-names.ts";
+import type { Candidate } from "./editor-state.ts";
+import { metaCommands } from "./meta-commands.ts";
+
+function files(typed: string): Candidate[] {
+  const path = typed.replace(/["']/g, "");
+  const folder = path.slice(0, path.lastIndexOf("/") + 1);
+  try {
+    const entries = readdirSync(folder || ".", { withFileTypes: true }).filter(({ name }) => !name.startsWith("."));
+    const paths = entries.map((entry) => joinWords([folder + entry.name]) + (entry.isDirectory() ? "/" : ""));
+    return matching(paths, typed, "file");
+  } catch {
+    return [];
+  }
+}
+
+/** What fits a placeholder such as `<table>`. */
+async function valuesFor(placeholder: string, names: Names, typed: string, takesTable: boolean): Promise<Candidate[]> {
+  if (/table|source|pattern/.test(placeholder)) return tableCandidates(await names.tables(), typed);
+  if (/path|file/.test(placeholder)) return files(typed);
+  if (placeholder === "<end>") return matching(["open", "next"], typed, "option");
+  if (placeholder !== "<def>") return [];
+  if (typed.includes("/")) return files(typed);
+  const ready = names.demo ? demoDefinitions().map(({ name }) => name) : [];
+  const saved = [...savedPaths().map(definitionName), ...ready].map((name) => joinWords([name]));
+  const histories = takesTable ? (await names.tables()).filter(({ layout }) => layout !== undefined) : [];
+  const definitions = matching(saved, typed, "definition");
+  const others = [...tableCandidates(histories, typed), ...files(typed).filter(({ text }) => /\.ya?ml'?$/.test(text))];
+  return typed !== "" && definitions.length > 0 ? definitions : [...definitions, ...others];
+}
+
+async function candidatesFor(names: Names, [first, ...given]: readonly string[], typed: string): Promise<Candidate[]> {
+  const all = [...subcommands, ...metaCommands].map(({ name }) => `\\${name}`);
+  if (first === undefined) return matching(all, typed, "command");
+  const meta = metaCommands.find(({ name }) => `\\${name}` === first);
+  if (meta) return meta.choices ? matching(meta.choices, typed, "option") : valuesFor(meta.args, names, typed, false);
+  const command = subcommands.find(({ name }) => `\\${name}` === first);
+  if (!command) return [];
+  const options = [...command.options, json].map(({ flags }) => flags.replace(/^-\w, /, "").split(" "));
+  const placeholderOf = (word: string | undefined): string | undefined => options.find(([flag]) => flag === word)?.[1];
+  const positional = given.filter((word, at) => !word.startsWith("-") && !placeholderOf(given[at - 1]));
+  const [argument, meaning = ""] = Object.entries(command.args)[positional.length] ?? [];
+  const placeholder = placeholderOf(given.at(-1)) ?? argument;
+  if (placeholder && !typed.startsWith("--")) return valuesFor(placeholder, names, typed, meaning.includes("table"));
+  return matching(
+    options.map(([flag = ""]) => flag),
+    typed,
+    "option",
+  );
+}
+
+/** `line` runs from the backslash to the cursor. */
+export async function completeCommand(names: Names, line: string): Promise<Offer> {
+  const words = typedWords(line);
+  const typed = line.endsWith(words.at(-1) ?? "") ? (words.pop() ?? "") : "";
+  return { typed, candidates: await candidatesFor(names, words, typed) };
+}

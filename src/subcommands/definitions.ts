@@ -1,0 +1,37 @@
+import { historiesOf, loadDefinitions, type ReadyDefinition } from "../commands/definitions.ts";
+import { demoDefinitions } from "../commands/demo.ts";
+import type { HistoryOptions } from "../definition/definition.ts";
+import type { DefinitionFile } from "../definition/parse.ts";
+import type { LoadOptions } from "../history/plan/plan.ts";
+import { Refusal } from "../refusal.ts";
+import type { Call, Flags } from "./subcommand.ts";
+
+const ready = ({ demo }: Call): ReadyDefinition[] => (demo ? demoDefinitions() : []);
+
+/** The file that the first argument names, with the options that override it. */
+export function namedFile(call: Call): DefinitionFile {
+  const { target, source, file: files } = call.flags;
+  return loadDefinitions(call.args[0] ?? "", { target, source, files }, ready(call));
+}
+
+/** Each target once. */
+export function namedHistories(call: Call): HistoryOptions[] {
+  const all = historiesOf(call.args[0] ?? "", call.flags, ready(call));
+  return all.filter(({ target }, at) => all.findIndex((other) => other.target === target) === at);
+}
+
+/** For commands that read one history. Of a list, `--target` picks one. */
+export function namedHistory(call: Call): HistoryOptions {
+  const all = namedHistories(call);
+  const chosen = all.length === 1 ? all[0] : all.find(({ target }) => target === call.flags.target);
+  if (chosen) return chosen;
+  throw new Refusal({
+    code: "several_targets",
+    cause: `${call.args[0]} has several targets: ${all.map(({ target }) => target).join(", ")}.`,
+    fix: "Give one of them in place of the definition.",
+  });
+}
+
+export function loadOptions({ at, until, restate, where, leaveOut, atColumn, atFilename, runId }: Flags): LoadOptions {
+  return { at, until, restate, where, leaveOut, atColumn, atFilename, runId };
+}

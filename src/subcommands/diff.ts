@@ -1,0 +1,27 @@
+import { diff as compare } from "../commands/diff.ts";
+import { printable } from "../format/cell.ts";
+import { lines } from "../format/output.ts";
+import { formatTime } from "../format/time.ts";
+import { namedHistory } from "./definitions.ts";
+import { disposing } from "./disposing.ts";
+import { deliverRows } from "./print-rows.ts";
+import { dataFormat } from "./row-printer.ts";
+import type { Call } from "./subcommand.ts";
+
+export async function diff(call: Call): Promise<number> {
+  const { output, flags, args } = call;
+  const history = namedHistory(call);
+  const context = await call.connect();
+  const { timeZone, ...found } = await compare(context, history, args[1] ?? "", args[2] ?? "");
+  await disposing(context, found, async () => {
+    if (flags.out !== undefined || dataFormat(flags)) return deliverRows(call, context, found.changes.rows());
+    const { changesLines } = await import("../format/changes-text.ts");
+    const sample = await found.changes.sample(context, flags.limit ?? 20);
+    const period = `${formatTime(found.from, timeZone)} → ${formatTime(found.to, timeZone)} ${timeZone}`;
+    const heading = `${output.style.bold(printable(found.target))}   ${output.style.dim(printable(period))}`;
+    await output.write(
+      lines([heading, ...changesLines({ ...found, sample }, "--csv or --out FILE lists them all", output)]),
+    );
+  });
+  return 0;
+}

@@ -1,0 +1,54 @@
+import { exportFormat } from "../commands/export.ts";
+import { planLoad } from "../commands/plan.ts";
+import { jsonLine } from "../format/json-lines.ts";
+import { planJson, planNotices } from "../format/plan-json.ts";
+import type { Plan } from "../history/plan/plan.ts";
+import type { Access } from "../warehouse/warehouse.ts";
+import { loadOptions, namedFile } from "./definitions.ts";
+import { disposing } from "./disposing.ts";
+import { usageRefusal } from "./parse.ts";
+import { printNotices } from "./print.ts";
+import { printRows, saveRows } from "./print-rows.ts";
+import { printSql } from "./print-sql.ts";
+import { planAsText, refuseBlockers } from "./review.ts";
+import type { Call } from "./subcommand.ts";
+
+const wantsCsv = ({ flags }: Call): boolean => flags.out === undefined && Boolean(flags.csv || flags.raw);
+
+async function printPlan(call: Call, access: Access, planned: Plan): Promise<void> {
+  const { output, flags } = call;
+  const { summary, changes } = planned;
+  if (!flags.json && !wantsCsv(call)) {
+    const text = await planAsText(call, access, planned);
+    // With --sql, the results are the SQL alone, ready for a file.
+    await (flags.sql ? output.note(text) : output.write(text));
+  }
+  printNotices(output, planNotices(summary));
+  if (flags.sql && !flags.json) await printSql(output, planned.sql());
+  await refuseBlockers(call, access, summary);
+  if (flags.out !== undefined) await saveRows(call, access, changes.rows(), flags.out);
+  if (wantsCsv(call)) await printRows(call, access, changes.rows());
+  if (flags.json) await output.write(jsonLine({ ...planJson(summary), sql: flags.sql ? planned.sql() : undefined }));
+}
+
+export async function plan(call: Call): Promise<number> {
+  const { output, flags } = call;
+  const { definitions, otherActions } = namedFile(call);
+  if (flags.out !== undefined) exportFormat(flags.out);
+  if (definitions.length > 1 && (flags.out !== undefined || wantsCsv(call))) {
+    const cause = `${call.args[0]} holds ${definitions.length} definitions, and one file of changes can hold only one's.`;
+    throw usageRefusal(cause, "Put the one that you want in a file of its own.");
+  }
+  if (otherActions.length > 0 && !flags.skipOtherActions) {
+    const list = otherActions.join(", ");
+    printNotices(output, [`yore does not run these actions, so apply needs --skip-other-actions: ${list}.`]);
+  }
+  const context = await call.connect();
+  let writes = false;
+  for (const definition of definitions) {
+    const planned = await planLoad(context, definition, loadOptions(flags));
+    await disposing(context, planned, () => printPlan(call, context, planned));
+    writes ||= planned.summary.writes;
+  }
+  return flags.exitCode && writes ? 2 : 0;
+}

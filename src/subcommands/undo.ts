@@ -1,0 +1,18 @@
+import { planUndo, undoUnattended } from "../commands/undo.ts";
+import { namedHistories } from "./definitions.ts";
+import { printReceipt, refuseWithoutAsking, reviewAndApply } from "./review.ts";
+import type { Call } from "./subcommand.ts";
+
+export async function undo(call: Call): Promise<number> {
+  const { yes, lockTimeout } = call.flags;
+  const histories = namedHistories(call);
+  refuseWithoutAsking(call);
+  const context = await call.connect();
+  for (const history of histories) {
+    const receipt = yes
+      ? await undoUnattended(context, history, { lockTimeout })
+      : await reviewAndApply(call, context, await planUndo(context, history));
+    await printReceipt(call, receipt);
+  }
+  return 0;
+}
