@@ -102,6 +102,6 @@ function build(old: unknown, value: unknown): Node {
   }
   const scalar = new Scalar(String(value));
   // Other YAML readers, such as an editor's, would take these for something other than text.
-  if (typeof value === "string" && /^(|~|null|true|false|[-+.\d]+)$/i.test(value)) scalar.type = "QUOTE_DOUBLE";
+  if (typeof value === "string" && /^(|~|<<|null|true|false|[-+.\d]+)$/i.test(value)) scalar.type = "QUOTE_DOUBLE";
   return scalar;
 }

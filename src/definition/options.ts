@@ -31,7 +31,7 @@ const table = {
   do: {
     kind: "choice",
     choices: ["timeline", "history"],
-    meaning: "Marks a definition among another tool's actions; both words mean the same",
+    meaning: "Marks a definition among the actions of another tool",
     default: "none",
   },
   target: {

@@ -86,7 +86,7 @@ export class YamlFile {
       const value = this.resolve(pair.value);
       const name = scalarText(key);
       if (name === undefined) this.complain(key, "bad_yaml", "A name here is not text.", "Put it in single quotes.");
-      else if (name === "<<" && value) inherited.push(...this.inherit(value));
+      else if (name === "<<" && value && isPlain(key)) inherited.push(...this.inherit(value));
       else if (members.has(name)) this.complain(key, "bad_option", `${name} is given twice.`, "Remove one of them.");
       else members.set(name, { name, key, value });
     }
@@ -127,7 +127,11 @@ export function scalarText(node: Node | undefined): string | undefined {
 
 /** Nothing, or YAML's null, stands here. */
 export function isBlank(node: Node | undefined): boolean {
-  return !node || (isScalar(node) && node.type === "PLAIN" && /^(|~|null|Null|NULL)$/.test(scalarText(node) ?? ""));
+  return !node || (isPlain(node) && /^(|~|null|Null|NULL)$/.test(scalarText(node) ?? ""));
+}
+
+function isPlain(node: Node): boolean {
+  return isScalar(node) && node.type === "PLAIN";
 }
 
 export function tooLarge(label: string): Refusal {

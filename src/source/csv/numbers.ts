@@ -54,7 +54,10 @@ export function numberReader(type: string, style: NumberStyle): (text: string) =
 function parse(text: string, { decimal, commaSeparated }: NumberStyle): Decimal {
   const point = decimal === "," ? undefined : read(text, ".");
   const comma = decimal === "." ? undefined : read(text, ",");
-  if (point && comma && point.whole !== comma.whole && !(commaSeparated && text.includes("."))) {
+  // Where 1.234 is taken to have a decimal point, a decimal comma in the same file would put that in doubt.
+  const doubtful =
+    commaSeparated && !decimal ? text.includes(",") && comma : point && comma && point.whole !== comma.whole;
+  if (doubtful) {
     const fix = 'Set decimal: "," or decimal: "." to say which is the decimal mark.';
     throw badCell("may hold a decimal mark or a thousands separator", fix, "ambiguous_number");
   }

@@ -1,6 +1,5 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { Readable } from "node:stream";
 import { Refusal } from "../../refusal.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { anyOf, ident, qualified } from "../../warehouse/sql.ts";
@@ -37,13 +36,8 @@ export async function stageFiles(db: Connection, staging: Staging, request: Sour
   if (files.length === 0) return view;
 
   const load = async (): Promise<void> => {
-    // One batch is read ahead, so that Node parses while the server stores.
-    const batches = Readable.from(readFiles(staging, request), { highWaterMark: 1 });
-    await db.load(
-      table,
-      staged.map(({ name }) => name),
-      batches,
-    );
+    const names = staged.map(({ name }) => name);
+    await db.load(table, names, readFiles(staging, request));
     const misfits = anyOf(columns.map((column, index) => misfit(column, `c${index}`)));
     const { rowCount } = await db.query(`SELECT 1 FROM ${qualified(table)} WHERE ${misfits} LIMIT 1`);
     if (rowCount > 0) throw new Misfit();
