@@ -1,4 +1,4 @@
-/** The option table and the JSON Schema come from the table of options. `npm test -- -u` writes them again. */
+/** The option table and the JSON Schema come from the table of options. Vitest's --update writes them again. */
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -10,6 +10,15 @@ import { jsonSchema } from "./json-schema.ts";
 
 const page = (name: string) => fileURLToPath(new URL(`../../docs/${name}`, import.meta.url));
 
+/** As the formatter would leave it, so that it and this test agree. */
+async function expectPage(name: string, text: string) {
+  const biome = createRequire(import.meta.url).resolve("@biomejs/biome/bin/biome");
+  const format = [biome, "format", `--stdin-file-path=${name}`];
+  await expect(execFileSync(process.execPath, format, { input: text, encoding: "utf8" })).toMatchFileSnapshot(
+    page(name),
+  );
+}
+
 test("the manual lists every option", async () => {
   const rows = optionNames.map((name) => {
     const { aliases = [], choices, meaning, default: usual } = options[name];
@@ -17,16 +26,13 @@ test("the manual lists every option", async () => {
     return `| ${code([name, ...aliases])} | ${meaning}${choices ? `: ${code(choices)}` : ""} | ${usual} |\n`;
   });
   const manual = readFileSync(page("definitions.md"), "utf8");
-  const current = manual.replace(/(\| Option \|.*\n.*\n)(\|.*\n)*/, (_, head) => head + rows.join(""));
+  const current = manual.replace(/(\| Option +\|.*\n.*\n)(\|.*\n)*/, (_, head) => head + rows.join(""));
   expect(current).toContain(rows[0]);
-  await expect(current).toMatchFileSnapshot(page("definitions.md"));
+  await expectPage("definitions.md", current);
 });
 
 test("the JSON Schema is current", async () => {
-  const biome = createRequire(import.meta.url).resolve("@biomejs/biome/bin/biome");
-  const format = [biome, "format", "--stdin-file-path=definition.schema.json"];
-  const formatted = execFileSync(process.execPath, format, { input: JSON.stringify(jsonSchema), encoding: "utf8" });
-  await expect(formatted).toMatchFileSnapshot(page("definition.schema.json"));
+  await expectPage("definition.schema.json", JSON.stringify(jsonSchema));
 });
 
 test.each(["definitions.md", "csv.md"])("the definitions in %s are valid", (name) => {
