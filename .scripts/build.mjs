@@ -2,6 +2,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { bundle, root, workerEntry } from "./bundle.mjs";
+import { bundledLicences } from "./licences.mjs";
 
 const outdir = resolve(process.argv[2] ?? join(root, "dist"));
 
@@ -13,5 +14,6 @@ await import("./main.mjs");
 `;
 
 rmSync(outdir, { recursive: true, force: true });
-await bundle({ main: "src/cli/main.ts", ...workerEntry }, outdir);
+const { metafile } = await bundle({ main: "src/cli/main.ts", ...workerEntry }, outdir);
 writeFileSync(join(outdir, "yore.mjs"), launcher, { mode: 0o755 });
+writeFileSync(join(outdir, "LICENCES.txt"), bundledLicences(root, Object.keys(metafile.inputs)));

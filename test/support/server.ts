@@ -1,9 +1,18 @@
 import { execFile, execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  chownSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 
 export interface ServerOptions {
@@ -35,7 +44,8 @@ function findPostgres() {
   if (chosen) return chosen === "none" ? undefined : chosen;
   const debian = "/usr/lib/postgresql";
   const versions = existsSync(debian) ? readdirSync(debian).sort((a, b) => Number(b) - Number(a)) : [];
-  return findOnPath("initdb", ...versions.map((version) => join(debian, version, "bin")));
+  const folder = findOnPath("initdb", ...versions.map((version) => join(debian, version, "bin")));
+  return folder && dirname(realpathSync(join(folder, "initdb")));
 }
 
 /** The folder of PostgreSQL's programs. Without it no test can start a server of its own. */

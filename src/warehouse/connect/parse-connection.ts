@@ -4,7 +4,7 @@ const URL_PARTS = /^postgres(?:ql)?:\/\/(?:([^:@/]*)(?::([^@/]*))?@)?([^/?]*)(?:
 const HOST_AND_PORT = /^(?:\[([^\]]+)\]|([^:[\]]*))(?::(\d*))?$/;
 const PAIR = /\s*(\w+)\s*=\s*(?:'((?:[^'\\]|\\.)*)'|(?!')((?:[^\s\\]|\\.)*)(?=\s|$))/gsy;
 const FORMS = "Write postgresql://user@host:5432/database, or host=… port=… dbname=… user=…";
-const ENCODE = "In a URL's user, password and database, write @ as %40, / as %2F, ? as %3F and % as %25.";
+const ENCODE = "Within a part of a URL, write @ as %40, / as %2F, ? as %3F and % as %25.";
 
 /**
  * A URL, `key=value` text or a database's name, read as libpq reads it. WHATWG URL parsing will not do: it has no
@@ -53,8 +53,9 @@ function urlPairs([, user, password, hostList = "", dbname, query = ""]: RegExpE
     } catch {}
     throw malformed();
   };
-  // Left as it is, the rest of such a password would be shown as the name of a host or database.
-  if (`${hostList}${dbname}`.includes("@")) throw malformed();
+  // A password with a bare @ or / would spill into parts that are shown, such as the host's name.
+  const shownQuery = query.replace(/(^|&)(user|password|sslpassword)=[^&]*/g, "");
+  if (`${hostList}${dbname}${shownQuery}`.includes("@") || user?.includes("?")) throw malformed();
   const hosts = hostList.split(",").map((entry) => {
     const match = HOST_AND_PORT.exec(entry);
     if (!match) throw malformed();
