@@ -42,7 +42,7 @@ export class YamlFile {
     this.label = label;
     if (Buffer.byteLength(text) > maxDefinitionBytes) throw tooLarge(label);
     const settings = { schema: "failsafe", lineCounter: this.lines, prettyErrors: false, uniqueKeys: false } as const;
-    this.document = parseDocument(text.replace(/^\uFEFF/, ""), settings);
+    this.document = parseDocument(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"), settings);
     // Later syntax errors mostly follow from the first.
     const [error] = this.document.errors;
     if (error) throw new Refusal(syntaxProblem(error, `${label}:${this.lines.linePos(error.pos[0]).line}`));

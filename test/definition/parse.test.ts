@@ -56,9 +56,10 @@ describe("a definition", () => {
     expect(one(definition?.yaml ?? "")).toMatchObject(expected);
   });
 
-  test("is the same with a BOM and CRLF", () => {
+  test("is the same with a BOM, CRLF or CR", () => {
     const yaml = "target: t\nquery: |\n  select 1 as a\n  from b\nkey_columns: a\n";
     expect(one(`\uFEFF${yaml.replaceAll("\n", "\r\n")}`)?.yaml).toBe(one(yaml)?.yaml);
+    expect(one(yaml.replaceAll("\n", "\r"))?.yaml).toBe(one(yaml)?.yaml);
   });
 
   test("locates an option and one of its values", () => {

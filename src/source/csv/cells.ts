@@ -14,13 +14,14 @@ export interface PlacedFile extends CsvFile {
 /** Rows with one cell for each column of the source, in a form that the server cannot misread. */
 export interface Batch {
   readonly rows: Cell[][];
+  readonly lines: readonly number[];
   /** Refuses with a cell's file, line, column and value. */
   refuse(row: number, column: number, fault: Refusal): Refusal;
 }
 
 export async function* readCells(file: PlacedFile, columns: readonly Column[], utc: boolean): AsyncGenerator<Batch> {
   const { decimal, dateOrder } = file.options;
-  const style = { decimal, dateOrder, utc, commaSeparated: file.header.separator === "," };
+  const style = { decimal, dateOrder, utc, commaSeparated: file.header.separator?.trim() === "," };
   const readers = columns.map((column, index) => ({
     read: cellReader(column, style),
     place: file.places[index] ?? -1,
@@ -43,7 +44,7 @@ export async function* readCells(file: PlacedFile, columns: readonly Column[], u
         }
       }),
     );
-    yield { rows: read, refuse };
+    yield { rows: read, lines, refuse };
   }
 }
 

@@ -88,7 +88,11 @@ async function newTypes(
     const column = matchColumn(found, name);
     if (!column && !matchColumn(targetColumns, name)) {
       const cause = `types names ${name}, but no header does.`;
-      throw refuse({ code: "unknown_column", cause, fix: suggestNearest(name, namesOf(found)) });
+      throw refuse({
+        code: "unknown_column",
+        cause,
+        fix: `${suggestNearest(name, namesOf(found))} Or map a header to it under rename.`,
+      });
     }
     if (!column || targetColumns.some((existing) => existing.name === column.name)) continue;
     try {

@@ -7,6 +7,8 @@ const separators = [",", ";", "\t", "|"];
 /** The header is looked for among this many lines, within this much text. */
 const searchedLines = 1_000;
 export const searchedCharacters = 1_000_000;
+/** How far past a line a quoted cell is followed while looking. */
+const rowReach = 10_000;
 
 export interface Header {
   /** As written, less outer spaces. */
@@ -59,19 +61,37 @@ function* possibleRows(text: string, rename: Rename): Generator<Header> {
     const first = lines.exec(text)?.[0] ?? "";
     const newline = first.endsWith("\r") ? "\r" : "\n";
     // Only a quoted cell can carry a row past its line.
-    const rest = first.includes('"') ? text.slice(start, start + first.length + 10_000) : first;
-    const rows = separators.flatMap((separator): Header[] => {
-      const parser = new Papa.Parser({ delimiter: separator, newline, preview: 1, fastMode: false });
-      const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(rest + newline, 0, true);
-      const cells = data[0]?.map((cell) => cell.trim());
-      if (!cells || errors.length > 0) return [];
+    const rest = first.includes('"') ? text.slice(start, start + first.length + rowReach) : first;
+    const rows = separators.flatMap((mark): Header[] => {
+      const row = firstRow(rest, mark, newline);
+      if (!row) return [];
+      const end = start + row.length;
+      const cells = row.cells.map((cell) => cell.trim());
       const names = cells.map((cell) => matchColumn(renames, cell)?.column ?? cell);
-      return [
-        { cells, names, newline, line, end: start + meta.cursor, separator: cells.length > 1 ? separator : undefined },
-      ];
+      const separator = cells.length > 1 ? withSpace(mark, row.cells, text.slice(end), newline) : undefined;
+      return [{ cells, names, separator, newline, line, end }];
     });
     yield* rows.sort((a, b) => width(b) - width(a));
   }
+}
+
+function firstRow(
+  text: string,
+  delimiter: string,
+  newline: Header["newline"],
+): { cells: string[]; length: number } | undefined {
+  const parser = new Papa.Parser({ delimiter, newline, preview: 1, fastMode: false });
+  const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(text + newline, 0, true);
+  return data[0] && errors.length === 0 ? { cells: data[0], length: meta.cursor } : undefined;
+}
+
+/** Where a space follows every separator of the header and of the first row, it is part of the separator. */
+function withSpace(mark: string, header: readonly string[], below: string, newline: Header["newline"]): string {
+  if (!header.slice(1).every((cell) => cell.startsWith(" "))) return mark;
+  const spaced = `${mark} `;
+  return firstRow(below.slice(0, rowReach).trimStart(), spaced, newline)?.cells.length === header.length
+    ? spaced
+    : mark;
 }
 
 /** A spreadsheet pads a title with empty cells, which make it no wider. */

@@ -39,16 +39,28 @@ export function numberReader(type: string, style: NumberStyle): (text: string) =
   const plain = float ? /^-?\d{1,6}$/ : pointIsSafe && !integer ? /^-?\d+(\.\d+)?$/ : /^-?\d+$/;
   return (text) => {
     if (plain.test(text) || /^([-+]?inf(inity)?|nan)$/i.test(text)) return text;
-    const { sign, whole, fraction, exponent } = parse(type === "money" ? text.replace(/^(-?)\$/, "$1") : text, style);
+    const { sign, whole, fraction, exponent } = parse(undress(text, type), style);
     if (!float && exponent !== undefined && Number(exponent) > fraction.length) {
       const fix = "Format the column as a number with all its digits, and export it again.";
       throw badCell("is in scientific notation, which may have lost digits", fix);
     }
-    const decimals = integer && exponent === undefined ? fraction.replace(/0+$/, "") : fraction;
-    const number = `${sign}${whole || "0"}${decimals && `.${decimals}`}${exponent === undefined ? "" : `e${exponent}`}`;
+    const number = `${sign}${whole || "0"}${fraction && `.${fraction}`}${exponent === undefined ? "" : `e${exponent}`}`;
+    if (integer) return asInteger(sign, whole, fraction, Number(exponent ?? 0)) ?? number;
     if (float && !floatHolds(type, number)) throw wouldCut(type);
     return number;
   };
+}
+
+/** Accounts write a negative as (12) and SAP as 12-; PostgreSQL exports money with a dollar sign. */
+function undress(text: string, type: string): string {
+  const signed = text.replace(/^\((.+)\)$|^(.+)-$/, "-$1$2");
+  return type === "money" ? signed.replace(/^(-?)\$/, "$1") : signed;
+}
+
+/** 12.0 and 1.20E+1 as 12, which is all that an integer type takes. */
+function asInteger(sign: string, whole: string, fraction: string, exponent: number): string | undefined {
+  if (exponent < 0 || /[1-9]/.test(fraction.slice(exponent))) return undefined;
+  return `${sign}${whole || "0"}${fraction.slice(0, exponent)}`;
 }
 
 function parse(text: string, { decimal, commaSeparated }: NumberStyle): Decimal {
@@ -66,7 +78,7 @@ function parse(text: string, { decimal, commaSeparated }: NumberStyle): Decimal 
   if (decimal && read(text, decimal === "." ? "," : ".")) {
     throw badCell(`does not fit decimal: "${decimal}"`, "Change decimal, or mend the cell.");
   }
-  throw badCell("is not a number", "Export it without units or brackets, and leave the cell empty for NULL.");
+  throw badCell("is not a number", "Export it without units, and leave the cell empty for NULL.");
 }
 
 function read(text: string, mark: Mark): Decimal | undefined {

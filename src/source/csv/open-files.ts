@@ -43,7 +43,7 @@ export async function openFiles(
       }
     : undefined;
   const utc = /^(etc\/)?utc$/i.test(definition.timeZone ?? "UTC");
-  const relation = await stageFiles(db, { files: read ? files : [], columns, fileColumn: dated?.column, utc }, request);
+  const staged = await stageFiles(db, { files: read ? files : [], columns, fileColumn: dated?.column, utc }, request);
   const label = paths.length === 1 ? basename(paths.join()) : counted(paths.length, "file");
-  return { label, relation, columns, uniqueKeys: [], rowSecurity: false, skipped: false, notices: [], dated };
+  return { ...staged, label, columns, uniqueKeys: [], rowSecurity: false, skipped: false, dated };
 }

@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { Refusal } from "../../refusal.ts";
+import { type Problem, Refusal } from "../../refusal.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { anyOf, ident, qualified } from "../../warehouse/sql.ts";
 import type { Cell, Connection } from "../../warehouse/warehouse.ts";
-import type { SourceRequest } from "../source.ts";
+import type { Source, SourceRequest } from "../source.ts";
 import { type PlacedFile, readCells } from "./cells.ts";
+import { Doubts } from "./doubts.ts";
 import { isDataError, misfit, refuseMisfit, stagedType } from "./fit.ts";
 
 export interface Staging {
@@ -17,8 +18,12 @@ export interface Staging {
   readonly utc: boolean;
 }
 
-/** Streams the files into a temporary table, and returns a view of it in the columns' exact types. */
-export async function stageFiles(db: Connection, staging: Staging, request: SourceRequest): Promise<string> {
+/** Streams the files into a temporary table, and gives a view of it in the columns' exact types. */
+export async function stageFiles(
+  db: Connection,
+  staging: Staging,
+  request: SourceRequest,
+): Promise<Pick<Source, "relation" | "notices">> {
   const { files, columns, fileColumn, utc } = staging;
   const table = request.scratch.name("file_rows");
   const view = request.scratch.sql("file_view", "VIEW");
@@ -33,19 +38,21 @@ export async function stageFiles(db: Connection, staging: Staging, request: Sour
   }
   await db.script(`CREATE TABLE ${qualified(table)} (${staged.map(({ name, type }) => `${name} ${type}`).join(", ")});
     CREATE VIEW ${view} AS SELECT ${shown.join(", ")} FROM ${qualified(table)}`);
-  if (files.length === 0) return view;
+  const notices: string[] = [];
+  if (files.length === 0) return { relation: view, notices };
 
   const load = async (): Promise<void> => {
     const names = staged.map(({ name }) => name);
-    await db.load(table, names, readFiles(staging, request));
+    await db.load(table, names, readFiles(staging, request, notices));
     const misfits = anyOf(columns.map((column, index) => misfit(column, `c${index}`)));
     const { rowCount } = await db.query(`SELECT 1 FROM ${qualified(table)} WHERE ${misfits} LIMIT 1`);
-    if (rowCount > 0) throw new Misfit();
+    if (rowCount > 0) throw new Refusal(changedCell);
   };
   try {
     await db.savepoint(load);
   } catch (error) {
-    if (!(error instanceof Misfit || isDataError(error))) throw error;
+    const doesNotFit = error instanceof Refusal && error.problems.includes(changedCell);
+    if (!doesNotFit && !isDataError(error)) throw error;
     // The server does not say which line is at fault. Only a load that has failed pays for finding out.
     request.progress("Finding the bad cell");
     for (const file of files) {
@@ -55,18 +62,15 @@ export async function stageFiles(db: Connection, staging: Staging, request: Sour
   }
   const keys = columns.flatMap(({ name }, index) => (isKey(name, request) ? [`c${index}`] : []));
   await db.script(`ANALYZE ${qualified(table)} (${[...keys, ...(fileColumn ? ["file"] : [])].join(", ")})`);
-  return view;
+  return { relation: view, notices };
 }
 
-class Misfit extends Refusal {
-  constructor() {
-    super({
-      code: "bad_cell",
-      cause: "A cell did not fit its column, and its file has changed since.",
-      fix: "Try again.",
-    });
-  }
-}
+/** Shown only if the second reading finds no cell to blame. */
+const changedCell: Problem = {
+  code: "bad_cell",
+  cause: "A cell did not fit its column, and its file has changed since.",
+  fix: "Try again.",
+};
 
 function isKey(column: string, { keyColumns = [], atColumn }: SourceRequest): boolean {
   return [...keyColumns, atColumn].some((name) => name?.trim().toLowerCase() === column.toLowerCase());
@@ -75,14 +79,18 @@ function isKey(column: string, { keyColumns = [], atColumn }: SourceRequest): bo
 async function* readFiles(
   { files, columns, fileColumn, utc }: Staging,
   request: SourceRequest,
+  notices: string[],
 ): AsyncGenerator<Cell[][]> {
   for (const [index, file] of files.entries()) {
     request.progress(`Reading ${basename(file.path)}`);
     const { mtimeMs, size } = statSync(file.path);
-    for await (const { rows } of readCells(file, columns, utc)) {
-      if (fileColumn) for (const row of rows) row.push(String(index));
-      yield rows;
+    const doubts = new Doubts(file.path, columns);
+    for await (const batch of readCells(file, columns, utc)) {
+      doubts.watch(batch);
+      if (fileColumn) for (const row of batch.rows) row.push(String(index));
+      yield batch.rows;
     }
+    notices.push(...doubts.notices());
     // Half an export would count the other half's keys as gone.
     const after = statSync(file.path);
     if (after.mtimeMs !== mtimeMs || after.size !== size) {

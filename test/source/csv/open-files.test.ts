@@ -39,6 +39,7 @@ describe("rows", () => {
     ["Excel", '\uFEFFsep=;\r\nTitle;;\r\n;;\r\n ID ;name;\r\n1;Köln €;\r\n;;\r\n2;"a,""b""\nc";\r\n3;"";', {}],
     ["mixed endings", 'id|name\r\n1|Köln €\n\n"2"|"a,""b""\nc"\r\n3|\r\n  \n', {}],
     ["CR endings", 'id\tname\r1\tKöln €\r2\t"a,""b""\nc"\r3\t\r', {}],
+    ["a space after each separator", 'id, name\n1, Köln €\n2, "a,""b""\nc"\n3, \n', {}],
     ["UTF-16", Buffer.from(`\uFEFF${clean}`, "utf16le"), { encoding: "utf-16le" }],
     ["Windows-1252", Buffer.from(clean.replace("€", "\x80"), "latin1"), { encoding: "windows-1252" }],
   ])("%s", async (_, content, options) => {
@@ -49,6 +50,20 @@ describe("rows", () => {
     const cells = [" a ", "NULL", "\\N", "007", '5" disk', "=1+1", "a\tb"];
     const source = await read(`id,v\n${cells.map((cell) => `1,${cell}\n`).join("")}`);
     expect(source.rows.map(([, value]) => value)).toEqual(cells);
+  });
+
+  test("spaces in the header alone are not part of the separator", async () => {
+    expect((await read("id, a, b\n1, x,y\n")).rows).toEqual([["1", " x", "y"]]);
+  });
+
+  test("a totals row and a shortened number are loaded, with a notice", async () => {
+    const { rows, notices } = await read("id,n\n1.23457E+11,1\nTotal,1\n");
+    expect(rows).toHaveLength(2);
+    expect(notices).toEqual([
+      expect.stringMatching(/^f.csv:2: .*shortened/),
+      expect.stringMatching(/^f.csv:3: .*total/),
+    ]);
+    expect((await read("id,name\nTOTAL,TotalEnergies\n")).notices).toEqual([]);
   });
 
   test("a file of many pieces loses nothing, and its lines stay right", async () => {
@@ -157,6 +172,9 @@ describe("a cell", () => {
     ["int", " 12 ", {}, "12"],
     ["int", "  ", {}, null],
     ["int", "12.0", {}, "12"],
+    ["int", "6.67400E+04", {}, "66740"],
+    ["numeric", "(0.99)", {}, "-0.99"],
+    ["numeric", "1.234,50-", {}, "-1234.50"],
     ["int", "1.234", { decimal: "," }, "1234"],
     ["numeric", "1.234", { separator: "," }, "1.234"],
     ["numeric", "1,234", { decimal: "," }, "1.234"],
@@ -198,6 +216,8 @@ describe("a cell", () => {
     ["numeric", "12 €", {}, /not a number/],
     ["bigint", "1.23457E+11", {}, /lost digits/],
     ["int", "1.5", {}, /not a valid integer/],
+    ["int", "1.25E+1", {}, /not a valid integer/],
+    ["numeric", "(-1)", {}, /not a number/],
     ["smallint", "40000", {}, /out of range/],
     ["numeric(5,1)", "1.25", {}, /rounded or cut by numeric\(5,1\)/],
     ["numeric(5,1)", "123456", {}, /overflow/],
