@@ -29,6 +29,6 @@ export function overview({ bold, cyan }: Style): string {
     "  yore apply customer --yes",
     "  yore timeline customer 42",
     "",
-    "Exit codes: 0 done or skipped, 1 refused or failed, 2 plan --exit-code has changes.",
+    "Exit codes: 0 done or skipped, 1 refused or failed, 2 changes (plan --exit-code).",
   ]);
 }

@@ -54,7 +54,7 @@ export class Grid {
     const { bold, dim } = this.page.style;
     const titles = this.row(this.columns.map(({ title }) => ({ text: title, paint: bold })));
     const rules = this.widths.map((width, at) => (this.columns[at]?.title ? "─" : " ").repeat(width));
-    return [titles, dim(rules.join(gap))];
+    return [titles, dim(rules.join(gap).trimEnd())];
   }
 
   row(cells: GridRow): string {

@@ -14,6 +14,8 @@ export interface MetaCommand {
   set?(settings: Settings, word: string, warehouse: Warehouse): string;
 }
 
+const rowForms = { on: "as records", off: "as a table", auto: "as a table where one fits" };
+
 function setWrite(settings: Settings, word: string, warehouse: Warehouse): string {
   if (word !== "" && settings.write !== (word === "on")) {
     if (warehouse.replTransaction() !== "idle") {
@@ -47,8 +49,8 @@ export const metaCommands: readonly MetaCommand[] = [
     summary: "Show rows as records, with every value whole",
     choices: ["on", "off", "auto"],
     set(settings, word) {
-      settings.expanded = (word as Settings["expanded"]) || (settings.expanded === "on" ? "off" : "on");
-      return `Expanded display is ${settings.expanded}.`;
+      settings.expanded = (word as Settings["expanded"]) || (settings.expanded === "on" ? "auto" : "on");
+      return `Rows are shown ${rowForms[settings.expanded]}.`;
     },
   },
   {

@@ -48,7 +48,7 @@ export function parseArguments(subcommand: Syntax, words: readonly string[], dia
         help += text;
       },
       writeErr() {},
-      getOutHelpWidth: () => Math.min(dialect.width, 120) - 1,
+      getOutHelpWidth: () => Math.min(dialect.width, 100) - 1,
     });
   for (const [argument, meaning] of Object.entries(subcommand.args)) command.argument(argument, meaning);
   for (const spec of [...subcommand.options, ...dialect.shared]) command.addOption(optionFor(spec));

@@ -1,0 +1,107 @@
+// docs/commands.md is made here. After a change to a command, run this file with --update.
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { sharedOptions, shellCommands } from "../../src/cli/command-table.ts";
+import { readRequest } from "../../src/cli/request.ts";
+import { plain } from "../../src/format/style.ts";
+import { editorBindings } from "../../src/repl/editor.ts";
+import { metaCommands } from "../../src/repl/meta-commands.ts";
+import { argumentsOf } from "../../src/subcommands/parse.ts";
+import type { OptionSpec, Syntax } from "../../src/subcommands/subcommand.ts";
+import { splitWords } from "../../src/text/words.ts";
+
+const code = (text: string) => `\`${text.trim()}\``;
+const prose = (text: string) => text.replace(/[*\\]/g, "\\$&");
+const optionRows = (options: readonly OptionSpec[]) =>
+  options.map(({ flags, meaning }) => [code(flags), prose(meaning)]);
+
+function table(titles: string[], rows: string[][]) {
+  const line = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+  return [titles, titles.map(() => "---"), ...rows].map(line).join("\n");
+}
+
+function section({ name, summary, args, options, examples }: Syntax) {
+  const rows = [...Object.entries(args).map(([arg, meaning]) => [code(arg), prose(meaning)]), ...optionRows(options)];
+  const shown = examples.map((example) => `yore ${name} ${example}`.trim()).join("\n");
+  return `### ${name}\n\n${summary}.\n\n${table(["Takes", "Meaning"], rows)}\n\n\`\`\`sh\n${shown}\n\`\`\``;
+}
+
+const page = `# Commands
+
+\`yore\` alone opens the workbench, whose keys are in [keys.md](keys.md). Every other command runs from a shell, and all
+but \`demo\` and \`repl\` also run in [the REPL](#the-repl) with a backslash: \`yore plan customer\` is \`\\plan customer\`.
+
+${table(
+  ["Command", "Does"],
+  shellCommands.map((command) => [
+    `[${code(`${command.name} ${argumentsOf(command)}`)}](#${command.name})`,
+    command.summary,
+  ]),
+)}
+
+Every command takes \`--help\`, and these:
+
+${table(["Option", "Meaning"], optionRows(sharedOptions))}
+
+## Output
+
+Results go to standard output; progress, notices and errors go to standard error. Exit codes and JSON are in
+[scheduler.md](scheduler.md).
+
+- **Text** is coloured on a terminal unless \`NO_COLOR\` is set, and there long values are cut to fit. NULL shows as
+  \`NULL\`, empty text as \`''\`, and text is quoted where it reads \`NULL\` or has outer spaces. Control characters show as
+  symbols, such as \`␛\`.
+- **CSV** is UTF-8 with a header. NULL is an empty cell and empty text is \`""\`. Text that starts with \`=\`, \`+\`, \`-\` or
+  \`@\` gets a \`'\` in front, so that a spreadsheet does not run it; numbers never do. \`--raw\` gives exact values.
+- **\`--out\`** replaces its file only once every row is written.
+
+## Reference
+
+${shellCommands.map(section).join("\n\n")}
+
+## The REPL
+
+Press \`:\` in the workbench, or run \`yore repl\`. SQL may span lines, and runs at its semicolon. A command runs to the
+end of its line; quote its words as in a shell, but a backslash is an ordinary character. Pasted text waits for Enter.
+
+The server keeps the REPL's SQL read-only until \`\\write on\`. \`\\apply\` and \`\\undo\` do not need that, since they ask
+first; they refuse while a transaction is open.
+
+${table(
+  ["Prompt", "Means"],
+  [
+    ["`dwh>`", "read-only, on the database dwh"],
+    ["`dwh [write]>`", "SQL can write"],
+    ["`dwh *tx>`", "a transaction is open"],
+    ["`dwh !tx>`", "the transaction has failed, and needs ROLLBACK"],
+  ],
+)}
+
+${table(
+  ["Command", "Does"],
+  metaCommands.map(({ name, args, summary }) => [code(`\\${name} ${args}`), summary]),
+)}
+
+${table(
+  ["Keys", "Do"],
+  editorBindings.map(({ keys, does }) => [keys.map(code).join(" "), does]),
+)}
+
+A terminal is shown the first 1,000 rows of a result. With its input piped, \`yore repl\` runs a script instead: it prints
+every row, stops at the first error with exit code 1, and rolls back a transaction that is left open.
+
+The REPL's commands have connections of their own, so they do not see its \`search_path\`, temporary tables or uncommitted
+rows. COPY cannot use STDIN or STDOUT, and psql's variables and \`\\copy\` are not there.
+`;
+
+test("the manual's page of commands is the one that the tables give", async () => {
+  await expect(page).toMatchFileSnapshot("../../docs/commands.md");
+});
+
+test("every command line in the help and on the scheduler's page is accepted", () => {
+  const text = page + readFileSync(new URL("../../docs/scheduler.md", import.meta.url), "utf8");
+  const lines = [...text.matchAll(/^yore ([^<>|#\n]*)/gm)].map(([, line]) => splitWords(line));
+  expect(lines.length).toBeGreaterThan(shellCommands.length);
+  for (const words of lines)
+    expect(readRequest(words, { width: 80, style: plain })).toHaveProperty("command.name", words[0]);
+});
