@@ -1,0 +1,17 @@
+import type { HistoryOptions } from "../definition/definition.ts";
+import type { Run } from "../history/ledger/run.ts";
+import { type Diff, diffRun, diffTimes } from "../history/read/diff.ts";
+import { readHistory } from "../history/read/read-history.ts";
+import type { Context } from "./context.ts";
+
+/** How the table at `t2` differs from the table at `t1`. The caller disposes the result. */
+export function diff(context: Context, options: HistoryOptions, t1: string, t2: string): Promise<Diff> {
+  context.progress("Comparing the two times");
+  return readHistory(context, "read", options, (db, history) => diffTimes(db, history, t1, t2));
+}
+
+/** The changes of one run. The caller disposes the result. */
+export function runChanges(context: Context, options: HistoryOptions, run: Run): Promise<Diff> {
+  context.progress(`Reading the changes of run ${run.run}`);
+  return readHistory(context, "read", options, (db, history) => diffRun(db, history, run));
+}

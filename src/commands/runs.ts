@@ -1,0 +1,26 @@
+import type { HistoryOptions } from "../definition/definition.ts";
+import { locateTarget } from "../history/layout/locate-target.ts";
+import { listRuns } from "../history/ledger/list-runs.ts";
+import type { Run } from "../history/ledger/run.ts";
+import { Refusal } from "../refusal.ts";
+import { unknownTable } from "../warehouse/catalog/describe-table.ts";
+import { displayIdent, displayName } from "../warehouse/sql.ts";
+import type { Context } from "./context.ts";
+
+/** A target's entries in the ledger, newest first. A definition that was never applied has none. */
+export function runs(context: Context, options: HistoryOptions, { limit }: { limit?: number } = {}): Promise<Run[]> {
+  return context.warehouse.use("browse", context.signal, async (db) => {
+    const { name, table, ledger } = await locateTarget(db, options);
+    if (ledger.runsExist && !ledger.readable) {
+      const role = displayIdent(context.warehouse.info.user);
+      throw new Refusal({
+        code: "permission_denied",
+        cause: `${role} may not read the ledger, ${displayName(ledger.runs)}.`,
+        fix: `Ask its owner for: GRANT SELECT ON ${displayName(ledger.runs)} TO ${role};`,
+      });
+    }
+    const isDefined = options.locate !== undefined;
+    if (!table && ledger.lastRun === 0 && !isDefined) throw await unknownTable(db, name);
+    return listRuns(db, ledger, { limit });
+  });
+}

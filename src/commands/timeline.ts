@@ -1,0 +1,78 @@
+import type { HistoryOptions } from "../definition/definition.ts";
+import { displayKey } from "../format/cell.ts";
+import { openHistory } from "../history/layout/open-history.ts";
+import { type FoundKeys, searchKeys } from "../history/read/find-keys.ts";
+import { badKey, keyFromWords } from "../history/read/parse-key.ts";
+import { readHistory } from "../history/read/read-history.ts";
+import { readTimeline } from "../history/read/timeline.ts";
+import type { Timeline } from "../history/read/timeline-model.ts";
+import { Refusal } from "../refusal.ts";
+import { namesOf } from "../warehouse/catalog/column-name.ts";
+import type { Column } from "../warehouse/catalog/table.ts";
+import { SqlError } from "../warehouse/sql-error.ts";
+import type { Cell, Field } from "../warehouse/warehouse.ts";
+import type { Context } from "./context.ts";
+
+/** One key's versions. A key that the table never had is refused. */
+export function timeline(context: Context, options: HistoryOptions, key: readonly Cell[]): Promise<Timeline> {
+  // Without an index on the key this reads the whole table, which may outlast the browse lane's timeout.
+  return readHistory(context, "read", options, async (db, history) => {
+    const found = await readTimeline(db, history, key).catch((error: unknown) => {
+      const isBadValue = error instanceof SqlError && error.sqlState.startsWith("22");
+      throw isBadValue ? badKey(history.keyColumns, `That cannot be a key: ${error.serverMessage}.`) : error;
+    });
+    if (found.versions.length > 0) return found;
+    throw new Refusal({
+      code: "unknown_key",
+      cause: `${found.target} has never had the key ${displayKey(found.keyColumns, key)}.`,
+      fix: "To find a key by any value that it ever had, use --find TEXT.",
+    });
+  });
+}
+
+async function keyColumnsOf(context: Context, options: HistoryOptions): Promise<readonly Column[]> {
+  return (await context.warehouse.use("browse", context.signal, (db) => openHistory(db, options))).keyColumns;
+}
+
+export async function historyKey(context: Context, options: HistoryOptions): Promise<string[]> {
+  return namesOf(await keyColumnsOf(context, options));
+}
+
+/** A key as typed: its values in key order, or `column=value`. */
+export async function parseKey(context: Context, options: HistoryOptions, words: readonly string[]): Promise<Cell[]> {
+  return keyFromWords(await keyColumnsOf(context, options), words);
+}
+
+/** Keys by any value that they ever had. */
+export async function findKeys(context: Context, options: HistoryOptions, text: string): Promise<FoundKeys> {
+  if (text === "") {
+    throw new Refusal({ code: "bad_option", cause: "There is no text to find.", fix: "Give a value, or part of one." });
+  }
+  context.progress("Searching every version");
+  return readHistory(context, "read", options, (db, history) => searchKeys(db, history, text));
+}
+
+/** A timeline as a table, for export: one row for each version. */
+export function timelineRows({ keyColumns, key, columns, versions }: Timeline): { fields: Field[]; rows: Cell[][] } {
+  const taken = new Set([...keyColumns, ...columns]);
+  const own = (name: string): string => (taken.has(name) ? own(`_${name}`) : name);
+  const period = ["from", "to", "reason_start", "reason_end"].map(own);
+  const audit = ["changed", "run", "recorded_at", "recorded_by", "backfilled"].map(own);
+  const rows = versions.map((version) => [
+    ...key,
+    version.from,
+    version.to,
+    version.reasonStart,
+    version.reasonEnd,
+    ...version.values,
+    version.changed.join(", ") || null,
+    version.run?.toString() ?? null,
+    version.recordedAt,
+    version.recordedBy,
+    String(version.backfilled),
+  ]);
+  // A negative number must reach a spreadsheet as a number, and text that is one cannot be a formula.
+  const isNumeric = (index: number): boolean => rows.every((row) => /^-?\d+(\.\d+)?$/.test(row[index] ?? "0"));
+  const names = [...keyColumns, ...period, ...columns, ...audit];
+  return { fields: names.map((name, index) => ({ name, numeric: isNumeric(index) })), rows };
+}

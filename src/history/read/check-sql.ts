@@ -1,0 +1,115 @@
+import { allOf, anyOf, displayName, ident, literal, qualified } from "../../warehouse/sql.ts";
+import { comparableList, named, sameKey, stageAs, staged } from "../layout/compare-sql.ts";
+import { flagIsSet, isLive } from "../layout/flag-sql.ts";
+import type { History } from "../layout/history.ts";
+import { type FlagRole, flagRoles, type Role } from "../layout/layouts.ts";
+import { endOf, forever, startOf, storedEndOf } from "../layout/period-sql.ts";
+
+/** The roles whose columns are judged, and shown with a finding's rows. */
+export function judgedRoles(history: History): Role[] {
+  return ([...flagRoles, "reason_start", "reason_end"] as const).filter((role) => history.roles[role]);
+}
+
+/** Each row beside its neighbours in time, from one sort of the key and the technical columns. */
+export function neighboursSql(history: History): string {
+  const { keyColumns, roles } = history;
+  const own = [
+    ...stageAs(keyColumns, named("t"), "k"),
+    `${startOf(history, "t")} AS start, ${endOf(history, "t")} AS stop, ${storedEndOf(history, "t")} AS stored_end`,
+    `${isLive(history, "t")} AS live`,
+    ...judgedRoles(history).map((role) => `t.${ident(String(roles[role]?.name))} AS ${role}`),
+  ];
+  const tombstones = roles.is_deleted && (roles.reason_start || roles.reason_end);
+  const around = [
+    // The furthest end so far: a long period may overlap more than the next one.
+    "max(stop) OVER w AS reached",
+    "lead(start) OVER w AS next_start",
+    tombstones
+      ? "lag(live) OVER w AS was_live, lead(live) OVER w AS stays_live"
+      : "true AS was_live, true AS stays_live",
+  ];
+  return `(
+    SELECT r.*, ${around.join(", ")} FROM (SELECT ${own.join(", ")} FROM ${qualified(history.name)} t) r
+    WINDOW w AS (PARTITION BY ${comparableList(keyColumns, staged("r", "k"))} ORDER BY start NULLS FIRST, stop
+      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+  )`;
+}
+
+export type Fault =
+  "missing_start" | "negative_period" | "empty_period" | "open_twice" | "overlap" | "wrong_flag" | "wrong_reason";
+
+export type Observation = Fault | "insert_after_update" | "touching" | "nearly_touching";
+
+/** Conditions on the alias `n` of `neighboursSql`. Flags and reasons are not judged where periods overlap. */
+export function observations(history: History): Record<Observation, string> {
+  const { roles, period } = history;
+  const open = `n.stop = ${forever(history)}`;
+  const openTwice = `${open} AND n.reached = ${forever(history)}`;
+  const steps = period.type === "date" ? "1" : "'1 day', '1 second', '1 millisecond', '1 microsecond'";
+  const gap = `CASE WHEN NOT ${open} AND isfinite(n.stop) AND isfinite(n.next_start) THEN n.next_start - n.stop END`;
+  const nearlyBefore = `CASE WHEN isfinite(n.reached) AND isfinite(n.start) THEN n.start - n.reached END IN (${steps})`;
+  const nearlyAfter = `${gap} IN (${steps})`;
+  const continues = "(n.reached = n.start AND n.was_live) IS TRUE";
+  const wrongStart = `CASE WHEN n.reached > n.start THEN false
+    WHEN ${continues} OR ${nearlyBefore} THEN (n.reason_start::text IN ('I', 'U')) IS NOT TRUE
+    ELSE n.reason_start::text IS DISTINCT FROM 'I' END`;
+  const wrongEnd = `CASE WHEN ${open} THEN n.reason_end IS NOT NULL WHEN n.next_start < n.stop THEN false
+    WHEN n.next_start = n.stop AND n.stays_live THEN n.reason_end::text IS DISTINCT FROM 'U'
+    WHEN ${nearlyAfter} THEN (n.reason_end::text IN ('U', 'D')) IS NOT TRUE
+    ELSE n.reason_end::text IS DISTINCT FROM 'D' END`;
+  return {
+    missing_start: "n.start IS NULL",
+    negative_period: "n.stop < n.start",
+    empty_period: "n.stop = n.start",
+    open_twice: openTwice,
+    overlap: `n.start < n.stop AND n.start < n.reached AND NOT (${openTwice})`,
+    wrong_flag: anyOf([
+      wrongFlag(history, "is_current", `${open} AND n.live`),
+      wrongFlag(history, "is_latest", "n.next_start IS NULL", "(n.next_start < n.stop) IS NOT TRUE"),
+      wrongFlag(history, "is_deleted", "NOT n.live"),
+    ]),
+    wrong_reason: allOf(["n.live", anyOf([roles.reason_start && wrongStart, roles.reason_end && wrongEnd])]),
+    insert_after_update: roles.reason_start ? `n.live AND ${continues} AND n.reason_start::text = 'I'` : "false",
+    touching: "n.next_start = n.stop",
+    nearly_touching: allOf([nearlyAfter, roles.reason_end && "n.reason_end::text IS DISTINCT FROM 'D'"]),
+  };
+}
+
+/** NULL passes for an unset flag, as in the rows that dbt wrote before its table had the column. */
+function wrongFlag(history: History, role: FlagRole, expected: string, judged: string = "true"): string | undefined {
+  const column = history.roles[role];
+  if (!column) return undefined;
+  const underRoleName = { ...history, roles: { ...history.roles, [role]: { ...column, name: role } } };
+  const known = `n.${role} IN (${history.flags[role].map(literal).join(", ")})`;
+  return `(${judged} AND (${flagIsSet(underRoleName, role, "n")} <> (${expected}) OR NOT ${known}))`;
+}
+
+const WHOLE_ROW = 'ROW(t.*)::text COLLATE "C"';
+
+/** Only rows that share a key and a start are turned into text. */
+export function countDuplicatesSql(history: History): string {
+  const { keyColumns } = history;
+  const [table, start] = [qualified(history.name), startOf(history, "t")];
+  return `
+    SELECT count(*) - count(DISTINCT ${WHOLE_ROW}) FROM ${table} t WHERE EXISTS (
+      SELECT FROM (
+        SELECT ${stageAs(keyColumns, named("t"), "k").join(", ")}, ${start} AS start,
+          count(*) OVER (PARTITION BY ${comparableList(keyColumns, named("t"))}, ${start}) AS twins
+        FROM ${table} t
+      ) d WHERE d.twins > 1 AND d.start = ${start}
+        AND ${sameKey(keyColumns, staged("d", "k"), named("t"), (column) => !column.notNull)})`;
+}
+
+/** Exact duplicates differ only in where they are stored. A ctid alone repeats across partitions. */
+export function removeDuplicatesSql(history: History): string {
+  const table = qualified(history.name);
+  return `-- Keeps one of each set of rows of ${displayName(history.name).replace(/[\r\n]/g, " ")} that are equal in every column.
+DELETE FROM ${table}
+WHERE (tableoid, ctid) IN (
+  SELECT part, place FROM (
+    SELECT t.tableoid AS part, t.ctid AS place,
+      row_number() OVER (PARTITION BY ${WHOLE_ROW}) AS copy
+    FROM ${table} t
+  ) copies WHERE copy > 1
+);`;
+}

@@ -1,0 +1,105 @@
+import { counted } from "../../text/count.ts";
+import { queryRows } from "../../warehouse/query-rows.ts";
+import { displayName } from "../../warehouse/sql.ts";
+import type { Connection, Rows } from "../../warehouse/warehouse.ts";
+import { fieldOf } from "../changes/change-set.ts";
+import { comparableList, staged } from "../layout/compare-sql.ts";
+import type { History } from "../layout/history.ts";
+import { forever } from "../layout/period-sql.ts";
+import type { Blocker } from "../plan/plan.ts";
+import {
+  countDuplicatesSql,
+  type Fault,
+  judgedRoles,
+  neighboursSql,
+  type Observation,
+  observations,
+  removeDuplicatesSql,
+} from "./check-sql.ts";
+import { beginReading } from "./read-history.ts";
+
+export interface CheckReport {
+  readonly target: string;
+  /** With any, the history is not sound. */
+  readonly findings: readonly Blocker[];
+  readonly notices: readonly string[];
+  /** Removes the exact duplicates, where there are any. It is shown, never run. */
+  readonly repairSql?: string;
+}
+
+type Seen = Readonly<Record<Observation, number>>;
+
+const FAULTS: Readonly<Record<Fault, { readonly what: string; readonly fix: string }>> = {
+  overlap: {
+    what: "a period that overlaps an earlier one of its key",
+    fix: "End each version where the next one starts, or delete the one that is wrong.",
+  },
+  open_twice: {
+    what: "an open period beside another open one of its key",
+    fix: "Close the earlier version where the later one starts, or delete the one that is wrong.",
+  },
+  negative_period: { what: "a period that ends before it starts", fix: "Mend its times, or delete it." },
+  empty_period: { what: "a period that ends as it starts", fix: "It is valid at no time, so it can be deleted." },
+  missing_start: { what: "no start", fix: "Give it one, or delete it." },
+  wrong_flag: {
+    what: "a flag that disagrees with its period",
+    fix: "Update the flag, or state the table's own values under flags.",
+  },
+  wrong_reason: {
+    what: "a reason that disagrees with its neighbours",
+    fix: "A version starts with U after another and else with I. It ends with U before another, and else with D.",
+  },
+};
+
+export async function checkHistory(db: Connection, history: History): Promise<CheckReport> {
+  const conditions = observations(history);
+  const counts = Object.entries(conditions).map(([name, holds]) => `count(*) FILTER (WHERE ${holds}) AS ${name}`);
+  const [seen] = (await db.records<Seen>(`SELECT ${counts.join(", ")} FROM ${neighboursSql(history)} n`)) as [Seen];
+  const inclusive = seen.nearly_touching > seen.touching;
+  // Where ends are inclusive, a version of one day starts and ends on the same date.
+  const faults = (Object.keys(FAULTS) as Fault[]).filter(
+    (fault) => seen[fault] > 0 && !(inclusive && fault === "empty_period"),
+  );
+  const findings = faults.map((fault) => ({
+    code: fault,
+    cause: `${counted(seen[fault], "row has", "rows have")} ${FAULTS[fault].what}.`,
+    fix: FAULTS[fault].fix,
+    rows: rowsOf(history, fault, conditions[fault]),
+  }));
+  const duplicates = seen.overlap + seen.open_twice > 0 ? await countDuplicates(db, history) : 0;
+  const notices = [
+    duplicates > 0 && `${counted(duplicates, "row is", "rows are")} equal to another in every column.`,
+    seen.insert_after_update > 0 &&
+      `${counted(seen.insert_after_update, "version starts", "versions start")} with I straight after another, as BIS loaders write it. That is harmless.`,
+    inclusive &&
+      `${counted(seen.nearly_touching, "version ends", "versions end")} one day, second or tick before the next one starts, so the ends look inclusive. yore reads an end as exclusive, and sees a short gap there.`,
+  ].filter((notice) => notice !== false);
+  const repairSql = duplicates > 0 ? removeDuplicatesSql(history) : undefined;
+  return { target: displayName(history.name), findings, notices, repairSql };
+}
+
+/** Only a table's rows can be told apart by where they are stored. */
+async function countDuplicates(db: Connection, history: History): Promise<number> {
+  if (history.table.kind !== "table" && history.table.kind !== "partitioned table") return 0;
+  return Number((await db.query(countDuplicatesSql(history))).rows[0]?.[0]);
+}
+
+/** Where two rows collide, both are shown. */
+function rowsOf(history: History, fault: Fault, condition: string): Rows {
+  const { keyColumns, roles } = history;
+  const partners: Partial<Record<Fault, string>> = {
+    overlap: "n.next_start < n.stop",
+    open_twice: `n.stop = ${forever(history)} AND n.next_start IS NOT NULL`,
+  };
+  const judged = judgedRoles(history);
+  const technical = (["valid_from", "valid_to", ...judged] as const).map((role) => String(roles[role]?.name));
+  const key = staged("n", "k");
+  return queryRows({
+    lane: "read",
+    begin: beginReading(history),
+    fields: [...keyColumns.map(fieldOf), ...technical.map((name) => ({ name, numeric: false }))],
+    sql: `SELECT ${[...keyColumns.map(key), "n.start", "n.stored_end", ...judged.map((role) => `n.${role}`)].join(", ")}
+      FROM ${neighboursSql(history)} n WHERE (${condition}) OR (${partners[fault] ?? "false"})
+      ORDER BY ${comparableList(keyColumns, key)}, n.start NULLS FIRST, n.stop`,
+  });
+}

@@ -1,0 +1,109 @@
+import { connectionLost } from "../../warehouse/interruptions.ts";
+import { Scratch } from "../../warehouse/scratch.ts";
+import type { Access, Connection } from "../../warehouse/warehouse.ts";
+import type { ChangeFilter, ChangeList, ChangeSet } from "../changes/change.ts";
+import { type ChangeHome, changeSet } from "../changes/change-set.ts";
+import {
+  changeJson,
+  changeOrder,
+  createRowTypeSql,
+  filterSql,
+  packRow,
+  type StagedChanges,
+} from "../changes/staged-changes.ts";
+import { named } from "../layout/compare-sql.ts";
+import type { History } from "../layout/history.ts";
+import { beginHistory } from "../layout/settings.ts";
+import { type Comparison, changesSql } from "./diff-sql.ts";
+import { beginReading } from "./read-history.ts";
+
+/**
+ * The changes of a diff. They are read straight from the history, which works on a standby and through a pooler,
+ * until a list of them is paged. Then they are staged, so that every page is quick.
+ */
+export class DiffChanges implements ChangeHome {
+  private readonly temporary: Scratch = new Scratch();
+  private changes: StagedChanges;
+  /** The session that holds the staged changes. */
+  private session: number | undefined;
+
+  constructor(
+    private readonly history: History,
+    private readonly comparison: Comparison,
+    isCompared: StagedChanges["isCompared"],
+  ) {
+    const { keyColumns, valueColumns } = history;
+    // A bare t.* would be spread over the select list, and a bare t may be a column.
+    const relation = `(${changesSql(history, comparison, isCompared, "coalesce(t.*)")})`;
+    this.changes = { relation, keyColumns, valueColumns, isCompared };
+  }
+
+  staged(): StagedChanges {
+    return this.changes;
+  }
+
+  scratch(): Scratch {
+    return this.temporary;
+  }
+
+  run<T>(access: Access, work: (db: Connection) => Promise<T>): Promise<T> {
+    return access.warehouse.use("read", access.signal, (db) => {
+      if (this.session === undefined) return db.transaction(() => work(db), beginReading(this.history));
+      if (this.session !== db.session) throw connectionLost("these changes were staged on it");
+      return db.transaction(() => work(db), beginHistory(this.history.timeZone));
+    });
+  }
+
+  asChangeSet(): ChangeSet {
+    const set = changeSet(this);
+    const list = async (access: Access, filter: ChangeFilter = {}): Promise<ChangeList> =>
+      (await this.stage(access)) ? set.list(access, filter) : this.listInPlace(access, set, filter);
+    return { ...set, list };
+  }
+
+  async dispose(access: Access): Promise<void> {
+    if (this.session === undefined) return;
+    await access.warehouse.use("read", access.signal, (db) => this.temporary.drop(db));
+  }
+
+  /** False where this role or server allows no temporary tables. */
+  private stage(access: Access): Promise<boolean> {
+    const { history, comparison, changes, temporary } = this;
+    return access.warehouse.use("read", access.signal, async (db) => {
+      if (this.session !== undefined) return true;
+      const { rowCount } = await db.query(
+        "SELECT WHERE has_database_privilege(current_database(), 'TEMP') AND current_setting('transaction_read_only') = 'off'",
+      );
+      if (rowCount === 0) return false;
+      const [rowType, relation] = [temporary.sql("old", "TYPE"), temporary.sql("changes")];
+      const select = changesSql(
+        history,
+        comparison,
+        changes.isCompared,
+        packRow(rowType, history.valueColumns, named("t")),
+      );
+      await db.transaction(
+        () =>
+          db.script(`${createRowTypeSql(rowType, history.valueColumns)};
+            CREATE TABLE ${relation} AS SELECT row_number() OVER () AS id, c.* FROM (${select}) c`),
+        beginHistory(history.timeZone),
+      );
+      this.changes = { ...changes, relation };
+      this.session = db.session;
+      return true;
+    });
+  }
+
+  private async listInPlace(access: Access, set: ChangeSet, filter: ChangeFilter): Promise<ChangeList> {
+    const { changes } = this;
+    const matching = `SELECT c.* FROM ${changes.relation} c WHERE ${filterSql(changes, filter)} ORDER BY ${changeOrder(changes)}`;
+    return {
+      count: await set.rows(filter).count(access),
+      page: async (pageAccess, offset, limit) => {
+        const sql = `SELECT ${changeJson(changes)} FROM (${matching} OFFSET ${offset} LIMIT ${limit}) c`;
+        const { rows } = await this.run(pageAccess, (db) => db.query(sql));
+        return rows.map(([json]) => JSON.parse(String(json)));
+      },
+    };
+  }
+}

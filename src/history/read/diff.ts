@@ -1,0 +1,79 @@
+import { Refusal } from "../../refusal.ts";
+import { counted } from "../../text/count.ts";
+import { displayName, qualified } from "../../warehouse/sql.ts";
+import type { Access, Connection } from "../../warehouse/warehouse.ts";
+import type { ChangeSet, ColumnChanges, Counts } from "../changes/change.ts";
+import { changedColumnsOf, countsOf, tallyChanges } from "../changes/count-changes.ts";
+import type { History } from "../layout/history.ts";
+import type { Run } from "../ledger/run.ts";
+import { comparedColumns } from "./compared-columns.ts";
+import { DiffChanges } from "./diff-changes.ts";
+import { atTimes, betweenMoments, type Comparison } from "./diff-sql.ts";
+import { liveAt, readMoment } from "./moment.ts";
+
+/** What changed between two times, or in one run. Times are ISO 8601 in UTC. */
+export interface Diff {
+  readonly target: string;
+  readonly timeZone: string;
+  readonly from: string;
+  readonly to: string;
+  readonly counts: Counts;
+  /** The commonest first; only columns that changed. */
+  readonly changedColumns: readonly ColumnChanges[];
+  readonly notices: readonly string[];
+  readonly changes: ChangeSet;
+  dispose(access: Access): Promise<void>;
+}
+
+export async function diffTimes(db: Connection, history: History, t1: string, t2: string): Promise<Diff> {
+  const first = await readMoment(db, history, t1);
+  const second = await readMoment(db, history, t2);
+  const diff = await compare(db, history, betweenMoments(history, first, second));
+  const { rows } = await db.query(
+    `SELECT count(*) FROM ${qualified(history.name)} t WHERE ${liveAt(history, "t", first)}`,
+  );
+  const unchanged = Number(rows[0]?.[0]) - diff.counts.updated - diff.counts.deleted;
+  return { ...diff, from: first.iso, to: second.iso, counts: { ...diff.counts, unchanged }, notices: [] };
+}
+
+/** The ledger keeps no values, so this is what changes at the run's times in the history as it stands now. */
+export async function diffRun(db: Connection, history: History, run: Run): Promise<Diff> {
+  if (run.kind === "undo" || run.status === "undone" || run.run < history.ledger.firstRun) {
+    const what =
+      run.kind === "undo" ? "is an undo" : run.status === "undone" ? "was undone" : "wrote to an earlier table";
+    throw new Refusal({
+      code: "no_changes_kept",
+      cause: `Run ${run.run} ${what}, so the history holds no changes of it.`,
+      fix: "The ledger keeps its counts.",
+    });
+  }
+  const wrote = Object.values(run.rows).some((count) => count > 0);
+  const diff = await compare(db, history, atTimes(history, wrote ? run.times : []));
+  const { inplace, unchanged } = run.counts;
+  const asRecorded = (["inserted", "updated", "deleted"] as const).every(
+    (kind) => diff.counts[kind] === run.counts[kind],
+  );
+  const notices = [
+    inplace > 0 && `Not listed: ${counted(inplace, "key")} changed in place, of which the history keeps no old values.`,
+    !asRecorded &&
+      "These are the changes at this run's time as the history stands now. Other runs have had a part in them.",
+  ].filter((notice) => notice !== false);
+  return { ...diff, from: run.at, to: run.times.at(-1) ?? run.at, counts: { ...diff.counts, unchanged }, notices };
+}
+
+async function compare(
+  db: Connection,
+  history: History,
+  comparison: Comparison,
+): Promise<Omit<Diff, "from" | "to" | "notices">> {
+  const home = new DiffChanges(history, comparison, await comparedColumns(db, history));
+  const tallies = await tallyChanges(db, home.staged());
+  return {
+    target: displayName(history.name),
+    timeZone: history.timeZone,
+    counts: countsOf(tallies, 0),
+    changedColumns: changedColumnsOf(tallies, home.staged()),
+    changes: home.asChangeSet(),
+    dispose: (access) => home.dispose(access),
+  };
+}

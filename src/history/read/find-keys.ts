@@ -1,0 +1,98 @@
+import { namesOf } from "../../warehouse/catalog/column-name.ts";
+import type { Column } from "../../warehouse/catalog/table.ts";
+import { anyOf, ident, literal, outputText, qualified } from "../../warehouse/sql.ts";
+import type { Cell, Connection } from "../../warehouse/warehouse.ts";
+import { comparableList, named, stageAs, staged } from "../layout/compare-sql.ts";
+import { isLive } from "../layout/flag-sql.ts";
+import type { History } from "../layout/history.ts";
+import { isOpen, periodIso, startOf, storedEndOf } from "../layout/period-sql.ts";
+import { textArray } from "./timeline.ts";
+
+/** A key, and the latest version of it that holds the text. */
+export interface KeyMatch {
+  readonly key: readonly Cell[];
+  readonly column: string;
+  readonly value: string;
+  readonly from: string;
+  /** Null while open. */
+  readonly to: string | null;
+}
+
+export interface FoundKeys {
+  readonly keyColumns: readonly string[];
+  /** Whole values before parts of values, and key columns before the others. */
+  readonly matches: readonly KeyMatch[];
+  /** Other keys may match too. */
+  readonly more: boolean;
+}
+
+const MAX_KEYS = 100;
+/** The scan stops after this many versions, so that a common word is found at once. */
+const MAX_VERSIONS = 2000;
+
+/** The characters that values of a type category can be written with, where those are few. */
+const ALPHABETS: Readonly<Record<string, RegExp>> = {
+  N: /^([-+.\de]+|nan|-?infinity)$/i,
+  D: /^([-+.:\d ]+( bc)?|-?infinity)$/i,
+  B: /^[tf]$/i,
+};
+
+/** Keys by text that any of their versions holds in any column, whatever its case. */
+export async function searchKeys(db: Connection, history: History, text: string): Promise<FoundKeys> {
+  const columns = [...history.keyColumns, ...history.valueColumns].filter(
+    (column) => column.baseType === "money" || (ALPHABETS[column.category]?.test(text) ?? true),
+  );
+  const pattern = anyCase(text);
+  const search = (wanted: string): Promise<(KeyMatch & { versions: number })[]> =>
+    db.records(matchesSql(history, columns, wanted, pattern));
+  const parts = await search(pattern);
+  const stoppedEarly = parts[0]?.versions === MAX_VERSIONS;
+  const wholes = stoppedEarly ? await search(`^${pattern}$`) : [];
+  const matches = new Map<string, KeyMatch>();
+  for (const { versions: _, ...match } of [...wholes, ...parts]) {
+    if (!matches.has(JSON.stringify(match.key))) matches.set(JSON.stringify(match.key), match);
+  }
+  return {
+    keyColumns: namesOf(history.keyColumns),
+    matches: [...matches.values()].slice(0, MAX_KEYS),
+    more: stoppedEarly || matches.size > MAX_KEYS,
+  };
+}
+
+/** A regular expression for the text in any case. ILIKE is slower, and folds only what the server's locale knows. */
+function anyCase(text: string): string {
+  return [...text]
+    .map((character) => {
+      const cases = new Set([character, character.toLowerCase(), character.toUpperCase()]);
+      const letters = [...cases].filter((letter) => [...letter].length === 1);
+      return letters.length > 1 ? `[${letters.join("")}]` : character.replace(/[$()*+.?[\\\]^{|}]/, "\\$&");
+    })
+    .join("");
+}
+
+function matchesSql(history: History, columns: readonly Column[], wanted: string, pattern: string): string {
+  const { keyColumns } = history;
+  const holds = (column: Column): string => {
+    const value = `t.${ident(column.name)}`;
+    return `(${column.category === "S" ? `${value}::text` : outputText(value)}) COLLATE "C" ~ ${literal(wanted)}`;
+  };
+  const key = staged("h", "k");
+  const keyOrder = comparableList(keyColumns, key);
+  const keys = keyColumns.map(key).join(", ");
+  return `
+    WITH hits AS MATERIALIZED (
+      SELECT ${stageAs(keyColumns, named("t"), "k").join(", ")}, ${textArray(columns, named("t"))} AS texts,
+        ${startOf(history, "t")} AS start, CASE WHEN NOT ${isOpen(history, "t")} THEN ${storedEndOf(history, "t")} END AS stop
+      FROM ${qualified(history.name)} t WHERE ${isLive(history, "t")} AND ${anyOf(columns.map(holds))}
+      LIMIT ${MAX_VERSIONS}
+    ), best AS (
+      SELECT DISTINCT ON (${keyOrder}) ${keys}, h.start, h.stop, c.name, c.value,
+        c.value ~ ${literal(`^${pattern}$`)} AS whole, c.n <= ${columns.filter((column) => keyColumns.includes(column)).length} AS in_key
+      FROM hits h, unnest(ARRAY[${namesOf(columns).map(literal).join(", ")}]::text[], h.texts) WITH ORDINALITY c (name, value, n)
+      WHERE c.value ~ ${literal(wanted)}
+      ORDER BY ${keyOrder}, whole DESC, h.start DESC, c.n
+    )
+    SELECT ${textArray(keyColumns, key)} AS key, h.name AS "column", h.value, ${periodIso("h.start")} AS "from",
+      ${periodIso("h.stop")} AS "to", (SELECT count(*) FROM hits) AS versions
+    FROM best h ORDER BY h.whole DESC, h.in_key DESC, ${keyOrder} LIMIT ${MAX_KEYS + 1}`;
+}

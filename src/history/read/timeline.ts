@@ -1,0 +1,112 @@
+import { namesOf } from "../../warehouse/catalog/column-name.ts";
+import type { Column } from "../../warehouse/catalog/table.ts";
+import { displayName, ident, isoTime, literal, qualified } from "../../warehouse/sql.ts";
+import type { Cell, Connection } from "../../warehouse/warehouse.ts";
+import { exactText } from "../changes/staged-changes.ts";
+import { differs, keyIs, named, type Side, stageAs, staged } from "../layout/compare-sql.ts";
+import { isLive } from "../layout/flag-sql.ts";
+import type { History } from "../layout/history.ts";
+import type { Role } from "../layout/layouts.ts";
+import { endOf, isOpen, periodIso, startOf, storedEndOf } from "../layout/period-sql.ts";
+import { attributeRuns, type Origin } from "./attribute-runs.ts";
+import { comparedColumns } from "./compared-columns.ts";
+import type { Timeline, Version } from "./timeline-model.ts";
+
+interface StoredVersion extends Origin, Pick<Version, "to" | "values" | "changed"> {
+  readonly key: Cell[];
+  readonly reasonStart: Cell;
+  readonly reasonEnd: Cell;
+}
+
+/**
+ * One key's live versions; none for a key that the table never had. The history's settings must be in force.
+ * `from` is a relation with the target's columns, to be read in its place.
+ */
+export async function readTimeline(
+  db: Connection,
+  history: History,
+  key: readonly Cell[],
+  { from = qualified(history.name) }: { readonly from?: string } = {},
+): Promise<Timeline> {
+  const isCompared = await comparedColumns(db, history);
+  const stored = await db.records<StoredVersion>(versionsSql(history, key, from, isCompared));
+  const runs = await attributeRuns(db, history, stored);
+  const clock = await db.query(`SELECT ${isoTime("now()")}`);
+  const versions = stored.map((version, index): Version => {
+    const run = runs[index];
+    return {
+      from: version.from,
+      to: version.to,
+      ...reasons(version, stored[index - 1], stored[index + 1]),
+      run: run?.run ?? null,
+      runId: version.runId,
+      recordedAt: run?.recordedAt ?? null,
+      recordedBy: run?.recordedBy ?? null,
+      backfilled: run?.backfill ?? false,
+      values: version.values,
+      changed: index === 0 ? [] : version.changed,
+    };
+  });
+  return {
+    target: displayName(history.name),
+    timeZone: history.timeZone,
+    keyColumns: namesOf(history.keyColumns),
+    key: stored.at(-1)?.key ?? key,
+    columns: namesOf(history.valueColumns),
+    versions,
+    now: String(clock.rows[0]?.[0]),
+  };
+}
+
+/** As stored; where the table holds none, as the neighbours tell. */
+function reasons(
+  version: StoredVersion,
+  before: StoredVersion | undefined,
+  after: StoredVersion | undefined,
+): Pick<Version, "reasonStart" | "reasonEnd"> {
+  const { reasonStart: start, reasonEnd: end } = version;
+  const continues = before?.to === version.from;
+  const isContinued = after?.from === version.to;
+  return {
+    reasonStart: start === "I" || start === "U" ? start : continues ? "U" : "I",
+    reasonEnd: version.to === null ? null : end === "U" || end === "D" ? end : isContinued ? "U" : "D",
+  };
+}
+
+export function textArray(columns: readonly Column[], side: Side): string {
+  return `ARRAY[${columns.map((column, index) => exactText(side(column, index))).join(", ")}]::text[]`;
+}
+
+/** The version before comes as one composite: column by column, a wide table would pass PostgreSQL's limit. */
+function versionsSql(
+  history: History,
+  key: readonly Cell[],
+  from: string,
+  isCompared: (column: Column) => boolean,
+): string {
+  const { keyColumns, valueColumns, roles } = history;
+  const role = (name: Role): string => `${roles[name] ? `t.${ident(roles[name].name)}` : "NULL"}::text`;
+  const [before, now] = [named("(v.before)"), staged("v", "v")];
+  const changed = valueColumns.flatMap((column, index) =>
+    isCompared(column)
+      ? `CASE WHEN ${differs(column, before(column, index), now(column, index))} THEN ${literal(column.name)} END`
+      : [],
+  );
+  const inner = [
+    `row_number() OVER w AS n, lag(t.*) OVER w AS before, ${startOf(history, "t")} AS start`,
+    `CASE WHEN NOT ${isOpen(history, "t")} THEN ${storedEndOf(history, "t")} END AS stop`,
+    `${role("reason_start")} AS reason_start, ${role("reason_end")} AS reason_end, ${role("run_start")} AS run_id`,
+    ...stageAs(keyColumns, named("t"), "k"),
+    ...stageAs(valueColumns, named("t"), "v"),
+  ];
+  return `
+    SELECT coalesce(${periodIso("v.start")}, '-infinity') AS "from", ${periodIso("v.stop")} AS "to",
+      v.reason_start AS "reasonStart", v.reason_end AS "reasonEnd", v.run_id AS "runId",
+      ${textArray(keyColumns, staged("v", "k"))} AS key, ${textArray(valueColumns, now)} AS "values",
+      array_remove(ARRAY[${changed.join(", ")}]::text[], NULL) AS changed
+    FROM (
+      SELECT ${inner.join(", ")} FROM ${from} t
+      WHERE ${keyIs(keyColumns, named("t"), key)} AND ${isLive(history, "t")}
+      WINDOW w AS (ORDER BY ${startOf(history, "t")} NULLS FIRST, ${endOf(history, "t")})
+    ) v ORDER BY v.n`;
+}
