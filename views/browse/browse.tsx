@@ -1,0 +1,114 @@
+import { type ReactElement, useRef, useState } from "react";
+import type { Run } from "../../src/history/ledger/run.ts";
+import { beside, centred, clamp, pane, textPane } from "../draw/layout.ts";
+import { dim, type Line, type Size } from "../draw/line.ts";
+import { problemLines } from "../draw/values.ts";
+import { yamlLines } from "../draw/yaml.ts";
+import { bind } from "../keys/commands.ts";
+import { failureLines } from "../parts/failure.ts";
+import { nextDay, resetPractice } from "../parts/practice.ts";
+import { Screen } from "../parts/screen.tsx";
+import { filterCommands, matcher, useFilter } from "../parts/text-field.ts";
+import { paneCommands } from "../parts/use-cursor.ts";
+import { useList } from "../parts/use-list.ts";
+import { runLines } from "../runs/run-lines.ts";
+import { useDerived, useShell } from "../shell/hooks.ts";
+import { itemLine } from "./browse-lines.ts";
+import { createDefinition, itemCommands } from "./item-commands.ts";
+import { type Item, useCatalog } from "./use-catalog.ts";
+import { type BrowsePane, useTable } from "./use-table.ts";
+
+const groupOf = ({ group }: Item): string => group;
+
+function definitionPanes(
+  item: Exclude<Item, { kind: "table" }>,
+  recent: readonly Run[] | undefined,
+  size: Size,
+): Line[] {
+  const { width, height } = size;
+  const problem = item.kind === "definition" && item.problem ? [...problemLines(item.problem, width - 4), []] : [];
+  const text = [...problem, ...yamlLines(item.draft.yaml, width - 4)];
+  const frame = { title: item.name, aside: item.kind === "draft" && dim("not saved") };
+  if (!recent) return textPane(frame, size, () => text);
+  const upper = Math.min(text.length + 2, height - 6);
+  const zone = (item.kind === "definition" && item.definition?.timeZone) || "UTC";
+  return [
+    ...textPane(frame, { width, height: upper }, () => text),
+    ...textPane({ title: "Latest runs" }, { width, height: height - upper }, (inner) =>
+      recent.length > 0 ? runLines(recent, zone, inner.width) : [dim("None yet. Enter previews the first.")],
+    ),
+  ];
+}
+
+/** Where the workbench opens: what there is, and beside it the selection. */
+export function Browse(): ReactElement {
+  const shell = useShell();
+  const { items, recentRuns, loading, error } = useCatalog();
+  const filter = useFilter();
+  const shown = useDerived(() => {
+    const matches = matcher(filter.text);
+    return filter.text ? items.filter(({ name }) => matches(name)) : items;
+  }, [items, filter.text]);
+  // The cursor stays on its item when the list changes around it.
+  const selected = useRef<string>(undefined);
+  const initial = useDerived(
+    () =>
+      filter.typing
+        ? 0
+        : Math.max(
+            0,
+            shown.findIndex(({ id }) => id === selected.current),
+          ),
+    [shown],
+  );
+  const list = useList(shown, { subject: shown, initial, groupOf });
+  const { item } = list;
+  selected.current = item?.id;
+  const [wantedFocus, setFocus] = useState<BrowsePane>("list");
+  const isTable = item?.kind === "table";
+  const focus = isTable ? wantedFocus : "list";
+  const table = useTable(isTable ? item.name : undefined, focus);
+  const isPractice = shell.warehouse.get()?.info.embedded;
+
+  const inList = focus === "list";
+  const own = [
+    ...(inList
+      ? []
+      : [...table.commands, ...bind("everywhere", { back: { run: () => setFocus("list"), hint: "list" } })]),
+    ...(item ? itemCommands(shell, item, items, inList ? () => setFocus("rows") : undefined) : []),
+    ...bind("browse", { filter: inList && filter.start, create: () => createDefinition(shell) }),
+    ...bind("practice", isPractice ? { nextDay: () => nextDay(shell), reset: () => resetPractice(shell) } : {}),
+    ...bind("move", { right: inList && isTable && (() => setFocus("rows")) }),
+    ...paneCommands<BrowsePane>(isTable ? ["list", "rows", "columns"] : [], focus, setFocus),
+  ];
+  const commands = [...filterCommands(filter, own), ...(inList ? list.commands : [])];
+
+  function details(size: Size): Line[] {
+    if (error) return pane({}, size, (inner) => failureLines(error, inner.width));
+    if (item)
+      return item.kind === "table" ? table.draw(size, false) : definitionPanes(item, recentRuns.get(item.id), size);
+    const note = loading
+      ? ""
+      : filter.text
+        ? "No name matches."
+        : "There are no tables here. Press n to load a query or CSV files.";
+    return pane({}, size, (inner) => centred([dim(note)], inner));
+  }
+  function draw({ width, height }: Size): Line[] {
+    if (!inList && width < 120) return table.draw({ width, height }, true);
+    const left = clamp(Math.floor(width * 0.3), Math.min(32, Math.floor(width / 2)), 48);
+    const frame = {
+      title: filter.label ?? "Warehouse",
+      aside: !filter.label && dim("/ filter"),
+      focused: inList,
+      position: list.text,
+    };
+    const row = (one: Item, room: number): Line => itemLine(one, recentRuns.get(one.id), room);
+    return beside(
+      pane(frame, { width: left, height }, (inner) => list.draw(inner, row, inList)),
+      details({ width: width - left, height }),
+    );
+  }
+  const waiting = inList ? loading : table.waiting;
+  return <Screen commands={commands} onKey={filter.onKey} typing={filter.typing} waiting={waiting} draw={draw} />;
+}

@@ -1,0 +1,40 @@
+import type { ReactElement } from "react";
+import { formatTime } from "../../src/format/time.ts";
+import { pane } from "../draw/layout.ts";
+import { bold, dim, type Line, line, type Size, spread } from "../draw/line.ts";
+import { countsLine } from "../draw/values.ts";
+import { openKey } from "../history/open-timeline.ts";
+import { failureLines } from "../parts/failure.ts";
+import { Screen } from "../parts/screen.tsx";
+import { useShell } from "../shell/hooks.ts";
+import type { Screens } from "../shell/routes.ts";
+import { useLoad } from "../shell/use-load.ts";
+import { useChanges } from "./use-changes.ts";
+
+/** The changes of a run, or between two times. */
+export function ChangesScreen({ history, subject, load }: Screens["changes"]): ReactElement {
+  const shell = useShell();
+  const {
+    value: diff,
+    error,
+    loading,
+  } = useLoad("Finding the changes", load, [], { dispose: (old, context) => old.dispose(context) });
+  const browser = useChanges(diff && { ...diff, set: diff.changes, generation: diff }, ({ key }) =>
+    openKey(shell, history, key),
+  );
+  function draw({ width, height }: Size): Line[] {
+    const heading = line(" ", bold(subject), dim(" of "), bold(diff?.target ?? history.target));
+    if (!diff)
+      return [
+        heading,
+        ...pane({}, { width, height: height - 1 }, (inner) => (error ? failureLines(error, inner.width) : [])),
+      ];
+    const times = [...new Set([diff.from, diff.to].map((time) => formatTime(time, diff.timeZone)))];
+    return [
+      spread(heading, `${times.join(" → ")} ${diff.timeZone} `, width),
+      line(" ", countsLine(diff.counts)),
+      ...browser.draw({ width, height: height - 2 }, [dim("Nothing changed.")]),
+    ];
+  }
+  return <Screen commands={browser.commands} waiting={loading || browser.waiting} draw={draw} />;
+}

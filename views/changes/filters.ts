@@ -1,0 +1,77 @@
+import { kindMarks } from "../../src/format/style.ts";
+import { type ChangeFilter, type ColumnChanges, type Counts, changeKinds } from "../../src/history/changes/change.ts";
+import { formatCount } from "../../src/text/count.ts";
+import type { Cell } from "../../src/warehouse/warehouse.ts";
+import { askForm } from "../dialogs/form.tsx";
+import { type Choice, choose } from "../dialogs/menu.tsx";
+import { aligned } from "../draw/layout.ts";
+import { bad, dim, joined, type Line, line, type Part, warning } from "../draw/line.ts";
+import { cellLine, changeLine, kindLine, totalChanges } from "../draw/values.ts";
+import type { Shell } from "../shell/shell.ts";
+
+/** What the screens know of a set of changes besides its rows. */
+export interface Tally {
+  readonly counts: Counts;
+  readonly changedColumns: readonly ColumnChanges[];
+  readonly leftOut?: number;
+}
+
+export function isFiltered(filter: ChangeFilter): boolean {
+  return Object.values(filter).some((value) => value !== undefined);
+}
+
+/** A side that is left open stands for any value. */
+export function pairLine({ old, new: now }: { readonly old?: Cell; readonly new?: Cell }, width?: number): Line {
+  if (old !== undefined && now !== undefined) return changeLine(old, now, width);
+  const side = (cell: Cell | undefined): Line => (cell === undefined ? dim("‹any value›") : cellLine(cell));
+  return line(side(old), warning(" → "), side(now));
+}
+
+export function filterLine(filter: ChangeFilter): Line {
+  const { kinds, column, keyText, leftOut } = filter;
+  const isPair = filter.old !== undefined || filter.new !== undefined;
+  return joined(
+    [
+      kinds?.map((kind) => kindMarks[kind].word).join(", "),
+      column !== undefined && (isPair ? line(`${column}: `, pairLine(filter, 44)) : `${column} changed`),
+      leftOut !== undefined && (leftOut ? "left out" : "not left out"),
+      keyText !== undefined && `key has ${keyText}`,
+    ],
+    dim(" · "),
+  );
+}
+
+export function chooseFilter(shell: Shell, tally: Tally, { keyText }: ChangeFilter): Promise<ChangeFilter | undefined> {
+  const { counts, changedColumns, leftOut = 0 } = tally;
+  const entry = (group: string, name: Part, count: number, filter: ChangeFilter) => ({ group, name, count, filter });
+  const entries = [
+    entry("Kind", "  all", totalChanges(counts) + leftOut, {}),
+    ...changeKinds.map((kind) =>
+      entry("Kind", line(kindLine(kind), ` ${kindMarks[kind].word}`), counts[kind], { kinds: [kind] }),
+    ),
+    entry("Leaving out", line(bad("✗"), " left out"), leftOut, { leftOut: true }),
+    entry("Leaving out", "  not left out", leftOut && totalChanges(counts), { leftOut: false }),
+    ...changedColumns.map(({ column, count }) => entry("Changed column", `  ${column}`, count, { column })),
+  ].filter(({ count }, index) => count > 0 || index === 0);
+  const labels = aligned(
+    entries.map(({ name, count }) => [name, dim(formatCount(count))]),
+    [1],
+  );
+  const choices = entries.map(
+    ({ group, filter }, index): Choice<ChangeFilter> => ({
+      group,
+      value: { ...filter, keyText },
+      label: labels[index],
+    }),
+  );
+  return choose(shell, { title: "Show", choices });
+}
+
+export function askKeyFilter(shell: Shell, filter: ChangeFilter): Promise<ChangeFilter | undefined> {
+  return askForm(shell, {
+    title: "Filter by key",
+    fields: [{ label: "Key contains", value: filter.keyText, placeholder: "empty shows every key" }],
+    verb: "filter",
+    submit: ([text]) => ({ ...filter, keyText: text || undefined }),
+  });
+}

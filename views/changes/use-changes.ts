@@ -1,0 +1,152 @@
+import { useWindowSize } from "ink";
+import { useState } from "react";
+import { displayKey } from "../../src/format/cell.ts";
+import { kindMarks } from "../../src/format/style.ts";
+import type { Change, ChangeFilter, ChangeSet } from "../../src/history/changes/change.ts";
+import type { Refusal } from "../../src/refusal.ts";
+import { askExport } from "../dialogs/export.ts";
+import { showRecord } from "../dialogs/show.ts";
+import { beside, clamp, textPane } from "../draw/layout.ts";
+import { bad, dim, type Line, line, type Size } from "../draw/line.ts";
+import { recordLines } from "../draw/record.ts";
+import { kindLine, totalChanges } from "../draw/values.ts";
+import { bind, type Command } from "../keys/commands.ts";
+import { paneCommands } from "../parts/use-cursor.ts";
+import { useGrid } from "../parts/use-grid.ts";
+import { useDerived, useShell } from "../shell/hooks.ts";
+import { copy } from "../shell/perform.ts";
+import { useLoad } from "../shell/use-load.ts";
+import { changeCell, changeColumns, changeGutter, changeRecord } from "./change-table.ts";
+import { askKeyFilter, chooseFilter, filterLine, isFiltered, type Tally } from "./filters.ts";
+import { type ChangePane, useColumns } from "./use-columns.ts";
+
+export interface ChangeSubject extends Tally {
+  readonly set: ChangeSet;
+  readonly target: string;
+  /** The changes have times of their own, to be shown in this zone. */
+  readonly datedIn?: string;
+  /** Differs whenever the changes have been staged anew. */
+  readonly generation: unknown;
+  /** Differs whenever keys have been left out or taken back. */
+  readonly version?: unknown;
+}
+
+export interface ChangeBrowser {
+  /** Under the grid's cursor, while the grid has the keys. */
+  readonly change?: Change;
+  /** The changes that are shown, or that the cursor in the column panes is on. */
+  readonly scope: ChangeFilter;
+  readonly commands: Command[];
+  readonly waiting: boolean;
+  readonly error?: Refusal;
+  down(): void;
+  draw(size: Size, empty: readonly Line[]): Line[];
+}
+
+/** With more changes than this, a column's values are counted only when asked for. */
+const countedUnasked = 200_000;
+const none: readonly never[] = [];
+
+/** Every change of a plan, an undo, a run or a diff. */
+export function useChanges(
+  subject: ChangeSubject | undefined,
+  openTimeline: (change: Change) => unknown,
+): ChangeBrowser {
+  const shell = useShell();
+  const { set, generation } = subject ?? {};
+  const [filter, setFilter] = useState<ChangeFilter>({});
+  const [wantedFocus, setFocus] = useState<ChangePane>("grid");
+  // As first planned: leaving keys out must not move columns about.
+  const changed = useDerived(() => subject?.changedColumns ?? none, [set, generation]);
+  const focus = changed.length > 0 ? wantedFocus : "grid";
+  const list = useLoad(
+    "Sorting the changes",
+    set && ((context) => set.list(context, filter)),
+    [set, filter, generation],
+    { pinned: true },
+  );
+  const columns = useDerived(() => (set ? changeColumns(set, changed, subject?.datedIn) : none), [set, changed]);
+  const grid = useGrid<Change>({
+    source: list.value,
+    count: list.value?.count,
+    subject: filter,
+    table: set,
+    version: subject?.version,
+    columns,
+    pinned: set?.keyFields.length ?? 0,
+    gutterWidth: 3,
+    gutter: changeGutter,
+    cell: (change, column, width) => changeCell(change, columns[column], width),
+  });
+  const isFew = subject !== undefined && totalChanges(subject.counts) <= countedUnasked;
+  const panes = useColumns(set, changed, focus, { generation, read: isFew || focus !== "grid" });
+  const isTall = useWindowSize().rows >= 34;
+
+  const change = focus === "grid" ? grid.row : undefined;
+  const titleOf = ({ kind, key, leftOut }: Change): Line =>
+    line(
+      displayKey(set?.keyFields.map(({ name }) => name) ?? [], key),
+      "  ",
+      kindLine(kind, ` ${kindMarks[kind].word}`),
+      leftOut && bad("  left out"),
+    );
+  function show(next: ChangeFilter | undefined): void {
+    if (!next) return;
+    setFilter(next);
+    setFocus("grid");
+  }
+  const toGrid = (): void => setFocus("grid");
+  const commands = subject && [
+    ...bind("changes", {
+      choose: focus !== "grid" && (() => show(panes.filter)),
+      clear: focus === "grid" ? isFiltered(filter) && (() => show({})) : { run: toGrid, hint: "changes" },
+      columns:
+        changed.length === 0
+          ? "No column of an existing key changed."
+          : focus === "grid"
+            ? () => setFocus(changed.length > 1 ? "columns" : "pairs")
+            : { run: toGrid, hint: "" },
+      timeline: change && (() => openTimeline(change)),
+      filter: async () => show(await chooseFilter(shell, subject, filter)),
+      details: change && (() => showRecord(shell, titleOf(change), changeRecord(subject.set, change))),
+      search: async () => show(await askKeyFilter(shell, filter)),
+      export: () => askExport(shell, `${subject.target} changes`, subject.set.rows(filter)),
+      copy: change && (() => copy(shell, columns[grid.column]?.value(change) ?? "", "the value")),
+    }),
+    ...(focus === "grid" ? grid.commands : panes.commands),
+    ...bind("move", focus === "grid" ? {} : { left: () => setFocus("columns"), right: () => setFocus("pairs") }),
+    ...paneCommands<ChangePane>(changed.length > 0 ? ["grid", "columns", "pairs"] : [], focus, setFocus),
+  ];
+
+  function drawGrid({ width, height }: Size, empty: readonly Line[]): Line[] {
+    const side = width >= 170 && list.value?.count !== 0 ? clamp(Math.floor(width * 0.27), 48, 70) : 0;
+    const narrowed = isFiltered(filter);
+    const frame = {
+      title: line("Changes", narrowed && line(dim(" · "), filterLine(filter))),
+      focused: focus === "grid",
+    };
+    const instead = { error: list.error, empty: narrowed ? [dim("No change matches. Esc shows them all.")] : empty };
+    const rows = grid.draw(frame, { width: width - side, height }, instead);
+    const { row } = grid;
+    const record = (inner: Size): Line[] =>
+      set && row ? recordLines(changeRecord(set, row).slice(0, inner.height), inner.width) : [];
+    return side === 0 ? rows : beside(rows, textPane({ title: row && titleOf(row) }, { width: side, height }, record));
+  }
+
+  return {
+    change,
+    scope: (focus !== "grid" && panes.filter) || filter,
+    commands: commands ?? [],
+    waiting: focus === "grid" ? list.loading || grid.waiting : panes.waiting,
+    error: list.error ?? grid.error ?? panes.error,
+    down: grid.down,
+    draw({ width, height }, empty) {
+      if (changed.length === 0) return drawGrid({ width, height }, empty);
+      if (!isTall && focus !== "grid") return panes.draw({ width, height });
+      const above = isTall
+        ? panes.draw({ width, height: Math.min(panes.height, Math.floor(height / 3)) })
+        : panes.digest(width - 2).map((row) => line(" ", row));
+      return [...above, ...drawGrid({ width, height: height - above.length }, empty)];
+    },
+  };
+}

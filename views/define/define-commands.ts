@@ -1,0 +1,104 @@
+import { suggestKey } from "../../src/commands/define.ts";
+import { setOption } from "../../src/definition/edit.ts";
+import type { OptionName } from "../../src/definition/options.ts";
+import { asRefusal } from "../../src/refusal.ts";
+import { editExternally } from "../../src/repl/external-editor.ts";
+import type { Column } from "../../src/warehouse/catalog/table.ts";
+import { displayIdent } from "../../src/warehouse/sql.ts";
+import { choose } from "../dialogs/menu.tsx";
+import { bindings } from "../keys/bindings.ts";
+import { bind, type Command } from "../keys/commands.ts";
+import { openBackfill, openPreview } from "../preview/load-choices.ts";
+import { copy, performRead, report } from "../shell/perform.ts";
+import type { Shell } from "../shell/shell.ts";
+import { shownRoles } from "./define-lines.ts";
+import { askSource, editOption } from "./edit-option.ts";
+import { type ColumnRole, withRole } from "./roles.ts";
+import { askSave } from "./save-draft.ts";
+import type { DraftState } from "./use-draft.ts";
+
+/** A key that changes the YAML. YAML that is too broken to edit says so. */
+function editing(
+  shell: Shell,
+  { edit }: DraftState,
+  change: () => Promise<string | undefined> | string,
+): () => Promise<void> {
+  return async () => {
+    try {
+      edit(await change());
+    } catch (error) {
+      await report(shell, asRefusal(error));
+    }
+  };
+}
+
+export function roleCommands(shell: Shell, state: DraftState, { name }: Column, current?: ColumnRole): Command[] {
+  const columns = state.facts.source.value?.columns ?? [];
+  const yamlWith = (role: ColumnRole): string => withRole(state.draft, columns, name, role);
+  // The same key again takes the role away.
+  const setRole = (role: ColumnRole): (() => Promise<void>) =>
+    editing(shell, state, () => yamlWith(role === current ? "data" : role));
+  const chooseRole = editing(shell, state, async () => {
+    const choices = shownRoles.map((value) => ({ value, label: bindings.define[value].does }));
+    const role = await choose(shell, {
+      title: `The role of ${name}`,
+      choices,
+      initial: shownRoles.indexOf(current ?? "data"),
+    });
+    return role && yamlWith(role);
+  });
+  return bind("define", {
+    edit: { run: chooseRole, hint: "role" },
+    ...Object.fromEntries(shownRoles.map((role) => [role, setRole(role)])),
+  });
+}
+
+export function optionCommands(shell: Shell, state: DraftState, name: OptionName): Command[] {
+  const { draft, facts } = state;
+  return bind("define", {
+    edit: editing(shell, state, () => editOption(shell, draft, name)),
+    unset:
+      facts.values[name] !== undefined &&
+      editing(shell, state, () => setOption(draft.yaml, name, undefined, draft.entry)),
+  });
+}
+
+async function findKey(shell: Shell, { draft, facts: { definition } }: DraftState): Promise<string | undefined> {
+  if (!definition) return undefined;
+  const found = await performRead(shell, "Looking for a key", async (context) => ({
+    key: await suggestKey(context, definition, { scanLarge: true }),
+  }));
+  if (found?.key) return setOption(draft.yaml, "key_columns", found.key.columns, draft.entry);
+  if (found) shell.notice.set({ kind: "warning", text: "No likely key was found. Mark its columns with K." });
+  return undefined;
+}
+
+/** The keys that work in every pane. */
+export function draftCommands(shell: Shell, state: DraftState): { first: Command[]; rest: Command[] } {
+  const { draft, facts } = state;
+  const { writableSchema, values } = facts;
+  const unready = facts.definition
+    ? values.target === undefined && "Name a target first: press t."
+    : "Mend the definition first.";
+  const onward = (open: typeof openPreview) => (): void => {
+    state.keep();
+    open(shell, draft);
+  };
+  const inSchema = (schema: string): string =>
+    `${displayIdent(schema)}.${/("(?:[^"]|"")*"|[^.]*)$/.exec(values.target ?? "")?.[0]}`;
+  return {
+    first: bind("define", { preview: unready || onward(openPreview) }),
+    rest: bind("define", {
+      save: unready || (async () => state.set(await askSave(shell, draft))),
+      target: editing(shell, state, () => editOption(shell, draft, "target")),
+      source: editing(shell, state, () => askSource(shell, draft)),
+      checkKey: values.key_columns ? facts.checkNow : editing(shell, state, () => findKey(shell, state)),
+      writable:
+        writableSchema !== undefined &&
+        editing(shell, state, () => setOption(draft.yaml, "target", inSchema(writableSchema), draft.entry)),
+      backfill: unready || onward(openBackfill),
+      editor: editing(shell, state, () => shell.lend(() => `${editExternally(draft.yaml.trimEnd(), "yaml")}\n`)),
+      copy: () => copy(shell, draft.yaml, "the YAML"),
+    }),
+  };
+}

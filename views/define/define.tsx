@@ -1,0 +1,114 @@
+import { type ReactElement, useState } from "react";
+import { type OptionName, optionNames, options } from "../../src/definition/options.ts";
+import { beside, clamp, filled, pane, textPane } from "../draw/layout.ts";
+import { dim, type Line, line, type Size, warning, widest, wrapped } from "../draw/line.ts";
+import { yamlLines } from "../draw/yaml.ts";
+import { bind } from "../keys/commands.ts";
+import { Screen } from "../parts/screen.tsx";
+import { paneCommands } from "../parts/use-cursor.ts";
+import { useList } from "../parts/use-list.ts";
+import { useScroll } from "../parts/use-scroll.ts";
+import { useDerived, useShell } from "../shell/hooks.ts";
+import type { Screens } from "../shell/routes.ts";
+import { draftCommands, optionCommands, roleCommands } from "./define-commands.ts";
+import { columnLine, headLines, optionLine, roleLegend } from "./define-lines.ts";
+import { isUnsaved } from "./draft.ts";
+import { rolesOf } from "./roles.ts";
+import { useDraft } from "./use-draft.ts";
+
+const panes = ["columns", "options", "yaml"] as const;
+
+/** `do` matters only among another tool's actions, so it comes last. */
+const listedOptions = optionNames.toSorted((a, b) => Number(a === "do") - Number(b === "do"));
+
+/** The option that each group of the table starts with. */
+const groupStarts: Readonly<Partial<Record<OptionName, string>>> = {
+  target: "Source and target",
+  key_columns: "Columns",
+  with_delete: "Loading",
+  layout: "The history table",
+  rename: "CSV files",
+  do: "Other tools",
+};
+
+function groupOf(name: OptionName): string | undefined {
+  const start = listedOptions.slice(0, listedOptions.indexOf(name) + 1).findLast((earlier) => earlier in groupStarts);
+  return start && groupStarts[start];
+}
+
+/** A definition as a form, with its YAML beside it. */
+export function Define({ draft: opened }: Screens["define"]): ReactElement {
+  const shell = useShell();
+  const state = useDraft(opened);
+  const { draft, facts } = state;
+  const { values, source } = facts;
+  const [focus, setFocus] = useState<(typeof panes)[number]>("columns");
+  const columns = useDerived(() => source.value?.columns ?? [], [source.value]);
+  const roles = useDerived(() => rolesOf(values, columns), [values, columns]);
+  const columnList = useList(columns);
+  const optionList = useList(listedOptions, { groupOf });
+  const yamlScroll = useScroll();
+  const [column, option] = [columnList.item, optionList.item ?? "target"];
+  const role = column && roles.get(column.name);
+  const { first, rest } = draftCommands(shell, state);
+  const inPane = {
+    columns: [...(column ? roleCommands(shell, state, column, role) : []), ...columnList.commands],
+    options: [...optionCommands(shell, state, option), ...optionList.commands],
+    yaml: yamlScroll.commands,
+  };
+  function back(): void {
+    state.abandon();
+    shell.layers.close();
+  }
+  const next = { columns: "options", options: "YAML", yaml: "columns" }[focus];
+  const switching = paneCommands(panes, focus, setFocus).map((command) => ({ ...command, hint: command.hint && next }));
+  const commands = [
+    ...first,
+    ...inPane[focus],
+    ...switching,
+    ...rest,
+    ...bind("everywhere", { back: { run: back, hint: "back" } }),
+  ];
+
+  function columnPane(size: Size): Line[] {
+    const nameWidth = clamp(widest(columns.map(({ name }) => name)), 4, size.width - 22);
+    const focused = focus === "columns";
+    return pane({ title: "Columns", focused, position: columnList.text }, size, (inner) =>
+      columnList.draw(inner, (one) => columnLine(one, roles.get(one.name), nameWidth), focused),
+    );
+  }
+  function optionPane(size: Size): Line[] {
+    const focused = focus === "options";
+    return pane({ title: "Options", focused, position: optionList.text }, size, (inner) =>
+      optionList.draw(inner, (name) => optionLine(name, values), focused),
+    );
+  }
+  function yamlPane(size: Size): Line[] {
+    const { lines, position } = yamlScroll.show(yamlLines(draft.yaml, size.width - 4), size.height - 2);
+    const aside = isUnsaved(draft) && warning("not saved");
+    return textPane({ title: "YAML", aside, position, focused: focus === "yaml" }, size, () => lines);
+  }
+  function draw({ width, height: whole }: Size): Line[] {
+    const head = headLines(facts, width - 2, Math.floor(whole / 4));
+    const help =
+      focus === "options"
+        ? wrapped(dim(options[option].meaning), width - 2)
+        : focus === "columns"
+          ? roleLegend(role)
+          : [];
+    const height = whole - head.length - 2;
+    const share = (part: number): Size => ({ width: Math.floor(width * part), height });
+    const form =
+      width >= 150
+        ? [columnPane(share(0.3)), optionPane(share(0.4))]
+        : [(focus === "options" ? optionPane : columnPane)(share(0.55))];
+    const left = beside(...form);
+    const margined = (rows: readonly Line[]): Line[] => rows.map((row) => line(" ", row));
+    return [
+      ...margined(head),
+      ...beside(left, yamlPane({ width: width - widest(left.slice(0, 1)), height })),
+      ...margined(filled(help, 2)),
+    ];
+  }
+  return <Screen commands={commands} waiting={source.loading} draw={draw} />;
+}

@@ -1,0 +1,54 @@
+import { existsSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import { saveDefinition } from "../../src/commands/definitions.ts";
+import { pathToSave } from "../../src/definition/definition-files.ts";
+import { overwriteGuard } from "../dialogs/export.ts";
+import { askForm } from "../dialogs/form.tsx";
+import { confirm } from "../dialogs/question.tsx";
+import { yamlLines } from "../draw/yaml.ts";
+import type { Shell } from "../shell/shell.ts";
+import { type Draft, draftTitle, isUnsaved } from "./draft.ts";
+
+/** Keeps unsaved work in the session store, from where a later session can pick it up. */
+export function keepDraft(shell: Shell, draft: Draft): void {
+  if (isUnsaved(draft)) shell.store.saveDraft({ id: draft.id, yaml: draft.yaml, path: draft.path });
+  else shell.store.dropDraft(draft.id);
+}
+
+function suggestedName(draft: Draft): string {
+  if (draft.path) return relative(".", draft.path);
+  const table = draftTitle(draft).split(".").at(-1) ?? "";
+  return draft.name ?? table.replace(/_history"?$/, "").replace(/[^\p{L}\p{N}_-]+/gu, "");
+}
+
+/** Resolves with the draft as saved. */
+export async function askSave(shell: Shell, draft: Draft): Promise<Draft | undefined> {
+  const guard = overwriteGuard();
+  const help = "A name is saved under ./histories, where yore plan NAME and yore apply NAME find it. A path works too.";
+  const path = await askForm(shell, {
+    title: "Save the definition",
+    fields: [{ label: "Name", value: suggestedName(draft), help }],
+    verb: "save",
+    submit([name = ""]) {
+      const file = pathToSave(name);
+      guard(file, resolve(file) !== draft.path && existsSync(file));
+      return saveDefinition(name, draft.yaml, { overwrite: true });
+    },
+  });
+  if (path === undefined) return undefined;
+  shell.store.dropDraft(draft.id);
+  shell.notice.set({ kind: "done", text: `Saved ${path}.` });
+  shell.refresh();
+  return { ...draft, id: `${resolve(path)}#${draft.entry}`, path: resolve(path), savedYaml: draft.yaml };
+}
+
+export async function discardDraft(shell: Shell, draft: Draft): Promise<void> {
+  const question = {
+    title: "Discard this draft?",
+    verb: "discard",
+    lines: (width: number) => yamlLines(draft.yaml, width),
+  };
+  if (!(await confirm(shell, question))) return;
+  shell.store.dropDraft(draft.id);
+  shell.refresh();
+}

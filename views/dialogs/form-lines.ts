@@ -1,0 +1,52 @@
+import type { Refusal } from "../../src/refusal.ts";
+import { filled } from "../draw/layout.ts";
+import {
+  accent,
+  bold,
+  dim,
+  hanging,
+  highlighted,
+  joined,
+  type Line,
+  line,
+  padded,
+  type Size,
+  spaces,
+  widest,
+  wrapped,
+} from "../draw/line.ts";
+import { problemsLines } from "../draw/values.ts";
+import { fieldLines } from "../parts/text-field.ts";
+import { type FormState, suggestions } from "./form-state.ts";
+
+function suggestionLine(form: FormState): Line {
+  const from = Math.max(0, form.stepping?.index ?? 0);
+  const names = suggestions(form).slice(from, from + 12);
+  return joined(
+    names.map((name, index) => (form.stepping && index === 0 ? bold(accent(name)) : accent(name))),
+    "  ",
+  );
+}
+
+export function formLines(form: FormState, intro: readonly Line[], error: Refusal | undefined, room: Size): Line[] {
+  const { fields, editors, focus } = form;
+  const labelWidth = widest(fields.map(({ label }) => label));
+  const width = room.width - labelWidth - 4;
+  const rows = editors.flatMap((editor, index) => {
+    const { label = "", placeholder, kind } = fields[index] ?? {};
+    const isFocused = index === focus;
+    const isSelected = isFocused && form.selected;
+    const height = fields.length === 1 ? 8 : 2;
+    const typed = fieldLines(editor, { width, height }, isFocused && !isSelected, kind);
+    const shown = editor.text === "" ? [line(typed[0], dim(placeholder))] : isSelected ? typed.map(highlighted) : typed;
+    const name = padded(label, labelWidth);
+    return hanging(isFocused ? line(accent("▸ "), bold(name), "  ") : line("  ", name, "  "), shown);
+  });
+  const suggests = fields.some(({ suggest }) => suggest) ? [line(spaces(labelWidth + 4), suggestionLine(form))] : [];
+  // Room is kept for the longest help, so the box does not jump as the focus moves.
+  const helps = fields.map(({ help }) => (help ? wrapped(dim(help), room.width) : []));
+  const help = filled(helps[focus] ?? [], Math.max(...helps.map(({ length }) => length)));
+  const below = error ? problemsLines(error.problems, room.width) : help;
+  const rest = [...rows, ...suggests, ...(below.length > 0 && suggests.length === 0 ? [[]] : []), ...below];
+  return [...intro.slice(0, Math.max(0, room.height - rest.length - 1)), ...(intro.length > 0 ? [[]] : []), ...rest];
+}

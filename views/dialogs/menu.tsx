@@ -1,0 +1,61 @@
+import { type ReactElement, useMemo } from "react";
+import { filled } from "../draw/layout.ts";
+import { dim, line, type Part, plainText, widest, wrapped } from "../draw/line.ts";
+import { bind } from "../keys/commands.ts";
+import { matcher, useFilter } from "../parts/text-field.ts";
+import { useList } from "../parts/use-list.ts";
+import type { Shell } from "../shell/shell.ts";
+import { Dialog } from "./dialog.tsx";
+
+export interface Choice<T> {
+  readonly value: T;
+  readonly label: Part;
+  readonly group?: string;
+  /** Shown under the list while the cursor is on it. */
+  readonly note?: string;
+}
+
+export interface MenuRequest<T> {
+  readonly title: Part;
+  readonly choices: readonly Choice<T>[];
+  readonly initial?: number;
+}
+
+const groupOf = ({ group }: Choice<unknown>): string | undefined => group;
+
+function Menu<T>({ request, done }: { readonly request: MenuRequest<T>; done(value?: T): void }): ReactElement {
+  const { title, choices, initial } = request;
+  const filter = useFilter();
+  const shown = useMemo(() => {
+    const matches = matcher(filter.text);
+    return choices.filter(({ label }) => matches(plainText(line(label))));
+  }, [choices, filter.text]);
+  const list = useList(shown, { subject: filter.text, initial: filter.text ? 0 : initial, groupOf });
+  const { item } = list;
+  const close = (): void => done();
+  const commands = bind("dialog", {
+    accept: item && { run: () => done(item.value), hint: "choose" },
+    filter: choices.length > 5 && filter.start,
+    close: filter.typing ? filter.clear : close,
+  });
+  const noteHeight = choices.some(({ note }) => note) ? 2 : 0;
+  return (
+    <Dialog
+      title={title}
+      width={Math.max(56, widest([title, ...choices.map(({ label }) => label)]) + 4)}
+      close={close}
+      onKey={filter.onKey}
+      commands={[...commands, ...list.commands]}
+      draw={(room) => {
+        const height = Math.min(Math.max(1, list.height), room.height - noteHeight);
+        const rows = item ? list.draw({ ...room, height }, ({ label }) => label) : [dim("Nothing matches.")];
+        const note = filled(wrapped(dim(item?.note), room.width), noteHeight);
+        return { lines: [...rows, ...note], aside: filter.label, position: list.height > height && list.text };
+      }}
+    />
+  );
+}
+
+export function choose<T>(shell: Shell, request: MenuRequest<T>): Promise<T | undefined> {
+  return shell.layers.ask<T>((done) => <Menu request={request} done={done} />);
+}

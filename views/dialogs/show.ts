@@ -1,0 +1,21 @@
+import { highlightSql } from "../../src/format/highlight.ts";
+import { type Part, wrapped } from "../draw/line.ts";
+import { type RecordField, recordLines, recordText } from "../draw/record.ts";
+import { styledLines } from "../draw/styled.ts";
+import { formatStyle } from "../draw/theme.ts";
+import type { Shell } from "../shell/shell.ts";
+import { showText } from "./reader.tsx";
+
+export function showRecord(shell: Shell, title: Part, fields: readonly RecordField[]): Promise<void> {
+  return showText(shell, { title, width: 100, lines: (width) => recordLines(fields, width), text: recordText(fields) });
+}
+
+export function showSql(shell: Shell, title: string, sql: string): Promise<void> {
+  const rows = styledLines(highlightSql(sql, formatStyle));
+  return showText(shell, {
+    title,
+    width: 160,
+    lines: (width) => rows.flatMap((row) => wrapped(row, width)),
+    text: sql,
+  });
+}

@@ -1,0 +1,121 @@
+/** A row of the screen. Text gets in only through `printable`, so data can never reach the terminal as an escape. */
+import { printable, printableLines } from "../../src/format/cell.ts";
+import { fit, wrap } from "../../src/format/width.ts";
+import { isColour, type Tone, theme } from "./theme.ts";
+import rowWidth from "./width.ts";
+
+interface Span {
+  readonly text: string;
+  readonly width: number;
+  readonly tones: readonly Tone[];
+}
+
+export type Line = readonly Span[];
+export type Part = string | Line | false | undefined;
+
+export interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+function span(text: string, tones: readonly Tone[] = []): Span {
+  return { text, width: rowWidth(text), tones };
+}
+
+export function line(...parts: readonly Part[]): Line {
+  return parts.flatMap((part) => (typeof part === "string" ? (part ? span(printable(part)) : []) : part || []));
+}
+
+export function toned(tone: Tone, ...parts: readonly Part[]): Line {
+  return line(...parts).map((piece) => ({ ...piece, tones: [...piece.tones, tone] }));
+}
+
+export const bold = (...parts: readonly Part[]): Line => toned("bold", ...parts);
+export const dim = (...parts: readonly Part[]): Line => toned("dim", ...parts);
+export const accent = (...parts: readonly Part[]): Line => toned("blue", ...parts);
+export const good = (...parts: readonly Part[]): Line => toned("green", ...parts);
+export const warning = (...parts: readonly Part[]): Line => toned("yellow", ...parts);
+export const bad = (...parts: readonly Part[]): Line => toned("red", ...parts);
+
+/** On the cursor's bar, where other colours would not read. */
+export function highlighted(row: Line): Line {
+  const keeps = (tone: Tone): boolean => !isColour(tone) && tone !== "dim";
+  return row.map((piece) => ({ ...piece, tones: [...piece.tones.filter(keeps), "selected"] }));
+}
+
+export function joined(parts: readonly Part[], separator: Part): Line {
+  return parts.filter(Boolean).flatMap((part, index) => line(index > 0 && separator, part));
+}
+
+export function widthOf(part: Part): number {
+  return line(part).reduce((sum, piece) => sum + piece.width, 0);
+}
+
+export function widest(parts: readonly Part[]): number {
+  return parts.reduce((most: number, part) => Math.max(most, widthOf(part)), 0);
+}
+
+export function spaces(count: number): Line {
+  return count > 0 ? [{ text: " ".repeat(count), width: count, tones: [] }] : [];
+}
+
+/** At most `width` cells, ending in … where it was cut. */
+export function clip(part: Part, width: number): Line {
+  const row = line(part);
+  if (widthOf(row) <= width) return row;
+  const kept: Span[] = [];
+  let room = width;
+  for (const piece of row) {
+    if (piece.width >= room) return [...kept, span(fit(`${piece.text}……`, room), piece.tones)];
+    kept.push(piece);
+    room -= piece.width;
+  }
+  return kept;
+}
+
+/** Exactly `width` cells. */
+export function padded(part: Part, width: number, align: "left" | "right" = "left"): Line {
+  const row = clip(part, width);
+  const rest = spaces(width - widthOf(row));
+  return align === "left" ? [...row, ...rest] : [...rest, ...row];
+}
+
+/** One part at each end. The left one gives way. */
+export function spread(left: Part, right: Part, width: number): Line {
+  const end = clip(right, width);
+  return line(padded(left, width - widthOf(end) - (end.length > 0 ? 1 : 0)), end.length > 0 && " ", end);
+}
+
+/** Breaks a row at spaces, keeping its tones. */
+export function wrapped(part: Part, width: number): Line[] {
+  const rest = [...line(part)];
+  return wrap(plainText(rest), Math.max(1, width)).map((text) => {
+    const row: Span[] = [];
+    for (let needed = text.length; needed > 0; ) {
+      const piece = rest.shift();
+      if (!piece) break;
+      row.push(span(piece.text.slice(0, needed), piece.tones));
+      if (piece.text.length > needed) rest.unshift({ ...piece, text: piece.text.slice(needed) });
+      needed -= piece.text.length;
+    }
+    return row;
+  });
+}
+
+/** Text with line breaks of its own. */
+export function paragraph(text: string, width: number): Line[] {
+  return wrap(printableLines(text), Math.max(1, width)).map((row) => line(row));
+}
+
+/** Wrapped rows after a lead, such as a bullet, which only the first one shows. */
+export function hanging(lead: Part, rows: readonly Line[]): Line[] {
+  return rows.map((row, index) => line(index === 0 ? lead : spaces(widthOf(lead)), row));
+}
+
+export function plainText(row: Line): string {
+  return row.map((piece) => piece.text).join("");
+}
+
+export function paint(row: Line): string {
+  return row.map(({ text, tones }) => tones.reduce((painted, tone) => theme[tone](painted), text)).join("");
+}

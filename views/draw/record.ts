@@ -1,0 +1,28 @@
+import type { Cell } from "../../src/warehouse/warehouse.ts";
+import { bad, bold, dim, good, hanging, type Line, line, padded, warning, widest } from "./line.ts";
+import { wholeValue } from "./values.ts";
+
+/** One column of a record. With `old`, it changed. */
+export interface RecordField {
+  readonly name: string;
+  readonly value: Cell;
+  readonly old?: Cell;
+}
+
+/** A row on its side, with every value whole. */
+export function recordLines(fields: readonly RecordField[], width: number): Line[] {
+  const nameWidth = Math.min(widest(fields.map(({ name }) => name)), Math.floor(width / 3));
+  const room = width - nameWidth - 3;
+  return fields.flatMap(({ name, value, old }) => {
+    const label = padded(name, nameWidth);
+    if (old === undefined) return hanging(line(dim(label), "   "), wholeValue(value, room));
+    const before = hanging(bad("- "), wholeValue(old, room)).map((row) => dim(row));
+    const after = hanging(good("+ "), wholeValue(value, room)).map((row) => bold(row));
+    return hanging(line(warning(label), " "), [...before, ...after]);
+  });
+}
+
+/** As text for the clipboard. */
+export function recordText(fields: readonly RecordField[]): string {
+  return fields.map(({ name, value }) => `${name}\t${value ?? ""}`).join("\n");
+}

@@ -1,0 +1,113 @@
+/** Values, changes and problems, drawn one way on every screen. */
+import { displayCell } from "../../src/format/cell.ts";
+import { countsText } from "../../src/format/counts.ts";
+import { kindMarks } from "../../src/format/style.ts";
+import { type ChangeKind, type Counts, changeKinds } from "../../src/history/changes/change.ts";
+import type { Problem } from "../../src/refusal.ts";
+import { formatCount } from "../../src/text/count.ts";
+import type { Cell } from "../../src/warehouse/warehouse.ts";
+import {
+  bad,
+  bold,
+  clip,
+  dim,
+  hanging,
+  joined,
+  type Line,
+  line,
+  type Part,
+  paragraph,
+  toned,
+  warning,
+  widthOf,
+} from "./line.ts";
+import { styled } from "./styled.ts";
+import { formatStyle } from "./theme.ts";
+
+/** No row is this wide, so the rest of a huge value need not be measured. */
+const longestInRow = 600;
+
+export function cellLine(cell: Cell | undefined): Line {
+  if (cell === undefined) return [];
+  if (cell === null) return toned("magenta", "NULL");
+  return line(displayCell(cell.length > longestInRow ? `${cell.slice(0, longestInRow)}…` : cell));
+}
+
+/** Drops the start that two long values share, so that what differs is what shows. */
+function fromDifference(old: string, now: string, room: number): [string, string] {
+  const [before, after] = [[...old.slice(0, 100_000)], [...now.slice(0, 100_000)]];
+  const shared = before.findIndex((character, index) => character !== after[index]);
+  const from = (shared < 0 ? before.length : shared) - Math.floor(room / 3);
+  if (from < room / 2) return [old, now];
+  return [`…${before.slice(from).join("")}`, `…${after.slice(from).join("")}`];
+}
+
+/** `old → new`. Where room is short both sides give way, so neither is lost. */
+export function changeLine(old: Cell, now: Cell, width: number = Number.POSITIVE_INFINITY): Line {
+  const room = width - 3;
+  let [left, right] = [cellLine(old), cellLine(now)];
+  if (old !== null && now !== null && widthOf(left) + widthOf(right) > room) {
+    [left = [], right = []] = fromDifference(old, now, room / 2).map(cellLine);
+  }
+  const after = clip(right, Math.max(Math.ceil(room / 2), room - widthOf(left)));
+  return line(dim(clip(left, room - widthOf(after))), warning(" → "), bold(after));
+}
+
+/** A value whole, with JSON laid out. */
+export function wholeValue(cell: Cell, width: number): Line[] {
+  if (cell === null) return [cellLine(cell)];
+  const json = indentedJson(cell);
+  return paragraph(json ?? (cell.includes("\n") && cell === cell.trim() ? cell : displayCell(cell)), width);
+}
+
+/** Indents the text itself, since parsing and printing it would round its numbers. */
+function indentedJson(text: string): string | undefined {
+  if (text.length < 40 || !/^[[{]/.test(text)) return undefined;
+  try {
+    JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+  let depth = 0;
+  const newLine = (step: number): string => {
+    depth += step;
+    return `\n${"  ".repeat(depth)}`;
+  };
+  return text.replace(/"(?:[^"\\]|\\.)*"|\{\}|\[\]|[{}[\],:]|\s+/g, (token) => {
+    if (token === "{" || token === "[") return token + newLine(1);
+    if (token === "}" || token === "]") return newLine(-1) + token;
+    if (token === ",") return token + newLine(0);
+    return token === ":" ? ": " : token.trim();
+  });
+}
+
+export function kindLine(kind: ChangeKind, ...parts: readonly Part[]): Line {
+  return toned(kindMarks[kind].colour, kindMarks[kind].sign, ...parts);
+}
+
+export function countsLine(counts: Counts): Line {
+  return styled(countsText(counts, formatStyle));
+}
+
+/** `+120 ~4,031 -17` */
+export function shortCounts(counts: Counts): Line {
+  const kinds = changeKinds.filter((kind) => counts[kind] > 0);
+  if (kinds.length === 0) return dim("no changes");
+  return joined(
+    kinds.map((kind) => kindLine(kind, formatCount(counts[kind]))),
+    " ",
+  );
+}
+
+export function totalChanges(counts: Counts): number {
+  return changeKinds.reduce((sum, kind) => sum + counts[kind], 0);
+}
+
+export function problemLines({ cause, fix }: Problem, width: number, mark: Line = bad("✗ ")): Line[] {
+  const advice = fix ? paragraph(fix, width - 2).map((row) => dim(row)) : [];
+  return hanging(mark, [...paragraph(cause, width - 2), ...advice]);
+}
+
+export function problemsLines(problems: readonly Problem[], width: number): Line[] {
+  return problems.flatMap((problem, index) => [...(index > 0 ? [[]] : []), ...problemLines(problem, width)]);
+}

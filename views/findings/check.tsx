@@ -1,0 +1,38 @@
+import type { ReactElement } from "react";
+import { check } from "../../src/commands/check.ts";
+import { counted } from "../../src/text/count.ts";
+import { showSql } from "../dialogs/show.ts";
+import { centred, pane } from "../draw/layout.ts";
+import { bold, dim, good, type Line, line, type Size } from "../draw/line.ts";
+import { bind } from "../keys/commands.ts";
+import { failureLines } from "../parts/failure.ts";
+import { Screen } from "../parts/screen.tsx";
+import { useShell } from "../shell/hooks.ts";
+import type { Screens } from "../shell/routes.ts";
+import { useLoad } from "../shell/use-load.ts";
+import { useFindings } from "./use-findings.ts";
+
+const sound = [
+  bold(good("✓ The history is sound.")),
+  dim("No overlaps, no empty or negative periods, no wrong flags."),
+];
+
+/** The integrity check of a history. */
+export function Check({ history }: Screens["check"]): ReactElement {
+  const shell = useShell();
+  const { value: report, error, loading } = useLoad("Checking every key", (context) => check(context, history), []);
+  const findings = useFindings(report && { blockers: report.findings, notices: report.notices });
+  const repairSql = report?.repairSql;
+  const sql = repairSql !== undefined && (() => showSql(shell, "SQL that removes exact duplicates", repairSql));
+  function draw(size: Size): Line[] {
+    if (report && report.findings.length + report.notices.length > 0) {
+      const verdict =
+        report.findings.length > 0 ? counted(report.findings.length, "finding") : good("sound, with notices");
+      return findings.draw({ title: line(`${report.target}: `, verdict) }, size);
+    }
+    return pane({ title: history.target }, size, (inner) =>
+      error ? failureLines(error, inner.width) : centred(report ? sound : [dim("Checking every key…")], inner),
+    );
+  }
+  return <Screen commands={[...bind("findings", { sql }), ...findings.commands]} waiting={loading} draw={draw} />;
+}

@@ -1,0 +1,75 @@
+import type { Blocker, LoadOptions } from "../../src/history/plan/plan.ts";
+import { describeProblem } from "../../src/refusal.ts";
+import { showText } from "../dialogs/reader.tsx";
+import { clamp, type Frame, pane, textPane } from "../draw/layout.ts";
+import { accent, bad, type Line, line, type Size, warning } from "../draw/line.ts";
+import { problemLines } from "../draw/values.ts";
+import { bind, type Command } from "../keys/commands.ts";
+import { useList } from "../parts/use-list.ts";
+import { useRows } from "../rows/use-rows.ts";
+import { useDerived, useShell } from "../shell/hooks.ts";
+import { copy } from "../shell/perform.ts";
+import type { RowSource } from "../shell/routes.ts";
+
+export interface Findings {
+  readonly blockers: readonly Blocker[];
+  readonly warnings?: readonly Blocker[];
+  readonly notices: readonly string[];
+}
+
+type Entry = Blocker & { readonly mark: Line };
+
+function entriesOf({ blockers, warnings = [], notices }: Findings): Entry[] {
+  return [
+    ...blockers.map((blocker) => ({ ...blocker, mark: bad("✗ ") })),
+    ...warnings.map((problem) => ({ ...problem, mark: warning("! ") })),
+    ...notices.map((cause) => ({ code: "notice", cause, fix: "", mark: accent("• ") })),
+  ];
+}
+
+function sourceOf({ rows, code }: Entry): RowSource | undefined {
+  return rows && { title: "The rows concerned", name: code, fixed: true, open: async () => rows };
+}
+
+/** Problems in a list, the selected one whole, and its rows. */
+export function useFindings(
+  findings: Findings | undefined,
+  suggest?: (options: LoadOptions) => void,
+): { commands: Command[]; draw(frame: Frame, size: Size): Line[] } {
+  const shell = useShell();
+  const entries = useDerived(() => (findings ? entriesOf(findings) : []), [findings?.blockers]);
+  const list = useList(entries);
+  const { item } = list;
+  const source = useDerived(() => item && sourceOf(item), [item]);
+  const rows = useRows(source, true);
+  const suggestion = suggest && item?.suggestion;
+  const words = Object.entries(suggestion ?? {}).map(([option, value]) => `${option} ${value}`);
+  const commands = bind("findings", {
+    suggestion: suggestion && { run: () => suggest(suggestion), hint: `plan with ${words.join(", ")}` },
+    rows: source && (() => shell.layers.open({ screen: "rows", source })),
+    read:
+      item &&
+      (() =>
+        showText(shell, {
+          title: item.code,
+          text: describeProblem(item),
+          lines: (width) => problemLines(item, width, item.mark),
+        })),
+    copy: item && (() => copy(shell, describeProblem(item), "the message")),
+  });
+  return {
+    commands: [...commands, ...list.commands],
+    draw(frame, { width, height }) {
+      const listHeight = clamp(entries.length + 2, 3, Math.floor(height / 3));
+      const text = item ? problemLines(item, width - 4, item.mark) : [];
+      const textHeight = source ? Math.min(text.length + 2, height - listHeight - 6) : height - listHeight;
+      return [
+        ...pane({ ...frame, focused: true, position: list.text }, { width, height: listHeight }, (inner) =>
+          list.draw(inner, ({ mark, cause }) => line(mark, cause.split("\n")[0])),
+        ),
+        ...textPane({ title: item?.fix ? "Cause and fix" : "Notice" }, { width, height: textHeight }, () => text),
+        ...(source ? rows.draw({ width, height: height - listHeight - textHeight }, false) : []),
+      ];
+    },
+  };
+}

@@ -1,0 +1,106 @@
+import { asOf } from "../../src/commands/asof.ts";
+import { describeTable } from "../../src/commands/describe.ts";
+import { diff, runChanges } from "../../src/commands/diff.ts";
+import { runs } from "../../src/commands/runs.ts";
+import type { HistoryOptions } from "../../src/definition/definition.ts";
+import type { Run } from "../../src/history/ledger/run.ts";
+import type { Draft } from "../define/draft.ts";
+import { askForm } from "../dialogs/form.tsx";
+import type { bindings } from "../keys/bindings.ts";
+import { bind, type Command } from "../keys/commands.ts";
+import { performRead } from "../shell/perform.ts";
+import type { RowSource } from "../shell/routes.ts";
+import type { Shell } from "../shell/shell.ts";
+import { withKnownKey } from "./known-key.ts";
+import { findTimeline } from "./open-timeline.ts";
+
+const timeHelp = "A date or a time, such as 2026-01-31 or 2026-01-31 08:00, or now, today or yesterday.";
+
+/** `label` is the time as people read it. */
+export function asOfSource(history: HistoryOptions, time: string, label: string = time): RowSource {
+  return {
+    title: `${history.target} as of ${label}`,
+    name: `${history.target} ${label}`,
+    open: (context, options) => asOf(context, history, time, options),
+    large: true,
+    keyColumns: history.keyColumns,
+    history,
+  };
+}
+
+async function askAsOf(shell: Shell, history: HistoryOptions): Promise<void> {
+  const source = await askForm(shell, {
+    title: `${history.target} as it was`,
+    fields: [{ label: "As of", placeholder: "now", help: timeHelp }],
+    verb: "show",
+    async submit([time], handle) {
+      const context = shell.context(handle);
+      const chosen = asOfSource(history, time || "now");
+      await chosen.open(context, {});
+      const keyColumns = history.keyColumns ?? (await describeTable(context, history.target)).historyKey;
+      return { ...chosen, keyColumns };
+    },
+  });
+  if (source) shell.layers.open({ screen: "rows", source });
+}
+
+async function askDiff(shell: Shell, given: HistoryOptions): Promise<void> {
+  const history = await withKnownKey(shell, given);
+  if (!history) return;
+  const times = await askForm(shell, {
+    title: `What changed in ${history.target}`,
+    fields: [
+      { label: "From", placeholder: "yesterday", help: timeHelp },
+      { label: "To", placeholder: "now", help: timeHelp },
+    ],
+    verb: "compare",
+    async submit([from, to], handle) {
+      const both = [from || "yesterday", to || "now"] as const;
+      // A time that cannot be read is refused here, where it can be mended.
+      for (const time of both) await asOf(shell.context(handle), history, time);
+      return both;
+    },
+  });
+  if (times)
+    shell.layers.open({
+      screen: "changes",
+      history,
+      subject: "Diff",
+      load: (context) => diff(context, history, ...times),
+    });
+}
+
+export function openRunChanges(shell: Shell, history: HistoryOptions, run: Run): void {
+  const subject = `Run ${run.run}`;
+  shell.layers.open({ screen: "changes", history, subject, load: (context) => runChanges(context, history, run) });
+}
+
+export async function openRunNumber(shell: Shell, history: HistoryOptions, number: number): Promise<void> {
+  const all = await performRead(shell, "Reading the ledger", (context) => runs(context, history));
+  const run = all?.find((entry) => entry.run === number);
+  if (run) openRunChanges(shell, history, run);
+}
+
+type HistoryAction = keyof typeof bindings.history;
+
+/** What can be done with any history, from wherever it is in view. `only` picks and orders them. */
+export function historyCommands(
+  shell: Shell,
+  history: HistoryOptions,
+  draft?: Draft,
+  only: readonly HistoryAction[] = ["timeline", "runs", "asOf", "diff", "check", "undo"],
+): Command[] {
+  const { layers } = shell;
+  const handlers: Record<HistoryAction, () => unknown> = {
+    timeline: () => findTimeline(shell, history),
+    runs: () => layers.open({ screen: "runs", history, draft }),
+    asOf: () => askAsOf(shell, history),
+    diff: () => askDiff(shell, history),
+    undo: () => layers.open({ screen: "preview", request: { kind: "undo", history } }),
+    async check() {
+      const keyed = await withKnownKey(shell, history);
+      if (keyed) layers.open({ screen: "check", history: keyed });
+    },
+  };
+  return only.flatMap((action) => bind("history", { [action]: handlers[action] }));
+}

@@ -1,0 +1,82 @@
+import type { EditorKey } from "../../src/repl/editor-state.ts";
+import { accent, bold, dim, joined, type Line, line, spread, widthOf } from "../draw/line.ts";
+import { type Binding, bindings, type Scope } from "./bindings.ts";
+
+/** What a key does on one screen just now. */
+export interface Command extends Binding {
+  readonly scope: Scope;
+  readonly run?: () => unknown;
+  /** Why it cannot be used just now. */
+  readonly disabled?: string;
+}
+
+/** A function runs; text is the reason that the key is disabled; anything false leaves the key unbound. */
+export type Handler = (() => unknown) | string | { run: () => unknown; hint: string } | false | undefined;
+
+/** The footer lists commands in the order given here. */
+export function bind<S extends Scope>(
+  scope: S,
+  handlers: Partial<Record<keyof (typeof bindings)[S], Handler>>,
+): Command[] {
+  const table: Readonly<Record<string, Binding>> = bindings[scope];
+  return Object.entries<Handler>(handlers).flatMap(([action, handler]) => {
+    const binding = table[action];
+    if (!handler || !binding) return [];
+    if (typeof handler === "string") return { ...binding, scope, disabled: handler };
+    return { ...binding, scope, ...(typeof handler === "function" ? { run: handler } : handler) };
+  });
+}
+
+/** A key as the table of bindings spells it. A paste has no such name, so it can never run a command. */
+export function keyName({ name, text }: EditorKey): string | undefined {
+  if (name === "paste") return undefined;
+  return name !== "text" ? name : text === " " ? "space" : text;
+}
+
+export function commandFor(commands: readonly Command[], key: EditorKey): Command | undefined {
+  const name = keyName(key);
+  return name === undefined ? undefined : commands.find(({ keys }) => keys.includes(name));
+}
+
+const labels: Readonly<Record<string, string>> = {
+  escape: "esc",
+  up: "↑",
+  down: "↓",
+  left: "←",
+  right: "→",
+  pageup: "pgup",
+  pagedown: "pgdn",
+};
+
+export function keyLabel(name: string): string {
+  return labels[name] ?? name;
+}
+
+/** Each command with only the keys that reach it: an earlier command wins a key that two share. */
+export function reachable(commands: readonly Command[]): Command[] {
+  return commands
+    .map((command, index) => {
+      const isFree = (name: string): boolean => commands.findIndex(({ keys }) => keys.includes(name)) === index;
+      return { ...command, keys: command.keys.filter(isFree) };
+    })
+    .filter(({ keys }) => keys.length > 0);
+}
+
+/** `a apply` */
+export function hintLine({ keys, hint }: Binding, word: string | undefined = hint): Line {
+  return line(bold(accent(keyLabel(keys[0] ?? ""))), " ", dim(word));
+}
+
+/** As many hints as fit. The one for help is never dropped, since it leads to the rest. */
+export function footerLine(commands: readonly Command[], width: number): Line {
+  const hinted = reachable(commands).filter(({ hint, disabled }) => hint && !disabled);
+  const help = hinted.find(({ hint }) => hint === "help");
+  const end = help && hintLine(help);
+  let shown: Line = [];
+  for (const command of hinted.filter((one) => one !== help)) {
+    const longer = joined([shown.length > 0 && shown, hintLine(command)], "  ");
+    if (widthOf(longer) + (end ? widthOf(end) + 2 : 0) > width) break;
+    shown = longer;
+  }
+  return spread(shown, end, width);
+}

@@ -1,0 +1,11 @@
+import type { Refusal } from "../../src/refusal.ts";
+import { type Line, line } from "../draw/line.ts";
+import { problemsLines } from "../draw/values.ts";
+import { bindings } from "../keys/bindings.ts";
+import { hintLine } from "../keys/commands.ts";
+
+/** In place of what could not be read. */
+export function failureLines(error: Refusal, width: number, ...hints: readonly Line[]): Line[] {
+  const ways = [...hints, hintLine(bindings.everywhere.refresh, "try again")].flatMap((hint) => line("  ", hint));
+  return [[], ...problemsLines(error.problems, Math.min(width - 2, 110)), [], ways].map((row) => line(" ", row));
+}

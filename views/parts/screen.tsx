@@ -1,0 +1,53 @@
+import { useWindowSize } from "ink";
+import { type ReactElement, use } from "react";
+import type { WarehouseInfo } from "../../src/warehouse/warehouse.ts";
+import { filled } from "../draw/layout.ts";
+import { accent, bold, dim, joined, type Line, line, type Size, spread, toned, warning } from "../draw/line.ts";
+import { footerLine } from "../keys/commands.ts";
+import { everywhereCommands } from "../keys/everywhere.ts";
+import type { Input } from "../keys/key-queue.ts";
+import { LayerContext, useInput, useShell } from "../shell/hooks.ts";
+import type { Layer } from "../shell/layers.ts";
+import { useWatched } from "../shell/watched.ts";
+import { Lines } from "./lines.tsx";
+
+interface ScreenProps extends Input {
+  /** Only its own keys work, as all others are text. */
+  readonly typing?: boolean;
+  draw(size: Size): readonly Line[];
+}
+
+function screenTitle({ route }: Layer): string | undefined {
+  if (!route) return undefined;
+  if (route.screen === "preview" && route.request.kind === "undo") return "Undo";
+  return route.screen === "repl" ? "REPL" : route.screen.replace(/^./, (first) => first.toUpperCase());
+}
+
+function headerLine(layers: readonly Layer[], info: WarehouseInfo | undefined, width: number): Line {
+  const titles = layers.flatMap((layer) => screenTitle(layer) ?? []).slice(-Math.floor(width / 24));
+  const trail = titles.map((title, index) => (index === titles.length - 1 ? bold(title) : dim(title)));
+  const where = info?.embedded ? warning("practice warehouse · made-up data") : accent(info?.label);
+  return spread(line(toned("selected", bold(" yore ")), " ", joined(trail, dim(" › "))), line(where, " "), width);
+}
+
+/** The frame of every screen: where you are, what `draw` gives, and the keys. */
+export function Screen({ draw, typing, ...input }: ScreenProps): ReactElement | null {
+  const shell = useShell();
+  const { visible, top } = use(LayerContext);
+  const layers = useWatched(shell.layers);
+  const warehouse = useWatched(shell.warehouse);
+  const { columns: width, rows } = useWindowSize();
+  const commands = typing ? input.commands : [...input.commands, ...everywhereCommands(shell, input.commands)];
+  useInput({ ...input, commands });
+  if (!visible) return null;
+  const height = Math.max(1, rows - 2);
+  const body = filled(draw({ width, height }), height);
+  const footer = top ? line(" ", footerLine(commands, width - 2)) : [];
+  const lines = [headerLine(layers, warehouse?.info, width), ...body, footer].slice(0, rows);
+  return <Lines lines={top ? lines : lines.map(faded)} width={width} />;
+}
+
+/** Behind a dialog. */
+function faded(row: Line): Line {
+  return row.map((span) => ({ ...span, tones: ["dim"] }));
+}

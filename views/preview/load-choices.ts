@@ -1,0 +1,120 @@
+import { Refusal } from "../../src/refusal.ts";
+import { joinWords, splitWords } from "../../src/text/words.ts";
+import { type Draft, draftTitle } from "../define/draft.ts";
+import { askForm } from "../dialogs/form.tsx";
+import type { FormField } from "../dialogs/form-state.ts";
+import { expandFiles, suggestFiles, tableSuggester } from "../parts/suggestions.ts";
+import type { LoadChoices } from "../shell/routes.ts";
+import type { Shell } from "../shell/shell.ts";
+
+type Texts = Record<keyof LoadChoices, string | undefined>;
+
+const fields: Readonly<Record<keyof LoadChoices, FormField>> = {
+  at: {
+    label: "At",
+    placeholder: "now",
+    help: "The time that the source shows, such as 2026-01-31 or 2026-01-31 08:00. A time before the last load makes a backfill.",
+  },
+  source: {
+    label: "Source",
+    placeholder: "the definition's",
+    help: "Another table or view for this load alone, such as a dated copy.",
+  },
+  files: {
+    label: "CSV files",
+    placeholder: "none",
+    help: "Files in place of the source, separated by spaces. A * matches several.",
+    suggest: suggestFiles,
+  },
+  until: {
+    label: "Until",
+    placeholder: "the next full load",
+    help: "How long the source holds: a time; open, for up to the present; or next, for each key's own next change.",
+  },
+  where: {
+    label: "Where",
+    kind: "sql",
+    placeholder: "every key",
+    help: "Limits the load, on both sides, to some keys. It may name key columns only.",
+  },
+  leaveOut: {
+    label: "Leave out",
+    kind: "sql",
+    placeholder: "nothing",
+    help: "Keys whose new values meet this condition stay as they are, such as: email IS NULL",
+  },
+  atColumn: {
+    label: "Time column",
+    placeholder: "none",
+    help: "Replays a source that holds many snapshots: each value of this column is one load.",
+  },
+  atFilename: {
+    label: "Times in names",
+    placeholder: "no",
+    help: "With yes, each file is one load, at the date in its name.",
+  },
+  restate: {
+    label: "Restate run",
+    placeholder: "none",
+    help: "The number of a run whose load is to be done again, at its own time.",
+  },
+  runId: {
+    label: "Run id",
+    placeholder: "the ledger's number",
+    help: "An id of your own for the run columns, such as a scheduler's.",
+  },
+};
+
+const names = Object.keys(fields) as (keyof LoadChoices)[];
+
+function toTexts(choices: LoadChoices): Partial<Texts> {
+  const { files, atFilename, restate } = choices;
+  return {
+    ...choices,
+    files: files && joinWords(files),
+    atFilename: atFilename ? "yes" : "",
+    restate: restate?.toString(),
+  };
+}
+
+function fromTexts({ files, atFilename, restate, ...rest }: Texts): LoadChoices {
+  if (restate && !/^\d+$/.test(restate)) {
+    throw new Refusal({
+      code: "bad_option",
+      cause: `${restate} is not a run's number.`,
+      fix: "The Runs screen lists them.",
+    });
+  }
+  return {
+    ...rest,
+    files: files ? expandFiles(splitWords(files)) : undefined,
+    atFilename: /^(y|true)/i.test(atFilename ?? ""),
+    restate: restate ? Number(restate) : undefined,
+  };
+}
+
+export async function askChoices(shell: Shell, draft: Draft, choices: LoadChoices): Promise<LoadChoices | undefined> {
+  const texts = toTexts(choices);
+  const tables = await tableSuggester(shell);
+  return askForm(shell, {
+    title: `Time and scope of the load into ${draftTitle(draft)}`,
+    fields: names.map((name) => ({
+      ...fields[name],
+      value: texts[name],
+      ...(name === "source" && { suggest: tables }),
+    })),
+    verb: "preview",
+    submit: (values) =>
+      fromTexts(Object.fromEntries(names.map((name, at) => [name, values[at] || undefined])) as Texts),
+  });
+}
+
+export function openPreview(shell: Shell, draft: Draft, choices: LoadChoices = {}): void {
+  shell.layers.open({ screen: "preview", request: { kind: "load", draft, choices } });
+}
+
+/** Asks for the time first, which spares planning a load for now that nobody wants. */
+export async function openBackfill(shell: Shell, draft: Draft): Promise<void> {
+  const choices = await askChoices(shell, draft, {});
+  if (choices) openPreview(shell, draft, choices);
+}

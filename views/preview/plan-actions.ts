@@ -1,0 +1,67 @@
+/** What the preview's keys do. */
+import { applyPlan } from "../../src/commands/apply.ts";
+import { setOption } from "../../src/definition/edit.ts";
+import { receiptText } from "../../src/format/receipt.ts";
+import { styleFor, wantsColour } from "../../src/format/style.ts";
+import type { ChangeFilter } from "../../src/history/changes/change.ts";
+import type { PlanSummary, Receipt } from "../../src/history/plan/plan.ts";
+import { counted } from "../../src/text/count.ts";
+import type { Draft } from "../define/draft.ts";
+import { choose } from "../dialogs/menu.tsx";
+import { perform } from "../shell/perform.ts";
+import type { Shell } from "../shell/shell.ts";
+import type { Planned, PlanState } from "./use-plan.ts";
+
+/** Why it cannot be applied, if so. */
+export function applyObstacle({ blockers, missingRights }: PlanSummary): string | undefined {
+  if (blockers.length > 0)
+    return `${counted(blockers.length, "blocker")} must be mended first. Press b to see the rows.`;
+  return missingRights.length > 0 ? "This role lacks rights that an apply needs. Press b to see which." : undefined;
+}
+
+export function planNotices({ plan, otherActions }: Planned): string[] {
+  const others =
+    otherActions.length > 0 ? [`yore does not run the file's other actions: ${otherActions.join(", ")}.`] : [];
+  return [...others, ...plan.summary.notices];
+}
+
+export function keepReceipt(shell: Shell, receipt: Receipt): void {
+  shell.keep(receiptText(receipt, styleFor(wantsColour(process.stdout))));
+  shell.refresh();
+}
+
+export async function apply(shell: Shell, { plan }: Planned): Promise<Receipt | undefined> {
+  // Force only lets a guard through to the question, where the table's name has to be typed.
+  const receipt = await perform(shell, "Applying", (context) => applyPlan(context, plan, { force: true }));
+  if (!receipt) return undefined;
+  keepReceipt(shell, receipt);
+  return receipt;
+}
+
+export async function leaveOutAll(shell: Shell, state: PlanState, filter: ChangeFilter, leave: boolean): Promise<void> {
+  const before = state.summary?.leftOut ?? 0;
+  const after = await state.use("Leaving keys out", (plan, context) => plan.leaveOut(context, filter, leave));
+  if (!after) return;
+  const keys = counted(Math.abs(after.leftOut - before), "key");
+  shell.notice.set({ kind: "done", text: leave ? `Left out ${keys}. X takes them back in.` : `Took ${keys} back in.` });
+}
+
+/** The draft with the choice made, which saving then keeps. */
+export async function chooseNewColumns(
+  shell: Shell,
+  draft: Draft,
+  { newColumns }: PlanSummary,
+): Promise<Draft | undefined> {
+  const names = newColumns.map(({ name, type }) => `${name} (${type})`).join(", ");
+  const action = await choose(shell, {
+    title: `New in the source: ${names}`,
+    choices: [
+      { value: "add", label: "Add to the target", note: "Keys where it is not NULL get a new version." },
+      { value: "ignore", label: "Ignore", note: "The target stays as it is, and these values are not kept." },
+    ],
+    initial: newColumns.every((column) => column.action === "add") ? 1 : 0,
+  });
+  return action === undefined
+    ? undefined
+    : { ...draft, yaml: setOption(draft.yaml, "on_new_column", action, draft.entry) };
+}

@@ -1,0 +1,85 @@
+import { useState } from "react";
+import type { Context } from "../../src/commands/context.ts";
+import { planLoad } from "../../src/commands/plan.ts";
+import { planUndo } from "../../src/commands/undo.ts";
+import type { HistoryOptions } from "../../src/definition/definition.ts";
+import type { Plan, PlanSummary } from "../../src/history/plan/plan.ts";
+import { asRefusal, type Refusal } from "../../src/refusal.ts";
+import { readDraft } from "../define/draft.ts";
+import { useShell } from "../shell/hooks.ts";
+import { performRead } from "../shell/perform.ts";
+import type { PlanRequest } from "../shell/routes.ts";
+import { useLoad } from "../shell/use-load.ts";
+
+export interface Planned {
+  readonly plan: Plan;
+  readonly history: HistoryOptions;
+  /** Entries of the definition's file that yore does not run. */
+  readonly otherActions: readonly string[];
+}
+
+export interface PlanState {
+  readonly planned?: Planned;
+  readonly summary?: PlanSummary;
+  readonly error?: Refusal;
+  readonly loading: boolean;
+  /** Goes up each time that the same plan is staged anew. */
+  readonly generation: number;
+  /** Works on the plan, and makes it again first if it was lost with its connection. */
+  use<T>(step: string, work: (plan: Plan, context: Context) => Promise<T>): Promise<T | undefined>;
+  replan(notice: string): Promise<void>;
+  /** After an apply that stopped, which may have planned again. */
+  resync(): void;
+}
+
+export const planLostNotice = "The connection was lost, so yore planned again. Your choices are kept.";
+
+async function makePlan(context: Context, request: PlanRequest): Promise<Planned> {
+  if (request.kind === "undo") {
+    return { plan: await planUndo(context, request.history), history: request.history, otherActions: [] };
+  }
+  const { source, files, ...options } = request.choices;
+  const { definition, otherActions } = readDraft(request.draft, { source, files });
+  return { plan: await planLoad(context, definition, options), history: definition, otherActions };
+}
+
+export function usePlan(request: PlanRequest): PlanState {
+  const shell = useShell();
+  const inputs = request.kind === "load" ? [request.draft.yaml, request.choices] : [];
+  const loaded = useLoad("Planning", (context) => makePlan(context, request), inputs, {
+    pinned: true,
+    dispose: ({ plan }, context) => plan.dispose(context),
+  });
+  const planned = loaded.value;
+  // A plan changes in place, so each piece of work on it ends by setting this.
+  const [{ generation }, setStaging] = useState({ generation: 0 });
+  const redraw = (staged: boolean): void => setStaging((last) => ({ generation: last.generation + Number(staged) }));
+  async function replan(plan: Plan, context: Context, notice: string): Promise<void> {
+    await plan.replan(context);
+    redraw(true);
+    shell.notice.set({ kind: notice === planLostNotice ? "warning" : "done", text: notice });
+  }
+  return {
+    planned,
+    summary: planned?.plan.summary,
+    error: loaded.error,
+    loading: loaded.loading,
+    generation,
+    async use(step, work) {
+      if (!planned) return undefined;
+      const result = await performRead(shell, step, (context) =>
+        work(planned.plan, context).catch(async (error: unknown) => {
+          if (!asRefusal(error).has("plan_lost")) throw error;
+          await replan(planned.plan, context, planLostNotice);
+          return work(planned.plan, context);
+        }),
+      );
+      redraw(false);
+      return result;
+    },
+    async replan(notice) {
+      if (planned) await performRead(shell, "Planning again", (context) => replan(planned.plan, context, notice));
+    },
+    resync: () => redraw(true),
+  };
+}

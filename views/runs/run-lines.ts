@@ -1,0 +1,105 @@
+import { rowCountsText } from "../../src/format/receipt.ts";
+import { kindMarks } from "../../src/format/style.ts";
+import { formatTime } from "../../src/format/time.ts";
+import { changeKinds } from "../../src/history/changes/change.ts";
+import type { Run } from "../../src/history/ledger/run.ts";
+import { counted, formatCount } from "../../src/text/count.ts";
+import { aligned, clamp } from "../draw/layout.ts";
+import {
+  accent,
+  bold,
+  dim,
+  hanging,
+  joined,
+  type Line,
+  line,
+  type Part,
+  padded,
+  type Size,
+  spaces,
+  toned,
+  warning,
+  wrapped,
+} from "../draw/line.ts";
+import { countsLine, shortCounts, totalChanges } from "../draw/values.ts";
+import { yamlLines } from "../draw/yaml.ts";
+
+function remarks({ kind, status, backfill, times, leftOut, where, undoes }: Run): Line {
+  return joined(
+    [
+      kind === "undo" && warning(`undo of ${undoes.join(", ")}`),
+      status !== "applied" && warning(status),
+      kind === "load" &&
+        (times.length > 1 ? accent(`replay of ${formatCount(times.length)}`) : backfill && accent("backfill")),
+      leftOut > 0 && dim(`${formatCount(leftOut)} left out`),
+      where !== null && dim(`where ${where}`),
+    ],
+    dim(" · "),
+  );
+}
+
+/** One row for each run, with who recorded it where there is room. */
+export function runLines(runs: readonly Run[], zone: string, width: number): Line[] {
+  const rows = runs.map((run) => [
+    bold(`#${run.run}`),
+    formatTime(run.at, zone).slice(0, width < 70 ? 16 : undefined),
+    run.status === "undone" ? toned("strike", dim(shortCounts(run.counts))) : shortCounts(run.counts),
+    width >= 110 && dim(`recorded ${formatTime(run.recordedAt, zone)} by ${run.recordedBy}`),
+    remarks(run),
+  ]);
+  return aligned(rows, [0]);
+}
+
+export function runDetails(run: Run, zone: string, width: number): Line[] {
+  const fact = (name: string, value: Part): Line[] =>
+    value ? hanging(dim(padded(name, 10)), wrapped(value, width - 10)) : [];
+  return [
+    ...fact("Time", `${formatTime(run.at, zone)}${run.until ? ` until ${formatTime(run.until, zone)}` : ""} ${zone}`),
+    ...fact("Recorded", `${formatTime(run.recordedAt, zone)} by ${run.recordedBy}`),
+    ...fact("Source", run.source),
+    ...fact("Run id", run.runId ?? undefined),
+    ...fact("Keys", countsLine(run.counts)),
+    ...fact("Left out", run.leftOut > 0 && counted(run.leftOut, "key")),
+    ...fact("Where", run.where ?? undefined),
+    ...fact("Rows", rowCountsText(run.rows)),
+    [],
+    ...yamlLines(run.definition, width),
+  ];
+}
+
+/**
+ * A bar for each run, oldest on the left, in the colour of its commonest kind of change. A first load dwarfs the
+ * rest, so a bar that is far above all others is cut off, and marked.
+ */
+export function chartLines(newestFirst: readonly Run[], current: number, { width, height }: Size): Line[] {
+  const labelWidth = formatCount(Math.max(0, ...newestFirst.map(({ counts }) => totalChanges(counts)))).length + 1;
+  const step = clamp(Math.floor((width - labelWidth) / newestFirst.length), 1, 6);
+  const fits = Math.max(1, Math.floor((width - labelWidth) / step));
+  const skipped = Math.max(0, current - fits + 1);
+  const runs = newestFirst.slice(skipped, skipped + fits).toReversed();
+  const [largest = 0, second = 0] = runs.map(({ counts }) => totalChanges(counts)).sort((a, b) => b - a);
+  const top = Math.max(1, second > 0 && largest > 4 * second ? second : largest);
+  const thickness = Math.max(1, step - 1);
+  const levels = height - 1;
+  const rows = Array.from({ length: levels }, (_, row) => {
+    const bars = runs.map(({ counts, status }) => {
+      const total = totalChanges(counts);
+      const eighths = clamp(Math.ceil((total / top) * levels * 8) - (levels - 1 - row) * 8, 0, 8);
+      const mark = (total > top && row === 0 ? "▲" : " ▁▂▃▄▅▆▇█".charAt(eighths)).repeat(thickness);
+      const kind = changeKinds.reduce((most, each) => (counts[each] > counts[most] ? each : most));
+      return line(toned(status === "undone" ? "dim" : kindMarks[kind].colour, mark), spaces(step - thickness));
+    });
+    return line(
+      dim(padded(row === 0 ? `${formatCount(top)} ` : row === levels - 1 ? "0 " : "", labelWidth, "right")),
+      ...bars,
+    );
+  });
+  const at = labelWidth + (runs.length - 1 - (current - skipped)) * step;
+  const label = `#${newestFirst[current]?.run}`;
+  const pointer = accent("▔".repeat(thickness));
+  const foot =
+    at + thickness + label.length < width
+      ? line(spaces(at), pointer, " ", bold(label))
+      : line(spaces(at - label.length - 1), bold(label), " ", pointer);
+  return [...rows, foot];
+}

@@ -1,0 +1,93 @@
+import type { ReactElement } from "react";
+import { runs as listRuns } from "../../src/commands/runs.ts";
+import type { Run } from "../../src/history/ledger/run.ts";
+import { counted } from "../../src/text/count.ts";
+import { showText } from "../dialogs/reader.tsx";
+import { beside, centred, clamp, pane, textPane } from "../draw/layout.ts";
+import { dim, type Line, line, plainText, type Size } from "../draw/line.ts";
+import { historyCommands, openRunChanges } from "../history/history-commands.ts";
+import { bind } from "../keys/commands.ts";
+import { failureLines } from "../parts/failure.ts";
+import { Screen } from "../parts/screen.tsx";
+import { filterCommands, matcher, useFilter } from "../parts/text-field.ts";
+import { useList } from "../parts/use-list.ts";
+import { openPreview } from "../preview/load-choices.ts";
+import { useDerived, useShell } from "../shell/hooks.ts";
+import { copy } from "../shell/perform.ts";
+import type { Screens } from "../shell/routes.ts";
+import { useLoad } from "../shell/use-load.ts";
+import { chartLines, runDetails, runLines } from "./run-lines.ts";
+
+/** The ledger of one target. */
+export function Runs({ history, draft }: Screens["runs"]): ReactElement {
+  const shell = useShell();
+  const zone = history.timeZone ?? "UTC";
+  const { last: all, error, loading } = useLoad("Reading the ledger", (context) => listRuns(context, history), []);
+  const filter = useFilter();
+  const textOf = (run: Run): string => plainText(runLines([run], zone, Number.POSITIVE_INFINITY).flat());
+  const runs = useDerived(() => {
+    const matches = matcher(filter.text);
+    return (filter.text ? all?.filter((run) => matches(textOf(run))) : all) ?? [];
+  }, [all, filter.text]);
+  const list = useList(runs, { subject: runs });
+  const run = list.item;
+  const laidOut = useDerived(() => new Map<number, Line[]>(), [runs]);
+  function rowAt(index: number, width: number): Line | undefined {
+    if (!laidOut.has(width)) laidOut.set(width, runLines(runs, zone, width));
+    return laidOut.get(width)?.[index];
+  }
+  const notALoad = "An undo has no changes of its own. Open the run that it undid.";
+  const own = [
+    ...bind("runs", { changes: run && (run.kind === "undo" ? notALoad : () => openRunChanges(shell, history, run)) }),
+    ...historyCommands(shell, history, draft, ["undo", "check", "timeline", "diff", "asOf"]),
+    ...bind("runs", {
+      details:
+        run &&
+        (() =>
+          showText(shell, {
+            title: `Run ${run.run}`,
+            lines: (width) => runDetails(run, zone, width),
+            text: run.definition,
+          })),
+      restate: !draft
+        ? "Open the runs from a saved definition to restate one."
+        : run && (() => openPreview(shell, draft, { restate: run.run })),
+      filter: filter.start,
+      copy: run && (() => copy(shell, textOf(run), "the run")),
+    }),
+  ];
+
+  function draw({ width, height }: Size): Line[] {
+    if (error || !all?.length) {
+      const note = centred([dim(loading ? "" : "No run has been applied to this target yet.")], {
+        width,
+        height: height - 2,
+      });
+      return pane({ title: history.target }, { width, height }, (inner) =>
+        error ? failureLines(error, inner.width) : note,
+      );
+    }
+    const chartHeight = clamp(Math.floor(height / 4) + 1, 6, 12);
+    const chartFrame = {
+      title: line(history.target, dim("  keys changed by each run")),
+      aside: dim(counted(all.length, "run")),
+    };
+    const chart = textPane(chartFrame, { width, height: chartHeight }, (inner) =>
+      run ? chartLines(runs, list.index, inner) : [],
+    );
+    const side = width >= 170 ? Math.floor(width * 0.36) : 0;
+    const frame = { title: filter.label ?? "Runs", aside: dim(zone), position: list.text, focused: true };
+    const rows = pane(frame, { width: width - side, height: height - chartHeight }, (inner) =>
+      list.draw(inner, (_, room, index) => line(" ", rowAt(index, room))),
+    );
+    if (side === 0) return [...chart, ...rows];
+    const details = textPane(
+      { title: run && `Run ${run.run}` },
+      { width: side, height: height - chartHeight },
+      (inner) => (run ? runDetails(run, zone, inner.width) : []),
+    );
+    return [...chart, ...beside(rows, details)];
+  }
+  const commands = [...filterCommands(filter, own), ...list.commands];
+  return <Screen commands={commands} onKey={filter.onKey} typing={filter.typing} waiting={loading} draw={draw} />;
+}

@@ -1,0 +1,34 @@
+import type { SessionEvent, SessionSummary } from "../../sessions/model.ts";
+import { formatDuration } from "../../src/format/time.ts";
+import { counted } from "../../src/text/count.ts";
+import { accent, bad, dim, good, joined, type Line, line, spread } from "../draw/line.ts";
+import { localTime } from "../draw/local-time.ts";
+import { shortCounts } from "../draw/values.ts";
+
+const oneLine = (text: string): string => text.replace(/\s+/g, " ");
+
+export function sessionLine({ startedAt, kind, commands, runs, firstCommand }: SessionSummary, width: number): Line {
+  const size = runs > 0 ? good(counted(runs, "run")) : dim(commands > 1 ? `${commands} typed` : "");
+  return spread(
+    line(localTime(startedAt).slice(5), "  ", firstCommand ? oneLine(firstCommand) : dim(kind)),
+    size,
+    width,
+  );
+}
+
+export function eventLine(event: SessionEvent): Line {
+  const time = dim(localTime(event.at).slice(11) || "00:00");
+  if (event.kind === "command") return line(" ", time, "  ", oneLine(event.text));
+  const { action, outcome, target, run, counts, milliseconds } = event;
+  const verdict =
+    run !== undefined ? good(`✓ run ${run}`) : outcome === "planned" ? accent("plan") : bad(`✗ ${action}: ${outcome}`);
+  const parts = [
+    time,
+    verdict,
+    action === "undo" && "undo",
+    target,
+    counts && shortCounts(counts),
+    dim(formatDuration(milliseconds)),
+  ];
+  return line(" ", joined(parts, "  "));
+}

@@ -1,0 +1,103 @@
+import { displayKey } from "../../src/format/cell.ts";
+import type { Timeline } from "../../src/history/read/timeline-model.ts";
+import { counted } from "../../src/text/count.ts";
+import { beside, centred, clamp, listRow, pane, textPane } from "../draw/layout.ts";
+import {
+  accent,
+  bad,
+  bold,
+  dim,
+  good,
+  highlighted,
+  type Line,
+  line,
+  type Part,
+  padded,
+  type Size,
+  spread,
+  widest,
+} from "../draw/line.ts";
+import { recordLines } from "../draw/record.ts";
+import { axisLine, barLine, changedColumns, laneLine, scaleOf } from "./time-bar.ts";
+import { provenance, type VersionBlock, versionRecord } from "./version-lines.ts";
+
+export interface TimelineView {
+  /** The one whose versions are listed. */
+  readonly shown: Timeline;
+  /** Of a plan. */
+  readonly sides?: { readonly before: Timeline; readonly after: Timeline };
+  readonly current: number;
+  blocks(width: number): readonly VersionBlock[];
+  readonly scroll: { top: number; height: number };
+}
+
+function heading({ target, keyColumns, key, versions, timeZone }: Timeline, width: number): Line {
+  const last = versions.at(-1);
+  const state = !last ? dim("no such key yet") : last.to === null ? good("live") : bad("deleted");
+  const facts = line(counted(versions.length, "version"), dim(" · "), state, dim(` · ${timeZone} `));
+  return spread(line(" ", bold(displayKey(keyColumns, key)), dim("  in "), target), facts, width);
+}
+
+function chartLines({ shown, sides, current }: TimelineView, width: number, lanes: readonly number[]): Line[] {
+  const labelWidth = clamp(widest(lanes.map((column) => shown.columns[column])), sides ? 8 : 0, Math.floor(width / 6));
+  const labelled = (label: Part, row: Line): Line => line(padded(label, labelWidth), labelWidth > 0 && " ", row);
+  const scale = scaleOf(sides ? [sides.before, sides.after] : [shown], width - labelWidth - Math.sign(labelWidth));
+  const sideLine = (name: string, timeline: Timeline): Line =>
+    timeline === shown
+      ? labelled(bold(accent("▸ "), name), barLine(timeline, scale, current))
+      : labelled(dim(`  ${name}`), dim(barLine(timeline, scale)));
+  return [
+    labelled("", axisLine(scale, shown.timeZone)),
+    ...(sides
+      ? [sideLine("before", sides.before), sideLine("after", sides.after)]
+      : [labelled("", barLine(shown, scale, current))]),
+    ...lanes.map((column) => labelled(dim(shown.columns[column]), laneLine(shown, column, scale, current))),
+  ];
+}
+
+function versionList({ blocks, current, scroll }: TimelineView, { width, height }: Size): Line[] {
+  const rows = blocks(width).flatMap(({ rows, gap }, index) => [
+    ...rows.map((row, at) => ({ index, row, isFirst: at === 0, isGap: false })),
+    ...(gap ? [{ index, row: gap, isFirst: false, isGap: true }] : []),
+  ]);
+  const [first, last] = [
+    rows.findIndex(({ index }) => index === current),
+    rows.findLastIndex(({ index }) => index === current),
+  ];
+  scroll.height = Math.max(1, Math.floor(height / 2));
+  scroll.top = clamp(clamp(scroll.top, last - height + 1, first), 0, rows.length - height);
+  return rows.slice(scroll.top, scroll.top + height).map(({ index, row, isFirst, isGap }) => {
+    if (index !== current || isGap) return listRow(line(" ", row), width, false);
+    return isFirst ? listRow(line(" ", row), width, true) : highlighted(padded(line("  ", row), width));
+  });
+}
+
+/** The chart, the versions, and the selected one's values where there is room for them. */
+export function timelineLines(view: TimelineView, { width, height }: Size): Line[] {
+  const { shown, sides, current } = view;
+  const version = shown.versions[current];
+  const lanes = changedColumns(shown).slice(0, Math.max(0, Math.floor(height / 5) - (sides ? 1 : 0)));
+  const chart = chartLines(view, width - 4, lanes);
+  const above = [heading(shown, width), ...textPane({}, { width, height: chart.length + 2 }, () => chart)];
+  const room = height - above.length;
+  const side = width >= 170 ? clamp(Math.floor(width * 0.3), 50, 80) : 0;
+  const needed = view.blocks(width - side - 2).reduce((sum, { rows, gap }) => sum + rows.length + (gap ? 1 : 0), 2);
+  const wanted = Math.min(shown.columns.length + 4, Math.floor(room / 2));
+  const below = side > 0 || !version ? 0 : room - needed >= 5 ? room - needed : room >= 22 ? wanted : 0;
+  const title = !sides ? "Versions" : `Versions ${shown === sides.before ? "before" : "after"} this plan`;
+  const origin = version && dim(provenance(version, shown.timeZone));
+  const frame = {
+    title,
+    focused: true,
+    position: version && line(side + below === 0 && line(origin, " · "), `${current + 1} of ${shown.versions.length}`),
+  };
+  const list = pane(frame, { width: width - side, height: room - below }, (inner) =>
+    version ? versionList(view, inner) : centred([dim("The key has no versions.")], inner),
+  );
+  const record = (size: Size): Line[] =>
+    textPane({ title: version && `Version ${current + 1}`, aside: origin }, size, (inner) =>
+      version ? recordLines(versionRecord(shown, current).slice(0, inner.height), inner.width) : [],
+    );
+  if (side > 0) return [...above, ...beside(list, record({ width: side, height: room }))];
+  return [...above, ...list, ...(below > 0 ? record({ width, height: below }) : [])];
+}
