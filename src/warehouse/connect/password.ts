@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from "node:fs";
+import { createReadStream, existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../refusal.ts";
 import { describeEndpoint, type Endpoint, type Settings, SOCKET_FOLDERS } from "./settings.ts";
@@ -8,7 +8,7 @@ export async function findPassword(settings: Settings, endpoint: Endpoint): Prom
   const { keywords, user, database, home } = settings;
   if (keywords.password) return keywords.password;
   const file = keywords.passfile || join(home, ".pgpass");
-  const stats = statSync(file, { throwIfNoEntry: false });
+  const stats = existsSync(file) ? statSync(file) : undefined;
   const exposed = stats !== undefined && process.platform !== "win32" && (stats.mode & 0o077) !== 0;
   if (stats?.isFile() && !exposed) {
     // pgpass's main entry cannot be told which file to read.

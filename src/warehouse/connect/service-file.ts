@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { badConnection, checkKeywords, type Keywords } from "./keywords.ts";
+import { readConnectionFile } from "./read-file.ts";
 
 /** The first file that has the service counts: the user's, then the machine's. */
 export function readService(name: string, env: NodeJS.ProcessEnv): Keywords {
@@ -19,7 +20,8 @@ export function readService(name: string, env: NodeJS.ProcessEnv): Keywords {
 
 /** Not read as INI: quotes, ; and # are part of a value here. */
 function readSection(file: string, name: string): Keywords | undefined {
-  const lines = readFileSync(file, "utf8")
+  const lines = readConnectionFile(file)
+    .toString()
     .split("\n")
     .map((line) => line.trim());
   const start = lines.findIndex((line) => line.startsWith(`[${name}]`));

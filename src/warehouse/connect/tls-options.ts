@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { isIP } from "node:net";
 import { join } from "node:path";
 import type { ConnectionOptions, SecureVersion } from "node:tls";
 import { badConnection } from "./keywords.ts";
+import { readConnectionFile } from "./read-file.ts";
 import { type Endpoint, isSocket, type Settings } from "./settings.ts";
 
 /** `false` is no TLS. */
@@ -40,8 +41,8 @@ function trust({ keywords, home }: Settings, mode: string): ConnectionOptions {
   const root = keywords.sslrootcert || join(home, ".postgresql", "root.crt");
   const revoked = keywords.sslcrl || join(home, ".postgresql", "root.crl");
   if (existsSync(root)) {
-    const crl = existsSync(revoked) ? readFileSync(revoked) : undefined;
-    return { rejectUnauthorized: true, ca: readFileSync(root), crl };
+    const crl = existsSync(revoked) ? readConnectionFile(revoked) : undefined;
+    return { rejectUnauthorized: true, ca: readConnectionFile(root), crl };
   }
   if (!mode.startsWith("verify")) return { rejectUnauthorized: false };
   throw badConnection(
@@ -54,11 +55,11 @@ function clientCertificate({ keywords, home }: Settings): ConnectionOptions {
   const cert = keywords.sslcert || join(home, ".postgresql", "postgresql.crt");
   const key = keywords.sslkey || join(home, ".postgresql", "postgresql.key");
   if (!existsSync(cert)) return {};
-  const stats = statSync(key, { throwIfNoEntry: false });
+  const stats = existsSync(key) && statSync(key);
   if (!stats) throw badConnection(`The key of ${cert} is not at ${key}.`, "Name its file in sslkey.");
   const forbidden = stats.uid === 0 ? 0o037 : 0o077;
   if (process.platform !== "win32" && stats.mode & forbidden) {
     throw badConnection(`Others can read the private key ${key}.`, "Run chmod 600 on it.");
   }
-  return { cert: readFileSync(cert), key: readFileSync(key), passphrase: keywords.sslpassword };
+  return { cert: readConnectionFile(cert), key: readConnectionFile(key), passphrase: keywords.sslpassword };
 }

@@ -14,6 +14,8 @@ export interface LaneRules {
   readonly canCopy: boolean;
 }
 
+/** A busy server needs time to remove large temporary tables. */
+const ROLLBACK_PATIENCE_MS = 30_000;
 const CLIENT_COPY = /^\s*(?:(?:--|\/\*).*)?\bcopy\b.*\b(?:from|to)\s+std(?:in|out)\b/is;
 
 export class LaneConnection implements Connection {
@@ -83,7 +85,7 @@ export class LaneConnection implements Connection {
       await this.commit();
       return result;
     } catch (error) {
-      if (this.link.transaction !== "idle") await this.link.runOrDrop("ROLLBACK");
+      if (this.link.transaction !== "idle") await this.rollBack("ROLLBACK");
       throw error;
     } finally {
       this.inTransaction = false;
@@ -97,13 +99,18 @@ export class LaneConnection implements Connection {
       await this.script("RELEASE yore");
       return result;
     } catch (error) {
-      await this.link.runOrDrop("ROLLBACK TO yore; RELEASE yore");
+      await this.rollBack("ROLLBACK TO yore; RELEASE yore");
       throw error;
     }
   }
 
   onNotice(listener: (text: string) => void): void {
     this.link.onNotice = listener;
+  }
+
+  /** It runs after an abort too. Only then is someone waiting for it to give up. */
+  private rollBack(sql: string): Promise<void> {
+    return this.link.runOrDrop(sql, this.signal.aborted ? undefined : ROLLBACK_PATIENCE_MS);
   }
 
   private async commit(): Promise<void> {

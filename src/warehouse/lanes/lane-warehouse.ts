@@ -96,7 +96,7 @@ class LaneWarehouse implements Warehouse {
     const old = seat.link ?? this.spare;
     if (old === this.spare) this.spare = undefined;
     seat.link = old;
-    if (old && Date.now() - old.lastHeard > TRUSTED_SILENCE_MS) await old.runOrDrop("");
+    if (old && !this.shared && Date.now() - old.lastHeard > TRUSTED_SILENCE_MS) await old.runOrDrop("");
     if (old && !old.lost) return old;
     seat.link = undefined;
     // The next statement was meant for that transaction, and must not run outside it.

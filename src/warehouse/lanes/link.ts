@@ -77,9 +77,9 @@ export class Link {
     }, signal);
   }
 
-  /** Runs SQL that needs no work of the server, and drops the link if it fails or no answer comes. */
-  async runOrDrop(sql: string): Promise<void> {
-    const timer = setTimeout(() => this.destroy("the server does not answer"), PATIENCE_MS);
+  /** Runs SQL that needs little work of the server, and drops the link if it fails or no answer comes. */
+  async runOrDrop(sql: string, patience: number = PATIENCE_MS): Promise<void> {
+    const timer = setTimeout(() => this.destroy("the server does not answer"), patience);
     await this.run((client) => client.query(sql)).catch((error: Error) => this.destroy(error.message));
     clearTimeout(timer);
   }
@@ -114,7 +114,8 @@ export class Link {
         exchange(this.client).then(resolve, reject);
       });
     } finally {
-      await ready;
+      // An exchange that failed before it sent anything gets no answer.
+      if (!(this.client as { readyForQuery?: boolean }).readyForQuery) await ready;
     }
   }
 
