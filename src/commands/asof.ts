@@ -4,7 +4,7 @@ import { locateTarget } from "../history/layout/locate-target.ts";
 import { withKey } from "../history/layout/open-history.ts";
 import { knownKey } from "../history/read/known-key.ts";
 import { liveAt, readMoment } from "../history/read/moment.ts";
-import { beginReading } from "../history/read/read-history.ts";
+import { beginReading, refuseReversedFlags } from "../history/read/read-history.ts";
 import { unknownTable } from "../warehouse/catalog/describe-table.ts";
 import { type RowOptions, selectRows } from "../warehouse/catalog/select-rows.ts";
 import type { Rows } from "../warehouse/warehouse.ts";
@@ -12,13 +12,17 @@ import type { Context } from "./context.ts";
 
 /** The table as it was at a time, without its technical columns. It is in key order where the key is known. */
 export function asOf(context: Context, options: HistoryOptions, time: string, rows: RowOptions = {}): Promise<Rows> {
-  return context.warehouse.use("browse", context.signal, async (db) => {
+  return context.warehouse.use("read", context.signal, async (db) => {
     const target = await locateTarget(db, options);
     const { table } = target;
     if (!table) throw await unknownTable(db, target.name, options.locate?.("target"));
-    const order = knownKey(target, options) ? withKey({ ...target, table }, options).keyColumns : [];
+    const history = knownKey(target, options) && withKey({ ...target, table }, options);
+    const order = history?.keyColumns ?? [];
     const begin = beginReading(target);
-    const moment = await db.transaction(() => readMoment(db, target, time), begin);
+    const moment = await db.transaction(async () => {
+      if (history) await refuseReversedFlags(db, history);
+      return readMoment(db, target, time);
+    }, begin);
     const only = (row: string): string => liveAt(target, row, moment);
     return selectRows({ table, columns: plainColumns(target), only, order, lane: "read", begin }, rows);
   });

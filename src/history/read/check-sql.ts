@@ -23,7 +23,7 @@ export function neighboursSql(history: History): string {
   const around = [
     // The furthest end so far: a long period may overlap more than the next one.
     "max(stop) OVER w AS reached",
-    "lead(start) OVER w AS next_start",
+    "lead(start) OVER w AS next_start, lead(stop) OVER w AS next_stop",
     tombstones
       ? "lag(live) OVER w AS was_live, lead(live) OVER w AS stays_live"
       : "true AS was_live, true AS stays_live",
@@ -36,7 +36,14 @@ export function neighboursSql(history: History): string {
 }
 
 export type Fault =
-  "missing_start" | "negative_period" | "empty_period" | "open_twice" | "overlap" | "wrong_flag" | "wrong_reason";
+  | "missing_start"
+  | "negative_period"
+  | "empty_period"
+  | "open_twice"
+  | "overlap"
+  | "first_is_tombstone"
+  | "wrong_flag"
+  | "wrong_reason";
 
 export type Observation = Fault | "insert_after_update" | "touching" | "nearly_touching";
 
@@ -63,6 +70,7 @@ export function observations(history: History): Record<Observation, string> {
     empty_period: "n.stop = n.start",
     open_twice: openTwice,
     overlap: `n.start < n.stop AND n.start < n.reached AND NOT (${openTwice})`,
+    first_is_tombstone: "NOT n.live AND n.reached IS NULL",
     wrong_flag: anyOf([
       wrongFlag(history, "is_current", `${open} AND n.live`),
       wrongFlag(history, "is_latest", "n.next_start IS NULL", "(n.next_start < n.stop) IS NOT TRUE"),

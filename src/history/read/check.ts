@@ -41,6 +41,10 @@ const FAULTS: Readonly<Record<Fault, { readonly what: string; readonly fix: stri
   negative_period: { what: "a period that ends before it starts", fix: "Mend its times, or delete it." },
   empty_period: { what: "a period that ends as it starts", fix: "It is valid at no time, so it can be deleted." },
   missing_start: { what: "no start", fix: "Give it one, or delete it." },
+  first_is_tombstone: {
+    what: "the mark of a tombstone, but no version before it",
+    fix: "Delete it or clear its flag. If the flag means the opposite in this table, say so under flags.",
+  },
   wrong_flag: {
     what: "a flag that disagrees with its period",
     fix: "Update the flag, or state the table's own values under flags.",
@@ -88,7 +92,7 @@ async function countDuplicates(db: Connection, history: History): Promise<number
 function rowsOf(history: History, fault: Fault, condition: string): Rows {
   const { keyColumns, roles } = history;
   const partners: Partial<Record<Fault, string>> = {
-    overlap: "n.next_start < n.stop",
+    overlap: `n.next_start < n.stop AND (n.stop < ${forever(history)} OR n.next_stop < n.stop)`,
     open_twice: `n.stop = ${forever(history)} AND n.next_start IS NOT NULL`,
   };
   const judged = judgedRoles(history);

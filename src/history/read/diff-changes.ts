@@ -1,7 +1,8 @@
 import { connectionLost } from "../../warehouse/interruptions.ts";
 import { Scratch } from "../../warehouse/scratch.ts";
+import { literal } from "../../warehouse/sql.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
-import type { ChangeFilter, ChangeList, ChangeSet } from "../changes/change.ts";
+import { type Change, type ChangeFilter, type ChangeList, type ChangeSet, changeKinds } from "../changes/change.ts";
 import { type ChangeHome, changeSet } from "../changes/change-set.ts";
 import {
   changeJson,
@@ -58,7 +59,7 @@ export class DiffChanges implements ChangeHome {
     const set = changeSet(this);
     const list = async (access: Access, filter: ChangeFilter = {}): Promise<ChangeList> =>
       (await this.stage(access)) ? set.list(access, filter) : this.listInPlace(access, set, filter);
-    return { ...set, list };
+    return { ...set, list, sample: (access, perKind) => this.sample(access, perKind) };
   }
 
   async dispose(access: Access): Promise<void> {
@@ -99,11 +100,23 @@ export class DiffChanges implements ChangeHome {
     const matching = `SELECT c.* FROM ${changes.relation} c WHERE ${filterSql(changes, filter)} ORDER BY ${changeOrder(changes)}`;
     return {
       count: await set.rows(filter).count(access),
-      page: async (pageAccess, offset, limit) => {
-        const sql = `SELECT ${changeJson(changes)} FROM (${matching} OFFSET ${offset} LIMIT ${limit}) c`;
-        const { rows } = await this.run(pageAccess, (db) => db.query(sql));
-        return rows.map(([json]) => JSON.parse(String(json)));
-      },
+      page: (pageAccess, offset, limit) => this.read(pageAccess, `${matching} OFFSET ${offset} LIMIT ${limit}`),
     };
+  }
+
+  /** All kinds in one pass, since each pass over changes that are not staged compares the history again. */
+  private sample(access: Access, perKind: number): Promise<Change[]> {
+    const order = changeOrder(this.changes);
+    return this.read(
+      access,
+      `SELECT * FROM (
+         SELECT c.*, row_number() OVER (PARTITION BY c.kind ORDER BY ${order}) AS place FROM ${this.changes.relation} c
+       ) c WHERE c.place <= ${perKind} ORDER BY array_position(ARRAY[${changeKinds.map(literal).join(", ")}], c.kind), c.place`,
+    );
+  }
+
+  private async read(access: Access, select: string): Promise<Change[]> {
+    const { rows } = await this.run(access, (db) => db.query(`SELECT ${changeJson(this.changes)} FROM (${select}) c`));
+    return rows.map(([json]) => JSON.parse(String(json)));
   }
 }

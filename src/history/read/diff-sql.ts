@@ -4,7 +4,8 @@ import { anyDiffers, named, sameKey, stageAs, staged } from "../layout/compare-s
 import { isLive } from "../layout/flag-sql.ts";
 import type { History } from "../layout/history.ts";
 import { isOpen, startOf, storedEndOf } from "../layout/period-sql.ts";
-import { liveAt, type Moment } from "./moment.ts";
+import type { Moment } from "../plan/time/moments.ts";
+import { liveAt } from "./moment.ts";
 
 /** The versions on one side of a comparison: a condition on the alias `t`, and the time of their change. */
 interface Versions {
@@ -21,7 +22,7 @@ export interface Comparison {
 export function betweenMoments(history: History, first: Moment, second: Moment): Comparison {
   const only = (moment: Moment, other: Moment): Versions => ({
     where: `${liveAt(history, "t", moment)} AND NOT ${liveAt(history, "t", other)}`,
-    at: `${literal(second.iso)}::timestamptz`,
+    at: `${literal(second.exact)}::timestamptz`,
   });
   return { old: only(first, second), new: only(second, first) };
 }

@@ -33,7 +33,7 @@ export async function diffTimes(db: Connection, history: History, t1: string, t2
     `SELECT count(*) FROM ${qualified(history.name)} t WHERE ${liveAt(history, "t", first)}`,
   );
   const unchanged = Number(rows[0]?.[0]) - diff.counts.updated - diff.counts.deleted;
-  return { ...diff, from: first.iso, to: second.iso, counts: { ...diff.counts, unchanged }, notices: [] };
+  return { ...diff, from: first.exact, to: second.exact, counts: { ...diff.counts, unchanged }, notices: [] };
 }
 
 /** The ledger keeps no values, so this is what changes at the run's times in the history as it stands now. */

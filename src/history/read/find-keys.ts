@@ -1,7 +1,8 @@
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { anyOf, ident, literal, outputText, qualified } from "../../warehouse/sql.ts";
+import { anyOf, ident, literal, qualified } from "../../warehouse/sql.ts";
 import type { Cell, Connection } from "../../warehouse/warehouse.ts";
+import { exactText } from "../changes/staged-changes.ts";
 import { comparableList, named, stageAs, staged } from "../layout/compare-sql.ts";
 import { isLive } from "../layout/flag-sql.ts";
 import type { History } from "../layout/history.ts";
@@ -29,6 +30,8 @@ export interface FoundKeys {
 const MAX_KEYS = 100;
 /** The scan stops after this many versions, so that a common word is found at once. */
 const MAX_VERSIONS = 2000;
+/** PostgreSQL's limit for one function call. */
+const MAX_ARGUMENTS = 100;
 
 /** The characters that values of a type category can be written with, where those are few. */
 const ALPHABETS: Readonly<Record<string, RegExp>> = {
@@ -44,7 +47,7 @@ export async function searchKeys(db: Connection, history: History, text: string)
   );
   const pattern = anyCase(text);
   const search = (wanted: string): Promise<(KeyMatch & { versions: number })[]> =>
-    db.records(matchesSql(history, columns, wanted, pattern));
+    db.records(matchesSql(history, columns, wanted, text));
   const parts = await search(pattern);
   const stoppedEarly = parts[0]?.versions === MAX_VERSIONS;
   const wholes = stoppedEarly ? await search(`^${pattern}$`) : [];
@@ -70,12 +73,25 @@ function anyCase(text: string): string {
     .join("");
 }
 
-function matchesSql(history: History, columns: readonly Column[], wanted: string, pattern: string): string {
+/**
+ * A test that passes every matching row, at a quarter of the regular expression's cost: the row's values together
+ * hold the longest part of the text whose case the C collation can fold.
+ */
+function mayHold(columns: readonly Column[], text: string): string {
+  const [part = ""] = text.split(/(?![A-Za-z])\p{Cased}/u).sort((a, b) => b.length - a.length);
+  const groups = Array.from({ length: Math.ceil(columns.length / MAX_ARGUMENTS) }, (_, index) =>
+    columns.slice(index * MAX_ARGUMENTS, (index + 1) * MAX_ARGUMENTS).map(named("t")),
+  );
+  return anyOf(
+    groups.map(
+      (values) => `strpos(lower(concat(${values.join(", ")}) COLLATE "C"), ${literal(part.toLowerCase())}) > 0`,
+    ),
+  );
+}
+
+function matchesSql(history: History, columns: readonly Column[], wanted: string, text: string): string {
   const { keyColumns } = history;
-  const holds = (column: Column): string => {
-    const value = `t.${ident(column.name)}`;
-    return `(${column.category === "S" ? `${value}::text` : outputText(value)}) COLLATE "C" ~ ${literal(wanted)}`;
-  };
+  const holds = (column: Column): string => `${exactText(`t.${ident(column.name)}`)} ~ ${literal(wanted)}`;
   const key = staged("h", "k");
   const keyOrder = comparableList(keyColumns, key);
   const keys = keyColumns.map(key).join(", ");
@@ -83,11 +99,12 @@ function matchesSql(history: History, columns: readonly Column[], wanted: string
     WITH hits AS MATERIALIZED (
       SELECT ${stageAs(keyColumns, named("t"), "k").join(", ")}, ${textArray(columns, named("t"))} AS texts,
         ${startOf(history, "t")} AS start, CASE WHEN NOT ${isOpen(history, "t")} THEN ${storedEndOf(history, "t")} END AS stop
-      FROM ${qualified(history.name)} t WHERE ${isLive(history, "t")} AND ${anyOf(columns.map(holds))}
+      FROM ${qualified(history.name)} t WHERE ${isLive(history, "t")}
+        AND CASE WHEN ${mayHold(columns, text)} THEN ${anyOf(columns.map(holds))} END
       LIMIT ${MAX_VERSIONS}
     ), best AS (
       SELECT DISTINCT ON (${keyOrder}) ${keys}, h.start, h.stop, c.name, c.value,
-        c.value ~ ${literal(`^${pattern}$`)} AS whole, c.n <= ${columns.filter((column) => keyColumns.includes(column)).length} AS in_key
+        c.value ~ ${literal(`^${anyCase(text)}$`)} AS whole, c.n <= ${columns.filter((column) => keyColumns.includes(column)).length} AS in_key
       FROM hits h, unnest(ARRAY[${namesOf(columns).map(literal).join(", ")}]::text[], h.texts) WITH ORDINALITY c (name, value, n)
       WHERE c.value ~ ${literal(wanted)}
       ORDER BY ${keyOrder}, whole DESC, h.start DESC, c.n

@@ -1,7 +1,11 @@
 import type { HistoryOptions } from "../../definition/definition.ts";
+import { Refusal } from "../../refusal.ts";
+import { qualified } from "../../warehouse/sql.ts";
 import type { Access, Connection, Lane } from "../../warehouse/warehouse.ts";
+import { isLive } from "../layout/flag-sql.ts";
 import type { History, Target } from "../layout/history.ts";
 import { openHistory } from "../layout/open-history.ts";
+import { reversedFlags } from "../layout/reversed-flags.ts";
 import { beginHistory } from "../layout/settings.ts";
 
 /** Several statements see one state of the table and its ledger, even while a run commits. */
@@ -17,6 +21,20 @@ export function readHistory<T>(
 ): Promise<T> {
   return access.warehouse.use(lane, access.signal, async (db) => {
     const history = await openHistory(db, options);
-    return db.transaction(() => work(db, history), beginReading(history));
+    return db.transaction(async () => {
+      await refuseReversedFlags(db, history);
+      return work(db, history);
+    }, beginReading(history));
   });
+}
+
+/** At most half of a sound table's rows are tombstones, so a sample tells whether the whole needs a look. */
+export async function refuseReversedFlags(db: Connection, history: History): Promise<void> {
+  if (!history.roles.is_deleted) return;
+  const { rowCount: suspect } = await db.query(
+    `SELECT FROM (SELECT ${isLive(history, "t")} AS live FROM ${qualified(history.name)} t LIMIT 1000) sample
+     HAVING avg(live::int) <= 0.5`,
+  );
+  const problem = suspect > 0 && (await reversedFlags(db, history));
+  if (problem) throw new Refusal(problem);
 }
