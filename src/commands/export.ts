@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { type FileHandle, open, rename, rm } from "node:fs/promises";
-import { homedir } from "node:os";
 import { dirname, extname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { type DataFormat, dataHeader, dataLines, eachBatch, type RowList } from "../format/row-stream.ts";
 import { Refusal } from "../refusal.ts";
+import { expandHome } from "../text/expand-home.ts";
 import type { Access, Rows } from "../warehouse/warehouse.ts";
 
 /** The format that a file's ending asks for. */
@@ -28,7 +28,7 @@ export async function exportRows(
   { raw }: { readonly raw?: boolean } = {},
 ): Promise<number> {
   const format = exportFormat(path, raw);
-  const named = path.startsWith("~/") ? join(homedir(), path.slice(2)) : path;
+  const named = expandHome(path);
   const exists = existsSync(named);
   const destination = exists ? realpathSync(named) : named;
   const partial = join(dirname(destination), `.yore-${randomBytes(6).toString("hex")}.partial`);

@@ -1,4 +1,3 @@
-import type { SessionStore } from "../../sessions/model.ts";
 import type { Context } from "../commands/context.ts";
 import { runStatement } from "../commands/sql.ts";
 import { printable, printableLines } from "../format/cell.ts";
@@ -20,8 +19,7 @@ import { metaCommands } from "./meta-commands.ts";
 import { isComplete, parseScript, type Step } from "./script.ts";
 import { initialSettings, type Settings } from "./settings.ts";
 
-export interface ReplOptions {
-  readonly store: SessionStore;
+export interface ReplOptions extends Pick<Host, "store" | "onReceipt"> {
   /** False for a script, where nobody can answer a question or use an editor. */
   readonly interactive?: boolean;
   /** `--json`, `--csv` or `--raw` for every result. */
@@ -154,7 +152,7 @@ export class Repl {
   }
 
   private async subcommand(context: Context, command: Subcommand, line: string, output: Output): Promise<ReplResult> {
-    const { store, interactive = true, format } = this.options;
+    const { store, interactive = true, format, onReceipt } = this.options;
     const startsWithTable = /^<(table|source)>|\[pattern\]/.test(Object.keys(command.args)[0] ?? "");
     const words = splitWords(line, startsWithTable ? 0 : undefined);
     const parsed = parseArguments(command, words, { prefix: "\\", shared: [json], width: output.width });
@@ -167,7 +165,7 @@ export class Repl {
     this.completer.forget();
     try {
       const run = await command.load();
-      return { ok: (await run({ ...host, connect: async () => context, args: parsed.args, flags })) !== 1 };
+      return { ok: (await run({ ...host, onReceipt, connect: async () => context, args: parsed.args, flags })) !== 1 };
     } catch (error) {
       await printRefusal(output, error, flags);
       return { ok: false };

@@ -4,6 +4,7 @@ import type { HistoryOptions } from "../definition/definition.ts";
 import type { DefinitionFile } from "../definition/parse.ts";
 import type { LoadOptions } from "../history/plan/plan.ts";
 import { Refusal } from "../refusal.ts";
+import { expandHome } from "../text/expand-home.ts";
 import type { Call, Flags } from "./subcommand.ts";
 
 const ready = ({ demo }: Call): ReadyDefinition[] => (demo ? demoDefinitions() : []);
@@ -11,12 +12,12 @@ const ready = ({ demo }: Call): ReadyDefinition[] => (demo ? demoDefinitions() :
 /** The file that the first argument names, with the options that override it. */
 export function namedFile(call: Call): DefinitionFile {
   const { target, source, file: files } = call.flags;
-  return loadDefinitions(call.args[0] ?? "", { target, source, files }, ready(call));
+  return loadDefinitions(expandHome(call.args[0] ?? ""), { target, source, files }, ready(call));
 }
 
 /** Each target once. */
 export function namedHistories(call: Call): HistoryOptions[] {
-  const all = historiesOf(call.args[0] ?? "", call.flags, ready(call));
+  const all = historiesOf(expandHome(call.args[0] ?? ""), call.flags, ready(call));
   return all.filter(({ target }, at) => all.findIndex((other) => other.target === target) === at);
 }
 

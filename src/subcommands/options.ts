@@ -1,4 +1,5 @@
 /** The options that several commands share. */
+import { expandHome } from "../text/expand-home.ts";
 import type { OptionSpec } from "./subcommand.ts";
 
 export function wholeNumber(text: string): number {
@@ -52,7 +53,7 @@ export const source: readonly OptionSpec[] = [
   {
     flags: "--file <path>",
     meaning: "a CSV file to read instead; repeat it for several",
-    parse: (text, earlier) => appended([text], earlier),
+    parse: (text, earlier) => appended([expandHome(text)], earlier),
   },
 ];
 

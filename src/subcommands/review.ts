@@ -34,7 +34,8 @@ export function refuseWithoutAsking({ canAsk, flags }: Call): void {
   });
 }
 
-export async function printReceipt({ output, flags }: Call, receipt: Receipt): Promise<void> {
+export async function printReceipt({ output, flags, onReceipt }: Call, receipt: Receipt): Promise<void> {
+  onReceipt?.(receipt);
   if (flags.yes) printNotices(output, receiptNotices(receipt));
   await output.write(flags.json ? jsonLine(receiptJson(receipt)) : `${receiptText(receipt, output.style)}\n`);
 }

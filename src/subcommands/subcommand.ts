@@ -2,7 +2,7 @@ import type { SessionStore } from "../../sessions/model.ts";
 import type { Context } from "../commands/context.ts";
 import type { Output } from "../format/output.ts";
 import type { Expanded } from "../format/row-text.ts";
-import type { LoadOptions } from "../history/plan/plan.ts";
+import type { LoadOptions, Receipt } from "../history/plan/plan.ts";
 
 /** Every option of every command, as parsed. */
 export interface Flags extends LoadOptions {
@@ -43,6 +43,8 @@ export interface Host {
   /** How a REPL wants rows drawn. */
   readonly display?: { readonly expanded: Expanded; readonly rowLimit: number };
   connect(): Promise<Context>;
+  /** Told of each run. */
+  onReceipt?(receipt: Receipt): void;
 }
 
 export interface Call extends Host {

@@ -26,7 +26,7 @@ export const subcommands: readonly Subcommand[] = [
   {
     name: "define",
     summary: "Print or save a definition, with a verified key",
-    args: { "<source>": "the table or view to keep the history of" },
+    args: { "<source>": "the table, view, query or CSV file to keep the history of" },
     options: [
       { ...option.target, meaning: "the history table; without it, one is suggested" },
       { ...option.key, meaning: "the key columns, with commas between; without it, a key is suggested" },
