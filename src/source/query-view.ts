@@ -10,7 +10,7 @@ export async function createQueryView(db: Connection, view: string, select: stri
   const refuse = (cause: string, fix: string): Refusal =>
     new Refusal({ code: "bad_query", cause: `${where}: ${cause}`, fix });
   try {
-    await db.query(`CREATE VIEW ${view} AS ${embedded(select)}`);
+    await db.query(`CREATE VIEW ${view} AS ${embedded(`\n${select}`)}`);
   } catch (error) {
     if (!(error instanceof SqlError)) throw error;
     if (error.sqlState === "42701") {
@@ -26,8 +26,12 @@ export async function createQueryView(db: Connection, view: string, select: stri
   return table;
 }
 
-/** The server's complaint about a user's query, with the file and line that the query stands on. */
+/** The server's complaint with the query's place in its file. Lines are counted from the query's first, not the view's. */
 function located(error: SqlError, where: string): Refusal {
-  const problems = error.problems.map((problem) => ({ ...problem, cause: `${where}: ${problem.cause}` }));
+  const renumber = (line: string): string => String(Number(line) - 1).padStart(line.length);
+  const problems = error.problems.map((problem) => ({
+    ...problem,
+    cause: `${where}: ${problem.cause.replace(/(?<=^LINE )\d+/m, renumber)}`,
+  }));
   return new Refusal(problems, error.status);
 }

@@ -45,7 +45,10 @@ describe("tables and queries", () => {
   test.each([
     [{ query: "select * from item a, item b" }, /Two of the query's columns have one name.*"id"/],
     [{ query: "select id, id + 1 from item" }, /Column 2 of the query has no name/],
-    [{ query: "select nope from item" }, /d.yaml:1: column "nope" does not exist/],
+    [
+      { query: "select nope from item" },
+      /d.yaml:1: column "nope" does not exist.*\nLINE 1: select nope from item\n {15}\^/,
+    ],
     [{ query: "select 'a" }, /never ends/],
     [{ query: "select 1 as a; delete from item" }, /several statements/],
     [{ query: "delete from item returning id" }, /not a SELECT/],
