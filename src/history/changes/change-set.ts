@@ -83,7 +83,7 @@ async function numberChanges(
     );
     await db.script(
       `CREATE INDEX ON ${list} (position);
-       CREATE UNIQUE INDEX IF NOT EXISTS ${home.scratch().name("by_id").name} ON ${changes.relation} (id)`,
+       CREATE UNIQUE INDEX IF NOT EXISTS ${changes.relation.replace(/^.*\."(\w+)"$/, "$1_by_id")} ON ${changes.relation} (id)`,
     );
     return rowCount;
   });
@@ -104,13 +104,21 @@ async function commonestPairs(home: ChangeHome, access: Access, name: string, li
   const index = changes.valueColumns.findIndex((column) => column.name === name);
   const column = changes.valueColumns[index];
   if (!column) return [];
-  return home.run(access, (db) =>
-    db.records<ValuePair>(
-      `SELECT ${exactText(oldValue(column, index))} AS old, ${exactText(newValue(column, index))} AS new, count(*)
-       FROM ${changes.relation} c WHERE ${filterSql(changes, { column: name })}
-       GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT ${limit}`,
+  // A broken feed turns many different values into one, so one-sided groups count too.
+  const { rows } = await home.run(access, (db) =>
+    db.query(
+      `WITH pairs AS (
+         SELECT ${exactText(oldValue(column, index))} AS old, ${exactText(newValue(column, index))} AS new, count(*) AS n
+         FROM ${changes.relation} c WHERE ${filterSql(changes, { column: name })} GROUP BY 1, 2
+       ), groups AS (
+         SELECT old, new, sum(n) AS count, grouping(old) AS any_old, grouping(new) AS any_new FROM pairs
+         GROUP BY GROUPING SETS ((old, new), (old), (new)) HAVING grouping(old, new) = 0 OR count(*) > 1
+         ORDER BY 3 DESC, 4, 5, 1, 2 LIMIT ${limit}
+       )
+       SELECT to_jsonb(groups) - ARRAY['any_old', 'any_new', repeat('old', any_old), repeat('new', any_new)] FROM groups`,
     ),
   );
+  return rows.map(([json]): ValuePair => JSON.parse(String(json)));
 }
 
 function exportRows(home: ChangeHome, filter: ChangeFilter): Rows {

@@ -34,10 +34,10 @@ export interface ChangeFilter {
   readonly leftOut?: boolean;
 }
 
-/** One way in which a column changed, and for how many keys. */
+/** One way in which a column changed, and for how many keys. A side that is left out stands for any value. */
 export interface ValuePair {
-  readonly old: Cell;
-  readonly new: Cell;
+  readonly old?: Cell;
+  readonly new?: Cell;
   readonly count: number;
 }
 

@@ -29,20 +29,18 @@ export const changeKey: Side = staged("c", "k");
 export const newValue: Side = staged("c", "v");
 export const oldValue: Side = named("(c.old)");
 
-export function typeWithCollation(column: Column): string {
-  return column.collation ? `${column.type} COLLATE ${column.collation}` : column.type;
+export function withCollation(sql: string, column: Column): string {
+  return column.collation ? `${sql} COLLATE ${column.collation}` : sql;
 }
 
-/**
- * The type of `old`. The target's own row type would do, but no one could then alter the target while a plan is open.
- * Domains are unwrapped, as one may forbid the NULL that stands for a column still to be added.
- */
+/** A type for a column's values while they are staged. Domains are unwrapped, as one may forbid NULL. */
+export function stagedType(column: Column): string {
+  return withCollation(column.domain ? column.baseType : column.type, column);
+}
+
+/** The type of `old`. The target's own row type would do, but no one could then alter the target while a plan is open. */
 export function createRowTypeSql(name: string, columns: readonly Column[]): string {
-  const fields = columns.map(
-    (column) =>
-      `${ident(column.name)} ${typeWithCollation(column.domain ? { ...column, type: column.baseType } : column)}`,
-  );
-  return `CREATE TYPE ${name} AS (${fields.join(", ")})`;
+  return `CREATE TYPE ${name} AS (${columns.map((column) => `${ident(column.name)} ${stagedType(column)}`).join(", ")})`;
 }
 
 /** `old`, from the values of one row. */
@@ -61,7 +59,7 @@ export function columnChanged(changes: StagedChanges, column: Column, index: num
 }
 
 export function changeOrder(changes: StagedChanges): string {
-  return `c.at, ${comparableList(changes.keyColumns, changeKey)}`;
+  return ["c.at", comparableList(changes.keyColumns, changeKey)].filter(Boolean).join(", ");
 }
 
 /** A filter as a condition on the alias `c`. */
@@ -92,17 +90,19 @@ function columnFilterSql(changes: StagedChanges, filter: ChangeFilter): string {
   return allOf([columnChanged(changes, column, index), holds(oldValue, filter.old), holds(newValue, filter.new)]);
 }
 
+export function textArray(columns: readonly Column[], side: Side): string {
+  return `ARRAY[${columns.map((column, index) => exactText(side(column, index))).join(", ")}]::text[]`;
+}
+
 /** The alias `c` as one JSON `Change`. */
 export function changeJson(changes: StagedChanges): string {
   const { keyColumns, valueColumns } = changes;
-  const texts = (columns: readonly Column[], side: Side): string =>
-    `ARRAY[${columns.map((column, index) => exactText(side(column, index))).join(", ")}]::text[]`;
   const changed = valueColumns.map(
     (column, index) => `CASE WHEN ${columnChanged(changes, column, index)} THEN ${literal(column.name)} END`,
   );
-  return `json_build_object('kind', c.kind, 'at', ${isoTime("c.at")}, 'key', ${texts(keyColumns, changeKey)},
-    'old', CASE WHEN c.kind <> 'inserted' THEN ${texts(valueColumns, oldValue)} END,
-    'new', CASE WHEN c.kind <> 'deleted' THEN ${texts(valueColumns, newValue)} END,
+  return `json_build_object('kind', c.kind, 'at', ${isoTime("c.at")}, 'key', ${textArray(keyColumns, changeKey)},
+    'old', CASE WHEN c.kind <> 'inserted' THEN ${textArray(valueColumns, oldValue)} END,
+    'new', CASE WHEN c.kind <> 'deleted' THEN ${textArray(valueColumns, newValue)} END,
     'changed', array_remove(ARRAY[${changed.join(", ")}]::text[], NULL),
     'leftOut', NOT (${isKept(changes.leftOut)}))`;
 }

@@ -16,7 +16,7 @@ export function isLive(target: Target, row: string): string {
 
 /** The value to store for a flag that is set where `condition` holds. */
 export function flagValue(target: Target, role: FlagRole, condition: string): string {
-  const type = target.roles[role]?.baseType.replace(/^char$/, "bpchar");
+  const type = target.roles[role]?.baseType;
   const [set, unset] = target.flags[role].map((value) => `${literal(value)}::${type}`);
   if (condition === "true" || condition === "false") return String(condition === "true" ? set : unset);
   return `CASE WHEN ${condition} THEN ${set} ELSE ${unset} END`;

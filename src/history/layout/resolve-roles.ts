@@ -63,7 +63,12 @@ export function createdRoles(layout: Layout, options: HistoryOptions): Shape {
     const name = options.columns?.[role] ?? (own?.create ? own.name : undefined);
     if (name === undefined) return [];
     const type = createdType(role, layout, options, flags);
-    return [[role, { name, type, baseType: type.replace(/[( ].*/, "") } satisfies RoleColumn] as const];
+    return [
+      [
+        role,
+        { name, type, baseType: type.replace(/^char/, "bpchar").replace(/[( ].*/, "") } satisfies RoleColumn,
+      ] as const,
+    ];
   });
   const columns = Object.fromEntries(created) as RoleColumns;
   const { type, baseType } = columns.valid_from;

@@ -1,22 +1,21 @@
 import { literal } from "../../warehouse/sql.ts";
 
-/**
- * For one transaction: the same values and the same text in every session, and room for one hash join of both sides.
- * Year-first order makes the server refuse 03/04/2024 instead of guessing.
- */
+/** Year-first order makes the server refuse 03/04/2024 instead of guessing. */
+export function timeSettings(timeZone: string, dateStyle: string = "ISO, YMD"): string[] {
+  return [`SET LOCAL TimeZone = ${literal(timeZone)}`, `SET LOCAL DateStyle = ${literal(dateStyle)}`];
+}
+
+/** For one transaction: the same values and the same text in every session, and room for one hash join of both sides. */
 export function historySettings(timeZone: string): string {
-  return [
-    `TimeZone = ${literal(timeZone)}`,
-    "DateStyle = 'ISO, YMD'",
+  const others = [
     "IntervalStyle = postgres",
     "extra_float_digits = 3",
     "bytea_output = hex",
     "jit = off",
     "work_mem = '256MB'",
     "maintenance_work_mem = '256MB'",
-  ]
-    .map((setting) => `SET LOCAL ${setting}`)
-    .join("; ");
+  ];
+  return [...timeSettings(timeZone), ...others.map((setting) => `SET LOCAL ${setting}`)].join("; ");
 }
 
 /** For `Connection.transaction`. `mode` is such as READ ONLY. */

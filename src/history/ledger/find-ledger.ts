@@ -13,6 +13,8 @@ export interface StoredShape {
   readonly columns: NonNullable<HistoryOptions["columns"]>;
   readonly flags: NonNullable<HistoryOptions["flags"]>;
   readonly endOfTime?: string | null;
+  /** What that load wrote as the end of an open version, for when no open row is left to show the habit. */
+  readonly openEnd: string | null;
   readonly timeZone: string;
   readonly dataColumns: readonly string[];
   readonly inplaceColumns: readonly string[];

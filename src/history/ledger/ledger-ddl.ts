@@ -30,7 +30,7 @@ function shortHash(text: string): string {
 export function createRunsSql(schema: string): string[] {
   const table = qualified(runsTable(schema));
   return [
-    `CREATE TABLE ${table} (
+    `CREATE TABLE IF NOT EXISTS ${table} (
   format smallint NOT NULL,
   target_schema text NOT NULL,
   target_table text NOT NULL,

@@ -96,6 +96,8 @@ export interface Plan {
   /** A new object after each `leaveOut` or `replan`. */
   readonly summary: PlanSummary;
   readonly changes: ChangeSet;
+  /** As YAML; empty for an undo. */
+  readonly definition: string;
   /** Leaves out, or takes back in, every key with a change that matches. Returns the new summary. */
   leaveOut(access: Access, filter: ChangeFilter, leave: boolean): Promise<PlanSummary>;
   /** One key's timeline as it is, and as this plan would leave it. */
@@ -104,6 +106,8 @@ export interface Plan {
   sql(): string;
   /** Plans again from the source as it is now, and leaves the same keys out. */
   replan(access: Access): Promise<PlanSummary>;
+  /** Writes the plan as it stands, unless the target has moved, and gives the run's number. `applyPlan` asks first. */
+  write(access: Access, lockTimeout: number): Promise<number>;
   dispose(access: Access): Promise<void>;
 }
 

@@ -1,0 +1,80 @@
+import type { Definition } from "../definition/definition.ts";
+import { locateTarget } from "../history/layout/locate-target.ts";
+import { historySettings } from "../history/layout/settings.ts";
+import { createRunsSql, createUndoSql } from "../history/ledger/ledger-ddl.ts";
+import { missingRights as rightsLacking } from "../history/plan/checks/rights.ts";
+import { loadOf, missingSchemas, sourceRequest } from "../history/plan/open-load.ts";
+import type { Load } from "../history/plan/resolve/load.ts";
+import { grantsSql } from "../history/write/grants-sql.ts";
+import { stateTableSql } from "../history/write/state-table-sql.ts";
+import { addColumnsSql, createIndexesSql, createSchemaSql, createTargetSql } from "../history/write/target-ddl.ts";
+import type { Problem } from "../refusal.ts";
+import { describeSource } from "../source/open-source.ts";
+import { databaseDefaults } from "../warehouse/catalog/database-defaults.ts";
+import { parseTableName } from "../warehouse/catalog/table-name.ts";
+import { Scratch } from "../warehouse/scratch.ts";
+import { displayName } from "../warehouse/sql.ts";
+import type { Connection } from "../warehouse/warehouse.ts";
+import type { Context } from "./context.ts";
+
+export interface DdlOptions {
+  /** The source's BIS hash columns, in place of the target and ledger. */
+  readonly state?: boolean;
+  /** A role that is to load the target too. */
+  readonly grant?: string;
+}
+
+/** The SQL that makes what the target and its ledger still lack, for a DBA to run. */
+export function ddl(context: Context, definition: Definition, { state, grant }: DdlOptions = {}): Promise<string> {
+  const write = async (db: Connection): Promise<string> => {
+    const target = await locateTarget(db, definition);
+    const defaults = await databaseDefaults(db);
+    await db.script(historySettings(target.timeZone));
+    const scratch = new Scratch();
+    const source = await describeSource(
+      db,
+      definition,
+      sourceRequest(definition, {}, target, scratch, context.progress),
+    );
+    const load = loadOf(definition, {}, target, source);
+    const statements = [
+      ...(state ? stateTableSql(load, defaults) : await targetAndLedger(db, load)),
+      ...(grant === undefined ? [] : await grantsSql(db, load, parseTableName(grant).name)),
+    ];
+    await scratch.drop(db);
+    return (
+      statements.map((sql) => `${sql};\n`).join("") ||
+      `-- ${displayName(target.name)} and its ledger exist, and lack nothing.\n`
+    );
+  };
+  return context.warehouse.use("read", context.signal, (db) => db.transaction(() => write(db)));
+}
+
+async function targetAndLedger(db: Connection, load: Load): Promise<string[]> {
+  const { name, table, ledger, roles } = load.target;
+  return [
+    ...(await missingSchemas(db, load.target)).map(createSchemaSql),
+    ...(roles.hash_key || roles.hash_data ? ["CREATE EXTENSION IF NOT EXISTS pgcrypto"] : []),
+    ...(table ? addColumnsSql(load) : [...createTargetSql(load), ...createIndexesSql(load, db.serverVersion)]),
+    ...(ledger.runsExist ? [] : createRunsSql(ledger.runs.schema)),
+    ...(ledger.undoExists ? [] : createUndoSql(ledger.undo.schema, name)),
+  ];
+}
+
+/** The rights that an apply would lack, without planning, and a schema that this role could use instead. */
+export function missingRights(
+  context: Context,
+  definition: Definition,
+): Promise<{ problems: Problem[]; writableSchema?: string }> {
+  return context.warehouse.use("browse", context.signal, async (db) => {
+    const needs = { removesRows: false, altersTable: false, installsPgcrypto: false };
+    const problems = await rightsLacking(db, await locateTarget(db, definition), needs);
+    if (problems.length === 0) return { problems };
+    const { rows } = await db.query(
+      `SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname <> 'information_schema'
+         AND has_schema_privilege(oid, 'CREATE') AND has_schema_privilege(oid, 'USAGE')
+       ORDER BY nspname <> current_user, nspname = 'public', nspname LIMIT 1`,
+    );
+    return { problems, writableSchema: rows[0]?.[0] ?? undefined };
+  });
+}

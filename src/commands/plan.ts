@@ -1,0 +1,13 @@
+import type { Definition } from "../definition/definition.ts";
+import { openPlan } from "../history/plan/open-plan.ts";
+import type { LoadOptions, Plan } from "../history/plan/plan.ts";
+import { stageLoad } from "../history/plan/stage-load.ts";
+import type { Context } from "./context.ts";
+import { recorded } from "./record-outcome.ts";
+
+/** Blockers come back in the plan's summary; only what cannot be planned at all is thrown. The caller disposes of it. */
+export function planLoad(context: Context, definition: Definition, options: LoadOptions = {}): Promise<Plan> {
+  return recorded(context, { action: "plan", target: definition.target, definition: definition.yaml }, () =>
+    openPlan(context, (stage, staging) => stageLoad(stage, definition, options, staging)),
+  );
+}

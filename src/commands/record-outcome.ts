@@ -1,0 +1,26 @@
+import type { PlanSummary } from "../history/plan/plan.ts";
+import { asRefusal } from "../refusal.ts";
+import type { Context, Outcome } from "./context.ts";
+
+export type Attempt = Pick<Outcome, "action" | "target" | "definition">;
+
+/** Runs a plan, apply or undo, and notes in the session's history how it ended. */
+export async function recorded<T extends { readonly summary: PlanSummary; readonly run?: number }>(
+  context: Context,
+  attempt: Attempt,
+  work: () => Promise<T>,
+): Promise<T> {
+  const started = performance.now();
+  const record = (ending: Omit<Outcome, keyof Attempt | "milliseconds">): void =>
+    context.recorder.recordOutcome({ ...attempt, ...ending, milliseconds: Math.round(performance.now() - started) });
+  try {
+    const result = await work();
+    const { skipped, blockers, counts } = result.summary;
+    const done = result.run === undefined ? "planned" : "applied";
+    record({ outcome: blockers[0]?.code ?? (skipped ? "skipped" : done), run: result.run, counts });
+    return result;
+  } catch (error) {
+    record({ outcome: asRefusal(error).problems[0]?.code ?? "failed" });
+    throw error;
+  }
+}

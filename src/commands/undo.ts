@@ -1,0 +1,23 @@
+import type { HistoryOptions } from "../definition/definition.ts";
+import { openPlan } from "../history/plan/open-plan.ts";
+import type { Plan, Receipt } from "../history/plan/plan.ts";
+import { stageUndo } from "../history/plan/undo/stage-undo.ts";
+import { type ApplyOptions, runUnattended } from "./apply.ts";
+import type { Context } from "./context.ts";
+import { recorded } from "./record-outcome.ts";
+
+/** The undoing of the latest run that wrote anything, as a plan for `applyPlan`. The caller disposes of it. */
+export function planUndo(context: Context, history: HistoryOptions): Promise<Plan> {
+  return recorded(context, { action: "plan", target: history.target, definition: "" }, () =>
+    openPlan(context, (stage, staging) => stageUndo(stage, history, staging)),
+  );
+}
+
+export function undoUnattended(
+  context: Context,
+  history: HistoryOptions,
+  options: ApplyOptions = {},
+): Promise<Receipt> {
+  const attempt = { action: "undo", target: history.target, definition: "" } as const;
+  return runUnattended(context, attempt, (stage, staging) => stageUndo(stage, history, staging), options);
+}

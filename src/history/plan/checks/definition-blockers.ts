@@ -1,0 +1,131 @@
+/** Blockers that follow from the definition and the two tables' columns, before any row is compared. */
+import { namesOf } from "../../../warehouse/catalog/column-name.ts";
+import { displayIdent, displayName } from "../../../warehouse/sql.ts";
+import { located } from "../../layout/resolve-roles.ts";
+import type { Blocker } from "../plan.ts";
+import { listedColumns } from "../resolve/listed-columns.ts";
+import type { Load } from "../resolve/load.ts";
+import { isHashRole, roleNamed } from "../resolve/resolve-load.ts";
+import type { Schedule } from "../time/schedule.ts";
+
+export function definitionBlockers(load: Load, openEnd: string | null): Blocker[] {
+  return [
+    ...unfitTarget(load),
+    ...roleClashes(load),
+    ...newColumns(load),
+    ...unfillableRoles(load, openEnd),
+    ...againstLedger(load),
+    ...unstatedDelete(load),
+  ];
+}
+
+function unfitTarget({ target, source }: Load): Blocker[] {
+  const name = displayName(target.name);
+  if (target.table?.rowSecurity) {
+    const cause = `Row-level security may hide rows of ${name} from this role, and a hidden version would be opened twice.`;
+    return [{ code: "hidden_target_rows", cause, fix: "Load as its owner, or as a role with BYPASSRLS." }];
+  }
+  if (target.table?.kind.endsWith("view")) {
+    return [{ code: "bad_target", cause: `${name} is a ${target.table.kind}.`, fix: "The target must be a table." }];
+  }
+  if (source.label !== name) return [];
+  return [
+    { code: "bad_target", cause: `${name} is both source and target.`, fix: "Give the history a table of its own." },
+  ];
+}
+
+function roleClashes({ definition, options, target, source }: Load): Blocker[] {
+  const { exclude } = listedColumns(definition, options, target, source);
+  return source.columns.flatMap((column) => {
+    const role = roleNamed(target, column);
+    if (!role || isHashRole(role) || exclude.includes(column)) return [];
+    return {
+      code: "role_column_clash",
+      cause: `${source.label} has a column ${displayIdent(column.name)}, the name of the target's ${role} column.`,
+      fix: `Add it to exclude_columns, rename it in a query, or give the role another name with columns: {${role}: …}.`,
+    };
+  });
+}
+
+function newColumns({ newColumns: columns, source, target }: Load): Blocker[] {
+  return columns
+    .filter(({ action }) => action === "fail")
+    .map(({ name, type }) => ({
+      code: "new_column",
+      cause: `${source.label} has a column ${displayIdent(name)} (${type}) that ${displayName(target.name)} lacks.`,
+      fix: "Set on_new_column to add or ignore, or name the column in data_columns or exclude_columns.",
+    }));
+}
+
+function unfillableRoles({ target }: Load, openEnd: string | null): Blocker[] {
+  const { reason_start, reason_end, run_end, valid_to, is_deleted } = target.roles;
+  const leftNull = [reason_end, run_end, is_deleted && reason_start, openEnd === null ? valid_to : undefined];
+  return (target.table?.columns ?? [])
+    .filter((column) => column.notNull && leftNull.some((role) => role?.name === column.name))
+    .map(({ name }) => ({
+      code: "not_null",
+      cause: `${displayIdent(name)} is NOT NULL in ${displayName(target.name)}, but some rows have no value for it.`,
+      fix: `${name === valid_to?.name ? "Set end_of_time, or allow" : "Allow"} it with: ALTER TABLE ${displayName(target.name)} ALTER COLUMN ${displayIdent(name)} DROP NOT NULL.`,
+    }));
+}
+
+function againstLedger({ definition, target, keyColumns }: Load): Blocker[] {
+  const last = target.ledger.lastLoad;
+  if (!last) return [];
+  const blockers: Blocker[] = [];
+  const key = namesOf(keyColumns);
+  if (key.length !== last.keyColumns.length || !key.every((name) => last.keyColumns.includes(name))) {
+    blockers.push({
+      code: "key_changed",
+      cause: `${located(definition, "key_columns")}The key is ${key.join(", ")}, but this history is keyed by ${last.keyColumns.join(", ")}.`,
+      fix: "Keep that key, or start a history with the new one in another target.",
+    });
+  }
+  if (target.period.type !== "timestamptz" && target.timeZone.toLowerCase() !== last.shape.timeZone.toLowerCase()) {
+    blockers.push({
+      code: "time_zone_changed",
+      cause: `${located(definition, "time_zone")}time_zone is ${target.timeZone}, but this history's times were written in ${last.shape.timeZone}.`,
+      fix: `Set time_zone: ${last.shape.timeZone}, or leave it out.`,
+    });
+  }
+  return blockers;
+}
+
+function unstatedDelete({ definition, target }: Load): Blocker[] {
+  if (!target.layout.mustStateDelete || definition.withDelete !== undefined) return [];
+  return [
+    {
+      code: "with_delete_needed",
+      cause: `${target.layout.name} keeps the keys that leave the source unless told otherwise, and yore deletes them.`,
+      fix: "State which you want: with_delete: true or with_delete: false.",
+    },
+  ];
+}
+
+/** Columns that the source lacks are unknown in a past interval, and a blocker in one that reaches the present. */
+export function lackingColumns(
+  { valueColumns, source, target, definition }: Load,
+  { snapshots }: Schedule,
+): { blockers: Blocker[]; notices: string[] } {
+  const last = snapshots.at(-1);
+  const lacking = valueColumns.filter(
+    (column) => !column.source || snapshots.some(({ missing }) => missing.includes(String(column.source?.name))),
+  );
+  const isNeeded = (column: (typeof lacking)[number]): boolean =>
+    last?.interval.until === null && (!column.source || last.missing.includes(column.source.name));
+  return {
+    blockers: lacking.filter(isNeeded).map(({ name }) => ({
+      code: "missing_column",
+      cause: `${displayName(target.name)} has a column ${displayIdent(name)} that ${last?.file ?? source.label} lacks.`,
+      fix: definition.dataColumns
+        ? "Bring it back, or take it out of the definition. A load in the past may lack it, if --until ends its interval."
+        : "Bring it back; or list data_columns without it, to keep its last value; or add it to exclude_columns, to leave it NULL.",
+    })),
+    notices: lacking
+      .filter((column) => !isNeeded(column))
+      .map(
+        ({ name }) =>
+          `${displayIdent(name)} is unknown where the source lacks it: it is not compared, and keeps the value that the history has for that time, or NULL.`,
+      ),
+  };
+}

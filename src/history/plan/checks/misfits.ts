@@ -1,0 +1,77 @@
+/** Source values that the target's types would round, cut or reject. Only looked for once a conversion has failed. */
+import { displayCell } from "../../../format/cell.ts";
+import { counted } from "../../../text/count.ts";
+import { namesOf } from "../../../warehouse/catalog/column-name.ts";
+import type { Column } from "../../../warehouse/catalog/table.ts";
+import { displayIdent, displayName, ident, literal, outputText } from "../../../warehouse/sql.ts";
+import { type Convert, sourceSide } from "../compare/source-side.ts";
+import type { Blocker } from "../plan.ts";
+import { conversion } from "../resolve/conversion.ts";
+import type { Load, LoadColumn } from "../resolve/load.ts";
+import { keyNames } from "../row-patch.ts";
+import type { Stage } from "../stage.ts";
+import { evidence } from "./evidence.ts";
+
+export interface Misfits {
+  readonly blockers: readonly Blocker[];
+  /** The source with NULL for each value that does not fit, so that the other changes can still be worked out. */
+  readonly source: string;
+}
+
+interface Suspect {
+  readonly column: LoadColumn;
+  readonly source: Column;
+  readonly fits: string;
+}
+
+export async function findMisfits(stage: Stage, load: Load): Promise<Misfits> {
+  const suspects: Suspect[] = [];
+  for (const column of [...load.keyColumns, ...load.storedColumns]) {
+    const { source } = column;
+    const converted = source && conversion(source, column, "$1");
+    if (!source || !converted?.loses) continue;
+    const fits = stage.scratch.sql(`fits_${suspects.length}`, "FUNCTION");
+    const body = `BEGIN RETURN num_nulls(${converted.cast}) >= 0 AND ${converted.loses} IS NOT TRUE;
+      EXCEPTION WHEN data_exception OR integrity_constraint_violation THEN RETURN false; END`;
+    await stage.run(`CREATE FUNCTION ${fits}(${source.baseType}) RETURNS boolean LANGUAGE plpgsql AS ${literal(body)}`);
+    suspects.push({ column, source, fits });
+  }
+  const orNull: Convert = (column, source, value) =>
+    `CASE WHEN ${suspects.find((suspect) => suspect.column === column)?.fits}(${value}) THEN ${conversion(source, column, value).cast} END`;
+  const blockers: Blocker[] = [];
+  for (const [index, suspect] of suspects.entries()) {
+    const blocker = await misfitBlocker(stage, load, suspect, index);
+    if (blocker) blockers.push(blocker);
+  }
+  return { blockers, source: sourceSide(load, orNull) };
+}
+
+async function misfitBlocker(
+  stage: Stage,
+  load: Load,
+  { column, source, fits }: Suspect,
+  index: number,
+): Promise<Blocker | undefined> {
+  const { keyColumns, target } = load;
+  const key = keyColumns.map(
+    (each, place) => `${outputText(`s.${ident(String(each.source?.name))}`)} AS k${place + 1}`,
+  );
+  const value = `s.${ident(source.name)}`;
+  const { name, count } = await stage.table(
+    `misfits_${index}`,
+    `SELECT ${key.join(", ")}, ${outputText(value)} AS value FROM ${load.source.relation} s WHERE NOT ${fits}(${value})`,
+  );
+  const shown = namesOf(keyColumns).map((keyName, place) => `k${place + 1} AS ${ident(keyName)}`);
+  const select = `SELECT ${shown.join(", ")}, value AS ${ident(`${source.name} in the source`)} FROM ${name} m ORDER BY ${keyNames(keyColumns, "m").join(", ")}`;
+  const found = await evidence(stage.db, target, keyColumns, select);
+  const [table, own] = [displayName(target.name), displayIdent(column.name)];
+  const using = source.category === column.category ? "" : ` USING ${own}::text::${source.type}`;
+  return (
+    found && {
+      code: "value_does_not_fit",
+      cause: `${own} is ${column.type} in ${table}, which would round, cut or reject ${counted(count, "value")} of the source, such as ${displayCell(found.first.at(-1) ?? null).slice(0, 60)} (${found.examples}).`,
+      fix: `Keep them with: ALTER TABLE ${table} ALTER COLUMN ${own} TYPE ${source.type}${using}; or mend or cast them in a query: ${displayIdent(source.name)}::${column.type}.`,
+      rows: found.rows,
+    }
+  );
+}

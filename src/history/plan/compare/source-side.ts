@@ -1,0 +1,85 @@
+import { Refusal } from "../../../refusal.ts";
+import { namesOf } from "../../../warehouse/catalog/column-name.ts";
+import type { Column } from "../../../warehouse/catalog/table.ts";
+import { embedded, ident } from "../../../warehouse/sql.ts";
+import { SqlError } from "../../../warehouse/sql-error.ts";
+import type { Connection } from "../../../warehouse/warehouse.ts";
+import { stagedType } from "../../changes/staged-changes.ts";
+import { named, stageAs } from "../../layout/compare-sql.ts";
+import { conversion } from "../resolve/conversion.ts";
+import type { Load, LoadColumn } from "../resolve/load.ts";
+import { datingColumn } from "../time/snapshots.ts";
+
+/** Converts one source value of a column that may not fit. */
+export type Convert = (column: LoadColumn, source: Column, value: string) => string;
+
+/** A value that does not fit raises an error, so that the usual case needs no second look at the source. */
+export const convertOrFail: Convert = (column, source, value) => {
+  const { cast, loses } = conversion(source, column, value);
+  return `CASE WHEN ${loses} THEN concat('does not fit: ', ${value})::int::text::${column.type} ELSE ${cast} END`;
+};
+
+export function nullOf(column: Column): string {
+  return `(NULL::${stagedType(column)})`;
+}
+
+export function sourceValue(column: LoadColumn, convert: Convert): string {
+  const { source } = column;
+  if (!source) return nullOf(column);
+  const value = `s.${ident(source.name)}`;
+  const { cast, loses } = conversion(source, column, value);
+  const converted = loses ? convert(column, source, value) : cast;
+  const collates =
+    source.collation !== column.collation && (column.collation || column.category === "S" || cast === value);
+  return collates ? `(${converted}) COLLATE ${column.collation ?? '"default"'}` : converted;
+}
+
+/** The source's rows in scope, as the target's types: k1 …, v1 … and, in a replay, `dated`. */
+export function sourceSide(load: Load, convert: Convert): string {
+  const { keyColumns, storedColumns, options, source } = load;
+  const dating = datingColumn(load);
+  const others = [
+    ...stageAs(storedColumns, (column) => sourceValue(column as LoadColumn, convert), "v"),
+    ...(dating ? [`s.${dating} AS dated`] : []),
+  ];
+  const keys = stageAs(keyColumns, (column) => sourceValue(column as LoadColumn, convert), "k");
+  const side = `(SELECT ${[...keys, ...others].join(", ")} FROM ${source.relation} s)`;
+  if (options.where === undefined) return side;
+  // The condition sees the key under the target's names and types, and nothing else.
+  const asNamed = keyColumns.map((column, index) => `s.k${index + 1} AS ${ident(column.name)}`);
+  const scoped = `(SELECT FROM (SELECT ${asNamed.join(", ")}) key WHERE ${embedded(options.where)})`;
+  return `(SELECT s.* FROM ${side} s, LATERAL ${scoped} scope)`;
+}
+
+/** A target row's values, with NULL for the columns that the run will add. */
+export function targetValue(row: string): (column: Column, index: number) => string {
+  return (column, index) => ((column as LoadColumn).isNew ? nullOf(column) : named(row)(column, index));
+}
+
+/** Undefined if a condition can be read with these columns alone; else the server's objection. */
+export async function objectionTo(
+  db: Connection,
+  condition: string,
+  columns: readonly Column[],
+): Promise<SqlError | undefined> {
+  const row = columns.map((column) => `${nullOf(column)} AS ${ident(column.name)}`).join(", ");
+  try {
+    await db.savepoint(() =>
+      db.query(`SELECT FROM (SELECT ${row} LIMIT 0) "the row" WHERE ${embedded(condition)} LIMIT 0`),
+    );
+    return undefined;
+  } catch (error) {
+    if (error instanceof SqlError) return error;
+    throw error;
+  }
+}
+
+export async function checkScope(db: Connection, { options, keyColumns }: Load): Promise<void> {
+  const objection = options.where === undefined ? undefined : await objectionTo(db, options.where, keyColumns);
+  if (!objection) return;
+  throw new Refusal({
+    code: "bad_where",
+    cause: `--where cannot be used: ${objection.serverMessage}.`,
+    fix: `It is a SQL condition on the key alone: ${namesOf(keyColumns).join(", ")}. A row that moved out of any other scope would look deleted.`,
+  });
+}

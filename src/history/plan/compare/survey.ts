@@ -1,0 +1,100 @@
+import { allOf, anyOf, embedded, ident, literal, qualified } from "../../../warehouse/sql.ts";
+import type { Connection } from "../../../warehouse/warehouse.ts";
+import { flagIsSet, isLive } from "../../layout/flag-sql.ts";
+import { type FlagRole, flagRoles } from "../../layout/layouts.ts";
+import { covers, isOpen, periodIso, startOf, storedEndOf } from "../../layout/period-sql.ts";
+import type { Load } from "../resolve/load.ts";
+
+/** What one scan tells of the target's rows in scope. */
+export interface Survey {
+  /** Live rows at the time of the first snapshot. */
+  readonly live: number;
+  /** The latest period boundary. */
+  readonly latest: string | null;
+  /** How most open rows end; undefined if there is none. */
+  readonly openEnd: string | null | undefined;
+  readonly currentAndDeleted: boolean;
+  /** A flag with a value that is neither its true nor its false one. */
+  readonly strayFlag: { readonly role: FlagRole; readonly value: string } | undefined;
+}
+
+export const NO_ROWS: Survey = {
+  live: 0,
+  latest: null,
+  openEnd: undefined,
+  currentAndDeleted: false,
+  strayFlag: undefined,
+};
+
+/** The target's rows within `--where`. */
+export function targetInScope({ target, options }: Load): string {
+  const table = qualified(target.name);
+  return options.where === undefined ? table : `(SELECT * FROM ${table} WHERE ${embedded(options.where)})`;
+}
+
+export async function surveyTarget(db: Connection, load: Load, at: string): Promise<Survey> {
+  const { target } = load;
+  const [start, end, open] = [startOf(target, "t"), storedEndOf(target, "t"), isOpen(target, "t")];
+  const flags = flagRoles.filter((role) => target.roles[role] && target.roles[role].baseType !== "boolean");
+  const strays = flags.map((role) => {
+    const column = `t.${ident(String(target.roles[role]?.name))}`;
+    return `max(${column}::text) FILTER (WHERE ${column} NOT IN (${target.flags[role].map(literal).join(", ")}))`;
+  });
+  const [found] = await db.records<Found>(
+    `SELECT count(*) FILTER (WHERE ${covers(target, "t", at)} AND ${isLive(target, "t")}) AS live,
+       ${periodIso(`greatest(max(${start}), max(${end}) FILTER (WHERE NOT ${open}))`)} AS latest,
+       count(*) FILTER (WHERE ${open}) AS open, count(${end}) FILTER (WHERE ${open}) AS dated, max(${end})::text AS "farEnd",
+       ${target.roles.is_deleted ? `bool_or(${flagIsSet(target, "is_current", "t")} AND NOT ${isLive(target, "t")})` : "false"} AS "currentAndDeleted",
+       ARRAY[${strays.join(", ")}]::text[] AS strays
+     FROM ${targetInScope(load)} t`,
+  );
+  if (!found) return NO_ROWS;
+  const stray = found.strays.findIndex((value) => value !== null);
+  const role = flags[stray];
+  return {
+    live: found.live,
+    latest: found.latest,
+    openEnd: found.open === 0 ? await anyOpenEnd(db, load) : found.dated * 2 > found.open ? found.farEnd : null,
+    currentAndDeleted: found.currentAndDeleted === true,
+    strayFlag: role && { role, value: String(found.strays[stray]) },
+  };
+}
+
+interface Found extends Pick<Survey, "live" | "latest"> {
+  readonly open: number;
+  readonly dated: number;
+  readonly farEnd: string | null;
+  readonly currentAndDeleted: boolean | null;
+  readonly strays: readonly (string | null)[];
+}
+
+async function anyOpenEnd(db: Connection, { target }: Load): Promise<string | null | undefined> {
+  const { rows } = await db.query(
+    `SELECT ${storedEndOf(target, "t")}::text FROM ${qualified(target.name)} t WHERE ${isOpen(target, "t")} LIMIT 1`,
+  );
+  return rows[0]?.[0];
+}
+
+/** The first period boundary that lies strictly inside one of the intervals, each given as two SQL times. */
+export async function firstBoundaryInside(
+  db: Connection,
+  load: Load,
+  intervals: readonly { readonly start: string; readonly stop: string }[],
+): Promise<string | null> {
+  const { target } = load;
+  const starts = `ARRAY[${intervals.map(({ start }) => start).join(", ")}]`;
+  const stops = `ARRAY[${intervals.map(({ stop }) => stop).join(", ")}]`;
+  const inside = (time: string): string =>
+    allOf([
+      `${time} > ${intervals[0]?.start} AND ${time} < ${intervals.at(-1)?.stop}`,
+      intervals.length > 1 &&
+        `${time} > (${starts})[width_bucket(${time}, ${starts})] AND ${time} < (${stops})[width_bucket(${time}, ${starts})]`,
+    ]);
+  const [start, end] = [startOf(target, "t"), storedEndOf(target, "t")];
+  const endInside = `${inside(end)} AND NOT ${isOpen(target, "t")}`;
+  const { rows } = await db.query(
+    `SELECT ${periodIso(`min(CASE WHEN ${inside(start)} THEN ${start} ELSE ${end} END)`)}
+     FROM ${targetInScope(load)} t WHERE ${anyOf([inside(start), endInside])}`,
+  );
+  return rows[0]?.[0] ?? null;
+}

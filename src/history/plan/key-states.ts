@@ -1,0 +1,73 @@
+import { anyOf, ident, qualified } from "../../warehouse/sql.ts";
+import { named, staged } from "../layout/compare-sql.ts";
+import { flagIsSet, isLive } from "../layout/flag-sql.ts";
+import type { RoleColumn, Target } from "../layout/history.ts";
+import { earlierRows, periodFault } from "../layout/period-faults-sql.ts";
+import { isOpen, startOf } from "../layout/period-sql.ts";
+import { type KeyMatch, matchKey } from "./row-patch.ts";
+import type { Stage } from "./stage.ts";
+
+/** Types whose hash is stable across versions and restores, and tells their values apart. Others are hashed as text. */
+const HASHED_AS_IS = /^(smallint|integer|bigint|numeric|boolean|uuid|date|timestamp[a-z ]*|bytea)$/;
+
+/** Tells whether a row was edited. It never decides whether two values are equal. */
+export function rowFingerprint(columns: readonly RoleColumn[], row: string): string {
+  const values = columns.map((column) => {
+    const value = `${row}.${ident(column.name)}`;
+    return HASHED_AS_IS.test(column.baseType) ? value : `${value}::text COLLATE "C"`;
+  });
+  return `hash_record_extended(ROW(${values.join(", ")}), 0)`;
+}
+
+/** An aggregate of row fingerprints, in any order. */
+export function foldFingerprints(fingerprint: string): string {
+  return `bit_xor(${fingerprint}) # count(${fingerprint})`;
+}
+
+/** The rows `t` of the keys `c`. */
+export function rowsOfKeys(
+  target: Target,
+  key: KeyMatch,
+  keys: string,
+  table: string = qualified(target.name),
+): string {
+  return `${keys} c JOIN ${table} t ON ${matchKey(key, staged("c", "k"), named("t"))}`;
+}
+
+/** `key_id` and `fingerprint` for each of the keys that has rows. */
+export function keyFingerprints(target: Target, key: KeyMatch, keys: string, columns: readonly RoleColumn[]): string {
+  return `SELECT c.key_id, ${foldFingerprints(rowFingerprint(columns, "t"))} AS fingerprint
+    FROM ${rowsOfKeys(target, key, keys)} GROUP BY c.key_id`;
+}
+
+/**
+ * One row for each key to be written that has rows already:
+ *
+ *   fault        what is wrong with its periods, or NULL
+ *   fingerprint  of its rows, so that an edit between plan and apply is seen
+ *   last_start   the start of its latest live row
+ *   unsettled    the starts of its rows, the open version aside, that are open or flagged current or latest
+ */
+export async function stageKeyStates(
+  stage: Stage,
+  target: Target,
+  key: KeyMatch,
+  keys: string,
+  reviewed: boolean,
+): Promise<string> {
+  const [open, live] = [isOpen(target, "t"), isLive(target, "t")];
+  const flagged = anyOf([open, flagIsSet(target, "is_current", "t"), flagIsSet(target, "is_latest", "t")]);
+  const fingerprint = reviewed ? rowFingerprint(target.table?.columns ?? [], "t") : "NULL::bigint";
+  const { name } = await stage.table(
+    "states",
+    `SELECT key_id, min(fault) AS fault, ${foldFingerprints("fingerprint")} AS fingerprint,
+  max(start) FILTER (WHERE live) AS last_start, array_agg(start) FILTER (WHERE unsettled) AS unsettled
+FROM (
+  SELECT c.key_id, ${startOf(target, "t")} AS start, ${live} AS live, ${periodFault(target, "t", "earlier")} AS fault,
+    ${fingerprint} AS fingerprint, ${flagged} AND NOT (${open} AND ${live}) AS unsettled
+  FROM ${rowsOfKeys(target, key, keys)} WINDOW earlier AS ${earlierRows(target, "t", "c.key_id")}
+) r GROUP BY key_id`,
+    ["key_id", "fault", "unsettled"],
+  );
+  return name;
+}

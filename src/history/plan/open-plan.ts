@@ -1,0 +1,148 @@
+import { Refusal } from "../../refusal.ts";
+import { Scratch } from "../../warehouse/scratch.ts";
+import type { Access, Cell, Connection } from "../../warehouse/warehouse.ts";
+import type { ChangeFilter, ChangeSet } from "../changes/change.ts";
+import { changeSet } from "../changes/change-set.ts";
+import { beginHistory, historySettings } from "../layout/settings.ts";
+import type { Timeline } from "../read/timeline-model.ts";
+import { lockTarget } from "../write/lock-target.ts";
+import { statementsOf } from "../write/run-statements.ts";
+import { refuseIfStale } from "../write/staleness.ts";
+import { writePlan } from "../write/write-plan.ts";
+import { requireTemp } from "./checks/rights.ts";
+import { type Choice, choose, leaveOutAsStated } from "./leave-out.ts";
+import type { Plan, PlanSummary } from "./plan.ts";
+import { timelinesOf } from "./plan-timelines.ts";
+import { reviewPlan } from "./review-plan.ts";
+import { Stage } from "./stage.ts";
+import type { ReviewedPlan, Stager } from "./staged-plan.ts";
+
+const NO_TOKEN = "00000000-0000-0000-0000-000000000000";
+
+interface Held {
+  readonly plan: ReviewedPlan;
+  readonly session: number;
+}
+
+/** A plan for a person to read. */
+export async function openPlan(access: Access, stager: Stager): Promise<Plan> {
+  return new PlanHandle(stager, await stageForReview(access, stager, []));
+}
+
+/** One snapshot serves all of planning, since no lock keeps the target still. */
+function stageForReview(access: Access, stager: Stager, choices: readonly Choice[]): Promise<Held> {
+  const stageAll = async (db: Connection): Promise<Held> => {
+    await requireTemp(db);
+    const sourceScratch = new Scratch();
+    const staged = await stager(new Stage(db, new Scratch(), access.progress), { reviewed: true, sourceScratch });
+    await sourceScratch.drop(db);
+    access.progress("Counting changes");
+    let leftOut = await leaveOutAsStated(db, staged);
+    for (const choice of choices) leftOut = await choose(db, staged, leftOut, choice);
+    return { plan: await reviewPlan(db, staged, leftOut), session: db.session };
+  };
+  return access.warehouse.use("plan", access.signal, (db) =>
+    db.transaction(() => stageAll(db), "BEGIN ISOLATION LEVEL REPEATABLE READ"),
+  );
+}
+
+function planLost(): Refusal {
+  const cause = "The plan was lost with its connection. Nothing was written.";
+  return new Refusal({ code: "plan_lost", cause, fix: "Plan again.", retryable: true });
+}
+
+class PlanHandle implements Plan {
+  readonly changes: ChangeSet;
+  private readonly choices: Choice[] = [];
+
+  constructor(
+    private readonly stager: Stager,
+    private held: Held,
+  ) {
+    this.changes = changeSet({
+      staged: () => ({ ...this.held.plan.staged.changes, leftOut: this.held.plan.leftOut }),
+      scratch: () => this.held.plan.staged.stage.scratch,
+      run: (access, work) => this.run(access, work),
+    });
+  }
+
+  get summary(): PlanSummary {
+    return this.held.plan.summary;
+  }
+
+  get definition(): string {
+    const { staged } = this.held.plan;
+    return staged.kind === "load" ? staged.load.definition.yaml : "";
+  }
+
+  async leaveOut(access: Access, filter: ChangeFilter, leave: boolean): Promise<PlanSummary> {
+    const choice = { filter, leave };
+    const plan = await this.run(access, async (db) => {
+      const { staged, leftOut } = this.held.plan;
+      return reviewPlan(db, staged, await choose(db, staged, leftOut, choice));
+    });
+    this.held = { ...this.held, plan };
+    this.choices.push(choice);
+    return this.summary;
+  }
+
+  timelines(access: Access, key: readonly Cell[]): Promise<{ before: Timeline; after: Timeline }> {
+    return this.run(access, (db) => timelinesOf(db, this.held.plan, key));
+  }
+
+  sql(): string {
+    const { plan } = this.held;
+    const writes = statementsOf(plan, NO_TOKEN).map(({ title, sql }) => (title ? `-- ${title}\n${sql}` : sql));
+    const staging = [
+      `-- Planning\n${historySettings(plan.summary.timeZone).replaceAll("; ", ";\n")}`,
+      ...plan.staged.stage.statements,
+    ];
+    return [...staging, ...writes].map((sql) => `${sql};\n`).join("\n");
+  }
+
+  async replan(access: Access): Promise<PlanSummary> {
+    const held = await stageForReview(access, this.stager, this.choices);
+    await this.dispose(access);
+    this.held = held;
+    return this.summary;
+  }
+
+  async write(access: Access, lockTimeout: number): Promise<number> {
+    const { plan, session } = this.held;
+    const { target } = plan.staged;
+    let writing = false;
+    await writePlan(access, lockTimeout, async (db) => {
+      if (db.session !== session) throw planLost();
+      await db.script(historySettings(target.timeZone));
+      writing = true;
+      await lockTarget(db, access, target.name, lockTimeout);
+      access.progress("Checking that nothing has moved");
+      await refuseIfStale(db, plan);
+      return plan;
+    }).catch((error: unknown) => {
+      throw !writing && isConnectionLost(error) ? planLost() : error;
+    });
+    return target.ledger.lastRun + 1;
+  }
+
+  /** Never fails: whatever is left behind goes with the session. */
+  async dispose(access: Access): Promise<void> {
+    const { scratch } = this.held.plan.staged.stage;
+    await this.run(access, (db) => scratch.drop(db)).catch(() => undefined);
+  }
+
+  private async run<T>(access: Access, work: (db: Connection) => Promise<T>): Promise<T> {
+    try {
+      return await access.warehouse.use("plan", access.signal, (db) => {
+        if (db.session !== this.held.session) throw planLost();
+        return db.transaction(() => work(db), beginHistory(this.summary.timeZone));
+      });
+    } catch (error) {
+      throw isConnectionLost(error) ? planLost() : error;
+    }
+  }
+}
+
+function isConnectionLost(error: unknown): boolean {
+  return error instanceof Refusal && (error.has("connection_lost") || error.has("commit_unknown"));
+}

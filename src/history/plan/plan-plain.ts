@@ -1,0 +1,147 @@
+/** A load later than all that the target holds: the compared rows are the changes, and the patch is read off them. */
+import { ident, literal, qualified } from "../../warehouse/sql.ts";
+import { named, stageAs, staged } from "../layout/compare-sql.ts";
+import { forever, isOpen, startOf, storedEndOf } from "../layout/period-sql.ts";
+import { setAsideDuplicates } from "./checks/duplicate-keys.ts";
+import { comparePass, type Planning } from "./compare/compare-pass.ts";
+import { targetValue } from "./compare/source-side.ts";
+import { rowsOfKeys } from "./key-states.ts";
+import type { Planned } from "./planner.ts";
+import { isUsedAs, type Load } from "./resolve/load.ts";
+import { type KeyMatch, keyNames, matchKey, type PatchStep } from "./row-patch.ts";
+import { newRow, roleColumns, type Stamp, stateRoles, storedValues, touchRoles } from "./row-values.ts";
+import type { TimedSnapshot } from "./time/schedule.ts";
+
+interface PlainPatch {
+  readonly load: Load;
+  readonly stamp: Stamp;
+  readonly key: KeyMatch;
+  readonly changes: string;
+  readonly states: string | undefined;
+  /** The load's time, as SQL. */
+  readonly at: string;
+}
+
+export async function planPlain(planning: Planning): Promise<Planned> {
+  const { load, schedule } = planning;
+  const [{ at }] = schedule.snapshots as [TimedSnapshot];
+  const { table: changes, key, sourceRows, hasDuplicates } = await comparePass(planning, "changes");
+  return {
+    key,
+    changes,
+    keys: changes,
+    values: `(SELECT * FROM ${changes} WHERE kind <> 'deleted')`,
+    sourceRows: [sourceRows],
+    blockers: hasDuplicates ? [await setAsideDuplicates(planning, changes)] : [],
+    steps: (stamp, states) => plainSteps({ load, stamp, key, changes, states, at: at.sql }),
+  };
+}
+
+function plainSteps(patch: PlainPatch): PatchStep[] {
+  const { load } = patch;
+  if (!patch.states) return [openVersions(patch)];
+  const { is_current, is_latest, is_deleted } = load.target.roles;
+  return [
+    ...(is_current || is_latest || is_deleted ? [settleOlderRows(patch)] : []),
+    closeVersions(patch),
+    ...(load.valueColumns.some(isUsedAs("inplace")) ? [overwriteInPlace(patch)] : []),
+    openVersions(patch),
+    ...(is_deleted ? [openTombstones(patch)] : []),
+  ];
+}
+
+function identity({ key }: PlainPatch): string {
+  return ["c.key_id", ...keyNames(key.columns, "c")].join(", ");
+}
+
+/** A key that returns closes its tombstone, or takes the latest flag from its last version. */
+function settleOlderRows(patch: PlainPatch): PatchStep {
+  const { load, stamp, changes, states, at } = patch;
+  const { target } = load;
+  const open = isOpen(target, "t");
+  const runEnd = target.roles.run_end;
+  return {
+    op: "alter",
+    title: "Closing tombstones",
+    rows: `(SELECT ${identity(patch)}, unnest(s.unsettled) AS start
+      FROM ${states} s JOIN ${changes} c USING (key_id) WHERE s.unsettled IS NOT NULL)`,
+    values: roleColumns(load, {
+      valid_to: `CASE WHEN ${open} THEN ${at} ELSE ${storedEndOf(target, "t")} END`,
+      is_current: "false",
+      is_latest: "false",
+      run_end: runEnd && `CASE WHEN ${open} THEN ${literal(stamp.run)} ELSE t.${ident(runEnd.name)} END`,
+      ...touchRoles(stamp),
+    }),
+  };
+}
+
+function closeVersions(patch: PlainPatch): PatchStep {
+  const { load, stamp, changes, at } = patch;
+  const state = {
+    stop: at,
+    deleted: "false",
+    latest: load.target.roles.is_deleted ? "false" : "c.kind = 'deleted'",
+    reasonEnd: "CASE c.kind WHEN 'deleted' THEN 'D' ELSE 'U' END",
+  };
+  return {
+    op: "alter",
+    title: "Closing versions",
+    rows: `(SELECT ${identity(patch)}, c.kind, c.old_start AS start FROM ${changes} c WHERE c.kind IN ('updated', 'deleted'))`,
+    values: roleColumns(load, stateRoles(load, stamp, state)),
+  };
+}
+
+function overwriteInPlace({ load, stamp, changes }: PlainPatch): PatchStep {
+  const flags = roleColumns(load, { is_current: "true", is_latest: "true", ...touchRoles(stamp) });
+  return {
+    op: "alter",
+    title: "Overwriting in place",
+    rows: `(SELECT c.*, c.old_start AS start FROM ${changes} c WHERE c.kind = 'inplace')`,
+    values: new Map([...storedValues(load, stamp, isUsedAs("inplace")), ...flags]),
+  };
+}
+
+function openVersions(patch: PlainPatch): PatchStep {
+  const { load, stamp, key, changes, states, at } = patch;
+  const { target, storedColumns } = load;
+  const carries = states !== undefined && storedColumns.some(isUsedAs("carried"));
+  const values = stageAs(
+    storedColumns,
+    (column, index) => (carries && isUsedAs("carried")(column) ? named("t") : staged("c", "v"))(column, index),
+    "v",
+  );
+  const previous = `LEFT JOIN ${states} s USING (key_id) LEFT JOIN ${qualified(target.name)} t
+    ON ${matchKey(key, staged("c", "k"), named("t"))} AND ${startOf(target, "t")} = s.last_start`;
+  return {
+    op: "add",
+    title: "Opening versions",
+    rows: `(SELECT ${[identity(patch), "c.kind", `${at} AS start`, ...values].join(", ")}
+      FROM ${changes} c ${carries ? previous : ""} WHERE c.kind IN ('inserted', 'updated'))`,
+    values: newRow(load, stamp, {
+      stop: forever(target),
+      deleted: "false",
+      latest: "true",
+      reasonStart: "CASE c.kind WHEN 'inserted' THEN 'I' ELSE 'U' END",
+      reasonEnd: "NULL",
+    }),
+  };
+}
+
+function openTombstones(patch: PlainPatch): PatchStep {
+  const { load, stamp, key, changes, at } = patch;
+  const { target } = load;
+  const values = stageAs(load.storedColumns, targetValue("t"), "v");
+  return {
+    op: "add",
+    title: "Opening tombstones",
+    rows: `(SELECT ${[identity(patch), `${at} AS start`, ...values].join(", ")} FROM ${rowsOfKeys(target, key, changes)}
+      WHERE c.kind = 'deleted' AND ${startOf(target, "t")} = c.old_start)`,
+    values: newRow(load, stamp, {
+      stop: forever(target),
+      deleted: "true",
+      latest: "true",
+      reasonStart: "NULL",
+      reasonEnd: "NULL",
+    }),
+  };
+}

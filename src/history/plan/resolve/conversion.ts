@@ -1,0 +1,69 @@
+/** Source values as the target's types. An explicit cast cuts and rounds silently, so each one comes with a test. */
+import type { Column } from "../../../warehouse/catalog/table.ts";
+import { anyOf } from "../../../warehouse/sql.ts";
+import { differs } from "../../layout/compare-sql.ts";
+
+export interface Conversion {
+  readonly cast: string;
+  /** True where the cast changes the value. Undefined where it never can, and never fails. */
+  readonly loses: string | undefined;
+}
+
+const WIDENING = ["smallint", "integer", "bigint", "numeric"];
+const FLOATS = ["real", "double precision"];
+const TIMESTAMP = "timestamp without time zone";
+
+export function conversion(from: Column, to: Column, value: string): Conversion {
+  if (from.type === to.type) return { cast: value, loses: undefined };
+  if (isHarmless(from, to)) return { cast: `(${value})::${to.type}`, loses: undefined };
+  // A float's shortest exact text keeps digits that its cast to numeric drops.
+  const exact = FLOATS.includes(from.baseType) && to.category === "N" ? `(${value})::text::numeric` : value;
+  const input = castsDirectly(from, to) ? exact : `(${value})::text`;
+  const unbounded = `(${input})::${to.baseType}`;
+  const cast = `${unbounded}::${to.type}`;
+  return {
+    cast,
+    loses: anyOf([to.modifier >= 0 && differs(to, cast, unbounded), baseTypeLoses(from, to, exact, unbounded)]),
+  };
+}
+
+function isHarmless(from: Column, to: Column): boolean {
+  if (to.domain) return false;
+  if (to.modifier >= 0) {
+    return (
+      to.baseType === "character varying" &&
+      from.baseType === to.baseType &&
+      from.modifier >= 0 &&
+      from.modifier <= to.modifier
+    );
+  }
+  if (from.baseType === to.baseType || ["text", "character varying"].includes(to.baseType)) return true;
+  const [narrow, wide] = [WIDENING.indexOf(from.baseType), WIDENING.indexOf(to.baseType)];
+  return narrow >= 0 && narrow < wide;
+}
+
+/** Other pairs go through text, which every type can write and read. */
+function castsDirectly(from: Column, to: Column): boolean {
+  if (from.baseType === to.baseType) return true;
+  const names = [from.baseType, to.baseType];
+  if (from.category === "N" && to.category === "N")
+    return names.every((name) => [...WIDENING, ...FLOATS].includes(name));
+  return from.category === "D" && to.category === "D" && names.every((name) => /^(date|timestamp)/.test(name));
+}
+
+function baseTypeLoses(from: Column, to: Column, value: string, converted: string): string | false {
+  if (from.baseType === to.baseType) return false;
+  const text = `(${value})::text`;
+  if (FLOATS.includes(to.baseType)) return `${converted}::text::numeric <> ${text}::numeric`;
+  if (castsDirectly(from, to)) {
+    return to.category === "N" ? `${converted}::numeric <> ${value}` : `${converted}::${from.baseType} <> ${value}`;
+  }
+  // These types read text without a word about the part that they drop.
+  if (to.baseType === "date") return `${converted} <> ${text}::timestamp`;
+  if (to.baseType === TIMESTAMP) return `${converted}::timestamptz <> ${text}::timestamptz`;
+  if (to.baseType === "time without time zone") return `${text} !~ '^[\\d:. ]+([aApP][mM])?$'`;
+  if (to.baseType === "money") return `${converted}::numeric <> ${text}::numeric`;
+  if (["name", '"char"'].includes(to.baseType)) return `${converted}::text <> ${text}`;
+  if (to.category === "A" && /^(date|timestamp|real|double)/.test(to.baseType)) return `${converted}::text <> ${text}`;
+  return false;
+}

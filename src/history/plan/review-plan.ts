@@ -1,0 +1,133 @@
+/** What a staged plan comes to, once some keys are left out of it. */
+import { displayName } from "../../warehouse/sql.ts";
+import type { Connection } from "../../warehouse/warehouse.ts";
+import { changedColumnsOf, countsOf, type Tally, tallyChanges, totalOf } from "../changes/count-changes.ts";
+import { isKept } from "../changes/staged-changes.ts";
+import { brokenKeys } from "./checks/broken-keys.ts";
+import { guardsOf } from "./checks/guards.ts";
+import { referencedRows } from "./checks/referenced-rows.ts";
+import { rejectedRows } from "./checks/rejected-rows.ts";
+import { missingRights } from "./checks/rights.ts";
+import type { LoadSummary, PlanSummary, RowCounts } from "./plan.ts";
+import { addedColumns } from "./resolve/load.ts";
+import type { PatchStep } from "./row-patch.ts";
+import type { ReviewedPlan, StagedLoad, StagedPlan, StagedUndo } from "./staged-plan.ts";
+import { scopeOf } from "./time/schedule.ts";
+
+interface Measured {
+  readonly steps: readonly { readonly rows: number; readonly firsts: number }[];
+  readonly leftOut: number;
+  readonly present: number;
+}
+
+type Particulars = Omit<
+  PlanSummary,
+  "kind" | "target" | "layout" | "timeZone" | "leftOut" | "changedColumns" | "blockers" | "missingRights" | "notices"
+>;
+
+export async function reviewPlan(db: Connection, staged: StagedPlan, leftOut?: string): Promise<ReviewedPlan> {
+  const { target } = staged;
+  const tallies = await tallyChanges(db, { ...staged.changes, leftOut });
+  const measured = await measure(db, staged, leftOut);
+  const particulars = staged.kind === "load" ? ofLoad(staged, tallies, measured) : ofUndo(staged, tallies);
+  const summary: PlanSummary = {
+    kind: staged.kind,
+    target: displayName(target.name),
+    layout: target.layout.name,
+    timeZone: target.timeZone,
+    ...particulars,
+    leftOut: measured.leftOut,
+    changedColumns: changedColumnsOf(tallies, staged.changes),
+    blockers: [
+      ...staged.blockers,
+      ...(await brokenKeys(db, staged, leftOut)),
+      ...(staged.kind === "load" ? await rejectedRows(db, staged, leftOut) : []),
+      ...(particulars.rows.removed > 0 ? await referencedRows(db, staged, leftOut) : []),
+    ],
+    missingRights: await missingRights(db, target, {
+      removesRows: particulars.rows.removed > 0,
+      altersTable:
+        staged.kind === "undo"
+          ? staged.dropsColumns.length > 0
+          : !staged.skipped && addedColumns(staged.load).length > 0,
+      installsPgcrypto: staged.kind === "load" && staged.installsPgcrypto !== undefined,
+    }),
+    notices: staged.notices,
+  };
+  return { staged, leftOut, summary, stepCounts: measured.steps.map((step) => step.rows) };
+}
+
+async function measure(db: Connection, { steps, present }: StagedPlan, leftOut: string | undefined): Promise<Measured> {
+  const kept = `WHERE ${isKept(leftOut)}`;
+  const counts = steps.map(
+    ({ rows, firstTouch = "true" }) =>
+      `(SELECT json_build_object('rows', count(*), 'firsts', count(*) FILTER (WHERE ${firstTouch})) FROM ${rows} c ${kept})`,
+  );
+  const [measured] = await db.records<Measured>(
+    `SELECT ARRAY[${counts.join(", ")}]::json[] AS steps, ${leftOut ? `(SELECT count(*) FROM ${leftOut})` : "0"} AS "leftOut",
+       ${present ? `(SELECT count(*) FROM ${present} c ${kept})` : "0"} AS present`,
+  );
+  return measured as Measured;
+}
+
+function ofLoad(staged: StagedLoad, tallies: readonly Tally[], measured: Measured): Particulars {
+  const { load, schedule, skipped, target } = staged;
+  const liveKeys: number[] = [];
+  let everLive = schedule.survey.live;
+  const loads = schedule.snapshots.map(({ interval: { at, until }, file }, index): LoadSummary => {
+    const own = tallies.filter((tally) => tally.at === at);
+    const rows = staged.sourceRows[index] ?? 0;
+    const inserted = totalOf(own, "inserted");
+    liveKeys.push(load.withDelete ? rows - inserted + totalOf(own, "deleted") : everLive);
+    everLive += inserted;
+    const unchanged = Math.max(0, rows - totalOf(own, "inserted", "updated", "inplace"));
+    return { at, until, ...(file ? { file } : {}), ...countsOf(own, unchanged) };
+  });
+  const total = (op: PatchStep["op"]): number =>
+    measured.steps.reduce((sum, step, index) => sum + (staged.steps[index]?.op === op ? step.firsts : 0), 0);
+  const rows: RowCounts = { added: total("add"), altered: total("alter"), removed: total("remove") };
+  const counts = countsOf(
+    tallies,
+    loads.reduce((sum, { unchanged }) => sum + unchanged, 0),
+  );
+  const changedKeys = counts.inserted + counts.updated + counts.deleted + counts.inplace;
+  return {
+    source: load.source.label,
+    createsTarget: !target.table && !skipped,
+    skipped,
+    at: loads[0]?.at ?? schedule.clock.iso,
+    until: loads.at(-1)?.until ?? null,
+    backfill: schedule.backfill,
+    presentChanges: schedule.backfill ? (staged.present ? measured.present : changedKeys) : null,
+    where: scopeOf(load),
+    replay: schedule.replay,
+    loads,
+    undoes: [],
+    counts,
+    rows,
+    newColumns: skipped ? [] : load.newColumns,
+    writes: !skipped && rows.added + rows.altered + rows.removed + addedColumns(load).length > 0,
+    guards: guardsOf(staged, loads, liveKeys),
+  };
+}
+
+function ofUndo({ undoes, at, until, rows }: StagedUndo, tallies: readonly Tally[]): Particulars {
+  return {
+    source: `run ${undoes[0]}`,
+    createsTarget: false,
+    skipped: false,
+    at,
+    until,
+    backfill: false,
+    presentChanges: null,
+    where: null,
+    replay: false,
+    loads: [],
+    undoes,
+    counts: countsOf(tallies, 0),
+    rows,
+    newColumns: [],
+    writes: true,
+    guards: [],
+  };
+}

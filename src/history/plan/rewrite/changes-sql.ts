@@ -1,0 +1,46 @@
+/** A rewrite's changes: what each snapshot would be counted as, were they applied one by one in time order. */
+import { packRow } from "../../changes/staged-changes.ts";
+import { stageAs, staged } from "../../layout/compare-sql.ts";
+import { forever } from "../../layout/period-sql.ts";
+import type { Planning } from "../compare/compare-pass.ts";
+import type { Load } from "../resolve/load.ts";
+import { keyNames } from "../row-patch.ts";
+import type { Pieces } from "./pieces.ts";
+
+/**
+ * A key's first statement is measured against the rows that it overwrites, and each later one against the statement
+ * before it. The new values are at `position`; the old ones are `row_id`'s, else the previous piece's.
+ */
+export function eventsSql({ facts }: Pieces): string {
+  return `(SELECT DISTINCT ON (statement) key_id, since AS at, kind, position, row_id
+FROM (
+  SELECT f.statement, f.key_id, f.position, f.row_id, o.start AS since,
+    CASE WHEN NOT f.live THEN CASE WHEN f.covered THEN 'deleted' END
+      WHEN NOT f.covered THEN 'inserted' WHEN NOT f.same THEN 'updated'
+      WHEN f.open AND f.row_open AND f.overwrites AND f.claim_start = o.start THEN 'inplace' END AS kind
+  FROM ${facts} f JOIN ${facts} o ON o.statement = f.statement AND o.opens WHERE f.stated
+) f WHERE kind IS NOT NULL ORDER BY statement, kind <> 'updated', kind = 'inplace', position)
+UNION ALL
+SELECT key_id, start, CASE WHEN NOT turns THEN 'inplace' WHEN NOT live THEN 'deleted' WHEN was_live THEN 'updated' ELSE 'inserted' END,
+  position, NULL
+FROM ${facts} WHERE turns OR (follows AND new_claim AND live AND open AND overwrites_previous)`;
+}
+
+export function changesSql(
+  { load, rowType }: Planning,
+  tables: { events: string; written: string; rows: string; pieces: string },
+): string {
+  const { keyColumns, valueColumns } = load;
+  const values = stageAs(valueColumns, (_, index) => `CASE WHEN e.kind <> 'deleted' THEN p.v${index + 1} END`, "v");
+  const old = (row: string): string => packRow(rowType, valueColumns, staged(row, "v"));
+  return `SELECT row_number() OVER () AS id, e.key_id, e.at::timestamptz AS at, e.kind, ${[...keyNames(keyColumns, "k"), ...values].join(", ")},
+  CASE WHEN e.kind = 'inserted' THEN NULL WHEN e.row_id IS NULL THEN ${old("q")} ELSE ${old("r")} END AS old
+FROM ${tables.events} e JOIN ${tables.written} k USING (key_id) JOIN ${tables.pieces} p USING (position)
+LEFT JOIN ${tables.pieces} q ON q.position = e.position - 1 LEFT JOIN ${tables.rows} r ON r.id = e.row_id`;
+}
+
+/** The keys whose last piece, the one with no end, comes out other than it is now. */
+export function presentSql({ target }: Load, { facts }: Pieces, written: string): string {
+  return `(SELECT key_id FROM ${facts} JOIN ${written} USING (key_id)
+    WHERE stop = ${forever(target)} AND stated AND (live <> covered OR (live AND (NOT same OR overwrites))))`;
+}

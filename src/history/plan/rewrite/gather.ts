@@ -1,0 +1,130 @@
+/** The second part of a rewrite: the keys that may change, their rows, and what the plan claims of them. */
+import { namesOf } from "../../../warehouse/catalog/column-name.ts";
+import { allOf, ident, qualified } from "../../../warehouse/sql.ts";
+import { comparableList, named, stageAs, staged } from "../../layout/compare-sql.ts";
+import { flagIsSet, isLive } from "../../layout/flag-sql.ts";
+import { endOf, endsAfter, forever, startOf } from "../../layout/period-sql.ts";
+import type { Planning } from "../compare/compare-pass.ts";
+import { nullOf, targetValue } from "../compare/source-side.ts";
+import { targetInScope } from "../compare/survey.ts";
+import { rowsOfKeys } from "../key-states.ts";
+import type { Load } from "../resolve/load.ts";
+import { type KeyMatch, keyNames, matchKey } from "../row-patch.ts";
+import type { SourceRuns } from "./read-source.ts";
+import { bySlot, type Slot, spanValues } from "./slots.ts";
+
+export interface Gathered {
+  readonly key: KeyMatch;
+  /** `key_id`, k1 …. */
+  readonly keys: string;
+  /** The keys' rows as they are. `id` rises with time within a key; `stop` is infinity while open. */
+  readonly rows: string;
+  /** For each key, the stretches of time that the plan speaks for. */
+  readonly spans: string;
+  /** For each key, the source's values and how long they hold. `id` rises with time within a key. */
+  readonly claims: string;
+}
+
+export function valueNames(load: Load, row: string): string[] {
+  return load.storedColumns.map(staged(row, "v"));
+}
+
+export async function stageKeys(
+  planning: Planning,
+  slots: readonly Slot[],
+  read: SourceRuns,
+): Promise<Pick<Gathered, "key" | "keys">> {
+  const { stage, load } = planning;
+  const names = keyNames(load.keyColumns);
+  const candidates = [read.runs, read.gone, keysLiveInside(planning, slots)].flatMap((relation, rank) =>
+    relation ? [`SELECT ${names.join(", ")}, ${rank} AS rank FROM ${relation} c`] : [],
+  );
+  const distinct = comparableList(load.keyColumns, staged("c", "k"));
+  const { name: keys } = await stage.table(
+    "keys",
+    `SELECT row_number() OVER () AS key_id, * FROM (
+  SELECT DISTINCT ON (${distinct}) ${names.join(", ")} FROM (${candidates.join(" UNION ALL ")}) c ORDER BY ${distinct}, rank
+) k`,
+    ["key_id", ...names],
+  );
+  const { rows } = await stage.db.query(
+    `SELECT ${names.map((name) => `bool_or(num_nulls(${name}) = 1)`).join(", ")} FROM ${keys}`,
+  );
+  const nullable = namesOf(load.keyColumns).filter((_, index) => rows[0]?.[index] === "t");
+  return { keys, key: { columns: load.keyColumns, nullable } };
+}
+
+/** Keys that the source may lack. One snapshot's pass has already seen those that are live at its time. */
+function keysLiveInside({ load, schedule, hasRows }: Planning, slots: readonly Slot[]): string | undefined {
+  const [first, last] = [slots[0] as Slot, slots.at(-1) as Slot];
+  const nothingLater = last.interval.bound === "next" || String(schedule.survey.latest) <= first.at.iso;
+  if (!hasRows || !load.withDelete || (!schedule.replay && nothingLater)) return undefined;
+  const start = startOf(load.target, "t");
+  const inside = allOf([
+    isLive(load.target, "t"),
+    `${start} < ${last.stop}`,
+    schedule.replay ? endsAfter(load.target, "t", first.at.sql) : `${start} > ${first.at.sql}`,
+  ]);
+  return `(SELECT ${stageAs(load.keyColumns, named("t"), "k").join(", ")} FROM ${targetInScope(load)} t WHERE ${inside})`;
+}
+
+export async function gather(
+  planning: Planning,
+  slots: readonly Slot[],
+  read: SourceRuns,
+  { key, keys }: Pick<Gathered, "key" | "keys">,
+): Promise<Gathered> {
+  const { stage, load } = planning;
+  const { name: rows } = await stage.table("rows", rowsSql(planning, key, keys), ["id", "key_id"]);
+  const last = slots.at(-1) as Slot;
+  const nextBoundaries = `(SELECT key_id, min(CASE WHEN start > ${last.at.sql} THEN start ELSE stop END) AS stop
+    FROM ${rows} WHERE stop > ${last.at.sql} GROUP BY key_id)`;
+  const untilNext = last.interval.bound === "next";
+  const { name: spans } = await stage.table(
+    "spans",
+    `SELECT k.key_id, s.span, s.start, ${untilNext ? "least(s.stop, n.stop)" : "s.stop"} AS stop
+FROM ${keys} k ${untilNext ? `LEFT JOIN ${nextBoundaries} n USING (key_id)` : ""} CROSS JOIN (${spanValues(slots)}) s(span, start, stop)`,
+    ["key_id", "span"],
+  );
+  const start = bySlot(slots, ({ at }) => at.sql, "r.first");
+  // Without deletes, a row holds until the key's next one, whichever snapshots lack it.
+  const stop = load.withDelete
+    ? bySlot(slots, (slot) => slot.stop, "r.last")
+    : `lead(${start}) OVER (PARTITION BY k.key_id ORDER BY r.first)`;
+  const { name: claims } = await stage.table(
+    "claims",
+    `SELECT ${["row_number() OVER (ORDER BY k.key_id, r.first) AS id", "k.key_id", "r.first", "s.span", ...valueNames(load, "r")].join(", ")},
+  ${start} AS start, least(${stop}, s.stop) AS stop, s.stop = ${forever(load.target)} AS open
+FROM ${read.runs} r JOIN ${keys} k ON ${matchKey(key, staged("r", "k"), staged("k", "k"))}
+JOIN ${spans} s ON s.key_id = k.key_id AND s.span = ${bySlot(slots, ({ span }) => String(span), "r.first")}`,
+    ["id", "key_id"],
+  );
+  return { key, keys, rows, spans, claims };
+}
+
+function rowsSql({ load, hasRows }: Planning, key: KeyMatch, keys: string): string {
+  const { target, storedColumns } = load;
+  const reason = (role: "reason_start" | "reason_end"): string => {
+    const column = target.roles[role];
+    return `${column ? `t.${ident(column.name)}` : "NULL"}::text AS ${role}`;
+  };
+  const [start, stop] = [startOf(target, "t"), endOf(target, "t")];
+  const columns = [
+    `row_number() OVER (ORDER BY c.key_id, ${start}) AS id, c.key_id, ${start} AS start, ${stop} AS stop`,
+    `${isLive(target, "t")} AS live, ${flagIsSet(target, "is_current", "t")} AS current, ${flagIsSet(target, "is_latest", "t")} AS latest`,
+    reason("reason_start"),
+    reason("reason_end"),
+    ...stageAs(storedColumns, targetValue("t"), "v"),
+  ];
+  const table = hasRows ? qualified(target.name) : noRows(load);
+  return `SELECT ${columns.join(", ")}\nFROM ${rowsOfKeys(target, key, keys, table)} WHERE ${start} < ${stop}`;
+}
+
+/** Stands in for a target that may not exist yet. */
+function noRows({ target, keyColumns, storedColumns }: Load): string {
+  const columns = new Map([
+    ...Object.values(target.roles).map((column) => [column.name, `NULL::${column.baseType}`] as const),
+    ...[...keyColumns, ...storedColumns].map((column) => [column.name, nullOf(column)] as const),
+  ]);
+  return `(SELECT ${[...columns].map(([name, value]) => `${value} AS ${ident(name)}`).join(", ")} LIMIT 0)`;
+}

@@ -1,0 +1,70 @@
+import { ident, literal } from "../../../warehouse/sql.ts";
+import type { Load } from "../resolve/load.ts";
+import { keyNames, type PatchStep } from "../row-patch.ts";
+import { newRow, type RowState, roleColumns, type Stamp, stateRoles, storedValues, touchRoles } from "../row-values.ts";
+
+const STATE: RowState = {
+  stop: "c.stop",
+  deleted: "c.deleted",
+  latest: "c.latest",
+  reasonStart: "c.reason_start",
+  reasonEnd: "c.reason_end",
+};
+
+/** Rows go, then shrink, then grow, then come. In that order no two rows of a key ever overlap. */
+export function rewriteSteps(load: Load, stamp: Stamp, differing: string, unwanted: string): PatchStep[] {
+  const { roles } = load.target;
+  const identity = ["key_id", ...keyNames(load.keyColumns), "deleted, latest, reason_start, reason_end"].join(", ");
+  const shrinks = "(start > old_start OR stop < old_stop)";
+  const [keptStart, keptStop] = ["greatest(start, old_start)", "least(stop, old_stop)"];
+  const moved = stateRoles(load, stamp, { ...STATE, start: "c.new_start" });
+  const unlessEndStays = (role: "valid_to" | "run_end"): string | undefined => {
+    const column = roles[role];
+    return (
+      column &&
+      `CASE WHEN c.stop = c.old_stop THEN t.${ident(column.name)} ELSE (${moved[role]})::${column.baseType} END`
+    );
+  };
+  const periods = roleColumns(load, {
+    ...moved,
+    valid_to: unlessEndStays("valid_to"),
+    run_end: unlessEndStays("run_end"),
+  });
+  const signed = roleColumns(load, {
+    ...touchRoles(stamp),
+    run_start:
+      roles.run_start && `CASE WHEN c.restated THEN ${literal(stamp.run)} ELSE t.${ident(roles.run_start.name)} END`,
+  });
+  const steps: PatchStep[] = [
+    { op: "remove", title: "Removing rows", rows: unwanted, values: new Map() },
+    {
+      op: "alter",
+      title: "Shortening versions",
+      rows: `(SELECT ${identity}, old_start AS start, ${keptStart} AS new_start, ${keptStop} AS stop, old_stop
+        FROM ${differing} WHERE retimed AND ${shrinks})`,
+      values: periods,
+    },
+    {
+      op: "alter",
+      title: "Lengthening versions and setting flags",
+      rows: `(SELECT ${identity}, ${keptStart} AS start, start AS new_start, stop, ${keptStop} AS old_stop, ${shrinks} AS shrank
+        FROM ${differing} WHERE retimed AND (NOT ${shrinks} OR start < old_start OR stop > old_stop))`,
+      values: periods,
+      firstTouch: "NOT c.shrank",
+    },
+    {
+      op: "alter",
+      title: "Restating values",
+      rows: `(SELECT * FROM ${differing} WHERE revalued)`,
+      values: new Map([...storedValues(load, stamp), ...signed]),
+      firstTouch: "NOT c.retimed",
+    },
+    {
+      op: "add",
+      title: "Adding versions",
+      rows: `(SELECT * FROM ${differing} WHERE old_start IS NULL)`,
+      values: newRow(load, stamp, STATE),
+    },
+  ];
+  return steps.filter((step) => step.op !== "alter" || step.values.size > 0);
+}

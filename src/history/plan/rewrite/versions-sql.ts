@@ -1,0 +1,84 @@
+/** The last part of a rewrite: the rows that each changed key should have, set against those that it has. */
+import type { Column } from "../../../warehouse/catalog/table.ts";
+import { anyOf } from "../../../warehouse/sql.ts";
+import { anyDiffers, stageAs, staged } from "../../layout/compare-sql.ts";
+import { forever } from "../../layout/period-sql.ts";
+import { isUsedAs, type Load } from "../resolve/load.ts";
+import { keyNames } from "../row-patch.ts";
+import { type Gathered, valueNames } from "./gather.ts";
+import type { Pieces } from "./pieces.ts";
+
+/**
+ * `row_id` is the existing row that lives on as the version. A split row stays with its earliest part, and of merged
+ * rows the latest survives. A row with an id stays with its start, and is restated there if need be.
+ */
+export function versionsSql(load: Load, { facts, values }: Pieces, rows: string, events: string): string {
+  const end = forever(load.target);
+  const survivor = `max(row_id) FILTER (WHERE ${load.rowsHaveIds ? "head" : "keeps"})`;
+  const copied = `max(row_id) FILTER (WHERE claim_id IS NULL)`;
+  const base = `coalesce(${load.rowsHaveIds ? "max(row_id) FILTER (WHERE head AND same)" : survivor}, ${copied})`;
+  const value = (column: Column, index: number): string => {
+    const name = `v${index + 1}`;
+    const overwritten = `WHEN i.position IS NOT NULL AND (b.id IS NULL OR b.stop = ${end} OR v.stop = ${end}) THEN i.${name} `;
+    return `CASE ${isUsedAs("inplace")(column) ? overwritten : ""}WHEN b.id IS NULL THEN p.${name} ELSE b.${name} END`;
+  };
+  return `SELECT v.key_id, v.start, v.stop, v.row_id, b.id IS NULL AS restated,
+  lag(v.stop) OVER time AS previous_stop, lead(v.start) OVER time AS next_start
+  ${stageAs(load.storedColumns, value, "v")
+    .map((column) => `, ${column}`)
+    .join("")}
+FROM (
+  SELECT key_id, min(start) AS start, max(stop) AS stop, ${survivor} AS row_id, ${base} AS base_id,
+    min(position) AS first_piece, max(position) FILTER (WHERE open) AS last_open_piece
+  FROM (
+    SELECT *, same AND position = min(position) FILTER (WHERE same) OVER (PARTITION BY row_id) AS keeps
+    FROM ${facts} WHERE live AND key_id IN (SELECT key_id FROM ${events})
+  ) f GROUP BY key_id, version
+) v
+JOIN ${values} p ON p.position = v.first_piece
+LEFT JOIN ${values} i ON i.position = v.last_open_piece
+LEFT JOIN ${rows} b ON b.id = v.base_id
+WINDOW time AS (PARTITION BY v.key_id ORDER BY v.start)`;
+}
+
+/** The versions, and a tombstone in each gap where the layout has them, with reasons and flags. */
+export function wantedSql(load: Load, versions: string, rows: string): string {
+  const end = forever(load.target);
+  const values = valueNames(load, "v")
+    .map((name) => `, ${name}`)
+    .join("");
+  const tombstones = load.target.roles.is_deleted !== undefined;
+  const live = `SELECT v.key_id, v.row_id, v.start, v.stop, v.restated, false AS deleted,
+  ${tombstones ? `v.stop = ${end}` : "v.next_start IS NULL"} AS latest,
+  CASE WHEN v.previous_stop = v.start THEN 'U' ELSE 'I' END AS reason_start,
+  CASE WHEN v.stop = ${end} THEN NULL WHEN v.next_start = v.stop THEN 'U' ELSE 'D' END AS reason_end${values}
+FROM ${versions} v`;
+  if (!tombstones) return live;
+  return `${live}
+UNION ALL
+SELECT v.key_id, r.id, v.stop, coalesce(v.next_start, ${end}), false, true, v.next_start IS NULL, NULL, NULL${values}
+FROM ${versions} v LEFT JOIN ${rows} r ON r.key_id = v.key_id AND r.start = v.stop AND NOT r.live
+WHERE v.stop < coalesce(v.next_start, ${end})`;
+}
+
+/** The wanted rows that are new or differ. `old_start` is NULL for a new one. */
+export function differingSql(load: Load, wanted: string, { rows, keys }: Gathered): string {
+  const { roles } = load.target;
+  const retimed = anyOf([
+    "w.start <> r.start OR w.stop <> r.stop",
+    roles.is_current && `r.current <> (w.stop = ${forever(load.target)} AND NOT w.deleted)`,
+    roles.is_latest && "r.latest <> w.latest",
+    roles.reason_start && "r.reason_start IS DISTINCT FROM w.reason_start",
+    roles.reason_end && "r.reason_end IS DISTINCT FROM w.reason_end",
+  ]);
+  const revalued = anyDiffers(load.valueColumns, staged("w", "v"), staged("r", "v"));
+  return `SELECT w.*, ${keyNames(load.keyColumns, "k").join(", ")}, r.start AS old_start, r.stop AS old_stop,
+  r.id IS NOT NULL AND ${retimed} AS retimed, r.id IS NOT NULL AND ${revalued} AS revalued
+FROM ${wanted} w JOIN ${keys} k USING (key_id) LEFT JOIN ${rows} r ON r.id = w.row_id
+WHERE r.id IS NULL OR ${retimed} OR ${revalued}`;
+}
+
+export function unwantedSql(load: Load, wanted: string, { rows, keys }: Gathered, events: string): string {
+  return `SELECT r.key_id, ${keyNames(load.keyColumns, "k").join(", ")}, r.start FROM ${rows} r JOIN ${keys} k USING (key_id)
+WHERE r.key_id IN (SELECT key_id FROM ${events}) AND NOT EXISTS (SELECT FROM ${wanted} w WHERE w.row_id = r.id)`;
+}

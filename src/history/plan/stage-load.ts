@@ -1,0 +1,137 @@
+/** From a definition to a staged plan, inside a transaction that the caller has opened. */
+import type { Definition } from "../../definition/definition.ts";
+import { openSource } from "../../source/open-source.ts";
+import { databaseDefaults } from "../../warehouse/catalog/database-defaults.ts";
+import { displayIdent, displayName } from "../../warehouse/sql.ts";
+import { createRowTypeSql } from "../changes/staged-changes.ts";
+import { plainColumns } from "../layout/history.ts";
+import { locateTarget } from "../layout/locate-target.ts";
+import { historySettings, timeSettings } from "../layout/settings.ts";
+import { definitionBlockers, lackingColumns } from "./checks/definition-blockers.ts";
+import { flagBlockers } from "./checks/flag-blockers.ts";
+import { findMisfits } from "./checks/misfits.ts";
+import type { Planning } from "./compare/compare-pass.ts";
+import { checkScope, convertOrFail, sourceSide } from "./compare/source-side.ts";
+import { stageKeyStates } from "./key-states.ts";
+import { loadOf, lookInside, missingSchemas, sourceRequest } from "./open-load.ts";
+import type { LoadOptions } from "./plan.ts";
+import { planNothing } from "./plan-nothing.ts";
+import { planPlain } from "./plan-plain.ts";
+import type { Planned } from "./planner.ts";
+import { addedColumns, isUsedAs, type Load } from "./resolve/load.ts";
+import { planRewrite } from "./rewrite/plan-rewrite.ts";
+import { isValueError, type Stage } from "./stage.ts";
+import type { StagedLoad, StagingOptions } from "./staged-plan.ts";
+import { stampOf } from "./stamp.ts";
+import { scheduleLoad } from "./time/schedule.ts";
+import { emptySource, refuseTwoTimes } from "./time/snapshots.ts";
+
+export async function stageLoad(
+  stage: Stage,
+  definition: Definition,
+  options: LoadOptions,
+  staging: StagingOptions,
+): Promise<StagedLoad> {
+  const { db } = stage;
+  refuseTwoTimes(options);
+  const { target, hasRows } = await lookInside(db, await locateTarget(db, definition));
+  const defaults = target.roles.hash_key || target.roles.hash_data ? await databaseDefaults(db) : undefined;
+  await db.script(historySettings(target.timeZone));
+  stage.progress("Reading the source");
+  const source = await openSource(
+    db,
+    definition,
+    sourceRequest(definition, options, target, staging.sourceScratch, stage.progress),
+  );
+  const load = loadOf(definition, options, target, source);
+  await checkScope(db, load);
+
+  stage.progress("Comparing source and target");
+  const schedule = await scheduleLoad(db, load, hasRows && !source.skipped);
+  const rowType = stage.scratch.sql("row", "TYPE");
+  await stage.run(createRowTypeSql(rowType, load.valueColumns));
+  const planning = { stage, load, schedule, hasRows, rowType, source: sourceSide(load, convertOrFail) };
+  const nothing = source.skipped || schedule.snapshots.length === 0;
+  const compared = nothing ? await planNothing(planning, "changes") : await runPlanner(planning);
+  const empty = !source.skipped && compared.sourceRows.every((rows) => rows === 0);
+  if (empty && definition.errorIfEmpty) throw emptySource(source.label);
+  const skipped = nothing || (empty && definition.skipIfEmpty);
+  const planned = skipped && !nothing ? await planNothing(planning, "nothing") : compared;
+
+  stage.progress("Checking the keys to be written");
+  const states =
+    hasRows && !skipped ? await stageKeyStates(stage, target, planned.key, planned.keys, staging.reviewed) : undefined;
+  const stamp = await stampOf(db, load, schedule, planned.values);
+  const lacking = lackingColumns(load, schedule);
+  const blockers = skipped
+    ? []
+    : [
+        ...definitionBlockers(load, stamp.openEnd),
+        ...lacking.blockers,
+        ...(await flagBlockers(db, load, schedule.survey)),
+        ...schedule.blockers,
+        ...planned.blockers,
+      ];
+  const { keyColumns, valueColumns } = load;
+  const adopts = hasRows && !target.ledger.lastLoad;
+  return {
+    kind: "load",
+    stage,
+    target,
+    load,
+    schedule,
+    skipped,
+    key: planned.key,
+    keys: planned.keys,
+    present: planned.present,
+    changes: { relation: planned.changes, keyColumns, valueColumns, isCompared: isUsedAs("data", "inplace") },
+    steps: planned.steps(stamp, states),
+    states,
+    columns: [...plainColumns(target), ...addedColumns(load)],
+    sourceRows: planned.sourceRows,
+    targetWasEmpty: !hasRows,
+    adoptedUntil: adopts
+      ? ([schedule.survey.latest, schedule.snapshots[0]?.at.iso].filter(Boolean).sort().at(-1) ?? null)
+      : null,
+    openEnd: stamp.openEnd,
+    missingSchemas: await missingSchemas(db, target),
+    installsPgcrypto: stamp.installsPgcrypto ? stamp.digestSchema : undefined,
+    hashSettings: defaults && timeSettings(defaults.timeZone, defaults.dateStyle),
+    blockers,
+    notices: skipped
+      ? [
+          ...source.notices,
+          source.skipped
+            ? "The loop query gave no row, so nothing is loaded."
+            : `${source.label} has no rows, so nothing is loaded.`,
+        ]
+      : [...source.notices, ...loadNotices(load), ...schedule.notices, ...lacking.notices],
+  };
+}
+
+/** A value that does not fit stops the first try. The second lists all such values, and works out the rest. */
+async function runPlanner(planning: Planning): Promise<Planned> {
+  const planner = planning.schedule.plain ? planPlain : planRewrite;
+  try {
+    return await planning.stage.attempt(() => planner(planning));
+  } catch (error) {
+    const misfits = isValueError(error) ? await findMisfits(planning.stage, planning.load) : undefined;
+    if (!misfits?.blockers.length) throw error;
+    const planned = await planner({ ...planning, source: misfits.source });
+    return { ...planned, blockers: [...misfits.blockers, ...planned.blockers] };
+  }
+}
+
+function loadNotices({ definition, target, newColumns, withDelete }: Load): string[] {
+  const notices = newColumns.flatMap(({ name, type, action }) => {
+    if (action === "ignore") return `The new column ${displayIdent(name)} is ignored.`;
+    return action === "add"
+      ? `The column ${displayIdent(name)} (${type}) is added to ${displayName(target.name)}.`
+      : [];
+  });
+  if (definition.loopQuery && withDelete) notices.push("Deletes are on, so keys outside the loop count as gone.");
+  if (target.ledger.lastRun > 0 && target.ledger.firstRun > target.ledger.lastRun) {
+    notices.push(`${displayName(target.name)} is ${target.table ? "empty" : "missing"}, so its history starts afresh.`);
+  }
+  return notices;
+}

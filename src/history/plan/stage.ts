@@ -1,0 +1,52 @@
+import type { Scratch } from "../../warehouse/scratch.ts";
+import { SqlError } from "../../warehouse/sql-error.ts";
+import type { Access, Connection } from "../../warehouse/warehouse.ts";
+
+/** Where a plan is worked out: one transaction, its temporary tables, and the statements that filled them. */
+export class Stage {
+  readonly statements: string[] = [];
+
+  constructor(
+    readonly db: Connection,
+    readonly scratch: Scratch,
+    readonly progress: Access["progress"],
+  ) {}
+
+  async run(sql: string): Promise<number> {
+    const { rowCount } = await this.db.query(sql);
+    this.statements.push(sql);
+    return rowCount;
+  }
+
+  /** Without statistics on the columns that it is joined by, the server guesses a table's size and ignores indexes. */
+  async table(purpose: string, select: string, joinedBy: readonly string[] = []): Promise<Staged> {
+    const name = this.scratch.sql(purpose);
+    const count = await this.run(`CREATE TABLE ${name} AS\n${select}`);
+    if (joinedBy.length > 0) {
+      await this.db.script(`SET LOCAL default_statistics_target = 10; ANALYZE ${name} (${joinedBy.join(", ")})`);
+    }
+    return { name, count };
+  }
+
+  /** Work that may be taken back: a throw leaves no table and no statement behind. */
+  async attempt<T>(work: () => Promise<T>): Promise<T> {
+    const kept = this.statements.length;
+    try {
+      return await this.db.savepoint(work);
+    } catch (error) {
+      this.statements.length = kept;
+      throw error;
+    }
+  }
+}
+
+export interface Staged {
+  /** As SQL. */
+  readonly name: string;
+  readonly count: number;
+}
+
+/** A value was rejected, as opposed to the statement or the connection failing. */
+export function isValueError(error: unknown): error is SqlError {
+  return error instanceof SqlError && /^2[23]/.test(error.sqlState);
+}

@@ -1,0 +1,84 @@
+import { namesOf } from "../../warehouse/catalog/column-name.ts";
+import type { Column } from "../../warehouse/catalog/table.ts";
+import { ident, literal, qualified } from "../../warehouse/sql.ts";
+import { withCollation } from "../changes/staged-changes.ts";
+import { comparable } from "../layout/compare-sql.ts";
+import type { Target } from "../layout/history.ts";
+import { roleMeanings, roles } from "../layout/layouts.ts";
+import { isOpen } from "../layout/period-sql.ts";
+import { derivedName } from "../ledger/ledger-ddl.ts";
+import { addedColumns, type Load } from "../plan/resolve/load.ts";
+
+const NULLS_NOT_DISTINCT_SINCE = 150000;
+
+function columnSql(column: Column): string {
+  return `${ident(column.name)} ${withCollation(column.type, column)}`;
+}
+
+export function createSchemaSql(schema: string): string {
+  return `CREATE SCHEMA IF NOT EXISTS ${ident(schema)}`;
+}
+
+export function createTargetSql(load: Load): string[] {
+  const { target } = load;
+  const table = qualified(target.name);
+  const technical = roles.flatMap((role) => (target.roles[role] ? [{ role, ...target.roles[role] }] : []));
+  const columns = [
+    ...addedColumns(load).map(columnSql),
+    ...technical.map(({ name, type }) => `${ident(name)} ${type}`),
+  ];
+  return [
+    `CREATE TABLE ${table} (\n  ${columns.join(",\n  ")}\n)`,
+    ...technical.map(({ role, name }) => `COMMENT ON COLUMN ${table}.${ident(name)} IS ${literal(roleMeanings[role])}`),
+  ];
+}
+
+export function addColumnsSql(load: Load): string[] {
+  const added = addedColumns(load).map((column) => `ADD COLUMN ${columnSql(column)}`);
+  return added.length > 0 ? [`ALTER TABLE ${qualified(load.target.name)} ${added.join(", ")}`] : [];
+}
+
+/** Run after the first rows are in, which is faster than keeping the indexes up row by row. */
+export function createIndexesSql({ target, keyColumns }: Load, serverVersion: number): string[] {
+  const index = (unique: boolean, suffix: string, rest: string): string =>
+    `CREATE ${unique ? "UNIQUE " : ""}INDEX ${ident(indexName(target, suffix))} ON ${qualified(target.name)} ${rest}`;
+  const key = keyColumns.map((column) =>
+    column.equality.kind === "cast" ? `(${comparable(column, ident(column.name))})` : ident(column.name),
+  );
+  const { valid_from, valid_to, hash_key, is_current } = target.roles;
+  const byKey = (column: { name: string }): string => `(${[...key, ident(column.name)].join(", ")})`;
+  const keyAndStart = target.layout.index === "key_and_start";
+  const modern = serverVersion >= NULLS_NOT_DISTINCT_SINCE;
+  // Inside an array NULL equals NULL, so a key that holds one cannot be open twice either.
+  const boxed = keyColumns.flatMap((column, place) => [
+    `(ARRAY[${key[place]}])`,
+    ...(column.category === "A" ? [`(${key[place]} IS NULL)`] : []),
+  ]);
+  return [
+    // All open versions share one end, so this both guards them and finds a key's rows.
+    modern
+      ? index(true, "open_key", `${byKey(valid_to)} NULLS NOT DISTINCT`)
+      : index(true, "open_key", `(${boxed.join(", ")}) WHERE ${isOpen(target, ident(target.name.name))}`),
+    ...(keyAndStart || !modern ? [index(keyAndStart, "key", byKey(valid_from))] : []),
+    ...(target.layout.index === "current_hash" && hash_key && is_current
+      ? [index(false, "current_key", `(${ident(hash_key.name)}) WHERE ${currentSql(target, is_current)}`)]
+      : []),
+  ];
+}
+
+function currentSql(target: Target, column: { name: string; baseType: string }): string {
+  return column.baseType === "boolean"
+    ? ident(column.name)
+    : `${ident(column.name)} = ${literal(target.flags.is_current[0])}`;
+}
+
+export function indexName({ name }: Pick<Target, "name">, suffix: string): string {
+  return derivedName("ix_", name.name, `_4_${suffix}`);
+}
+
+/** Every column that the target has once a load is applied. */
+export function columnsAfter(load: Load): { name: string; type: string; baseType: string; generated?: boolean }[] {
+  const { table, roles: technical } = load.target;
+  const existing = table?.columns ?? Object.values(technical);
+  return [...existing, ...addedColumns(load).filter(({ name }) => !namesOf(existing).includes(name))];
+}

@@ -1,0 +1,77 @@
+import { randomUUID } from "node:crypto";
+import { Refusal } from "../../refusal.ts";
+import { displayName, literal, qualified } from "../../warehouse/sql.ts";
+import type { Access, Connection } from "../../warehouse/warehouse.ts";
+import { ofTarget } from "../ledger/find-ledger.ts";
+import { referencedRows } from "../plan/checks/referenced-rows.ts";
+import type { PlanSummary } from "../plan/plan.ts";
+import type { ReviewedPlan } from "../plan/staged-plan.ts";
+import { lockTarget } from "./lock-target.ts";
+import { statementsOf } from "./run-statements.ts";
+import { runStatements } from "./statement.ts";
+
+/** The rows of a blocker do not outlive the transaction, so a refusal has only its words. */
+function refuse(problems: PlanSummary["blockers"]): void {
+  if (problems.length > 0) throw new Refusal(problems.map(({ rows: _, suggestion: __, ...problem }) => problem));
+}
+
+export function refuseUnlessWritable({ blockers, missingRights, guards }: PlanSummary, force: boolean): void {
+  refuse([...blockers, ...missingRights, ...(force ? [] : guards)]);
+}
+
+/**
+ * One run is one transaction. `prepare` locks the target and gives the plan; `tidy` runs just before the commit.
+ * Gives the plan that was written.
+ */
+export async function writePlan(
+  access: Access,
+  lockTimeout: number,
+  prepare: (db: Connection) => Promise<ReviewedPlan>,
+  tidy?: (db: Connection) => Promise<void>,
+): Promise<ReviewedPlan> {
+  const token = randomUUID();
+  let written: ReviewedPlan | undefined;
+  const write = async (db: Connection): Promise<ReviewedPlan> => {
+    const plan = await prepare(db);
+    if (plan.summary.rows.removed > 0) refuse(await referencedRows(db, plan.staged, plan.leftOut, true));
+    await runStatements(db, access, statementsOf(plan, token));
+    await tidy?.(db);
+    access.progress("Committing");
+    written = plan;
+    return plan;
+  };
+  try {
+    return await access.warehouse.use("plan", access.signal, (db) => db.transaction(() => write(db)));
+  } catch (error) {
+    if (!written || !(error instanceof Refusal) || !error.has("commit_unknown")) throw error;
+    return settle(access, written, token, lockTimeout);
+  }
+}
+
+/** The connection broke during COMMIT. Once the old session has let go of the target, the ledger knows the answer. */
+async function settle(access: Access, plan: ReviewedPlan, token: string, lockTimeout: number): Promise<ReviewedPlan> {
+  const { name, ledger } = plan.staged.target;
+  const landed = async (db: Connection): Promise<boolean> => {
+    await lockTarget(db, access, name, lockTimeout);
+    const { rows } = await db.query("SELECT to_regclass($1)", [qualified(ledger.runs)]);
+    const ours = `SELECT FROM ${qualified(ledger.runs)} r WHERE ${ofTarget(ledger, "r")} AND token = ${literal(token)}`;
+    return rows[0]?.[0] !== null && (await db.query(ours)).rowCount > 0;
+  };
+  // The user's cancel is spent: the truth matters more now.
+  const found = await access.warehouse
+    .use("plan", new AbortController().signal, (db) => db.transaction(() => landed(db)))
+    .catch(() => undefined);
+  if (found) return plan;
+  if (found === false) {
+    const cause = "The connection was lost before the run was committed. Nothing was written.";
+    throw new Refusal({ code: "connection_lost", cause, fix: "Run it again.", retryable: true }, "failed");
+  }
+  throw new Refusal(
+    {
+      code: "commit_unknown",
+      cause: `The connection was lost during COMMIT, and the server cannot be asked whether run ${ledger.lastRun + 1} landed. It did so wholly or not at all.`,
+      fix: `When the server is back, see: yore runs ${displayName(name)}`,
+    },
+    "failed",
+  );
+}
