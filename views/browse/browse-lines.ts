@@ -2,7 +2,20 @@ import type { TableDescription } from "../../src/commands/describe.ts";
 import type { Run } from "../../src/history/ledger/run.ts";
 import { formatCount } from "../../src/text/count.ts";
 import { aligned } from "../draw/layout.ts";
-import { accent, bad, bold, dim, joined, type Line, line, type Part, spread, warning, wrapped } from "../draw/line.ts";
+import {
+  accent,
+  bad,
+  bold,
+  dim,
+  joined,
+  type Line,
+  line,
+  type Part,
+  spread,
+  warning,
+  widthOf,
+  wrapped,
+} from "../draw/line.ts";
 import { timeAgo } from "../draw/local-time.ts";
 import type { Item } from "./use-catalog.ts";
 
@@ -14,12 +27,13 @@ export function roughCount(count: number): string {
   return `${scaled.toFixed(power > 0 && scaled < 9.95 ? 1 : 0)}${units[power]}`;
 }
 
-function aside(item: Item, recent: readonly Run[] | undefined): Part {
+function aside(item: Item, recent: readonly Run[] | undefined, room: number): Part {
   if (item.kind === "draft") return dim(timeAgo(item.savedAt));
   if (item.kind === "definition") {
     if (item.problem) return bad("✗ broken");
     const [last] = recent ?? [];
-    return recent && dim(last ? `#${last.run} ${timeAgo(last.recordedAt)}` : "never run");
+    const whole = last ? `#${last.run} ${timeAgo(last.recordedAt)}` : "never run";
+    return recent && dim(whole.length < room || !last ? whole : `#${last.run}`);
   }
   const { kind, estimatedRows } = item.table;
   return dim(kind === "view" ? "view" : estimatedRows === null ? "" : roughCount(estimatedRows));
@@ -27,8 +41,16 @@ function aside(item: Item, recent: readonly Run[] | undefined): Part {
 
 export function itemLine(item: Item, recent: readonly Run[] | undefined, width: number): Line {
   if (item.kind !== "table")
-    return spread(item.kind === "draft" ? warning(item.name) : item.name, aside(item, recent), width);
-  return spread(item.table.name, line(item.table.layout && accent("◷ "), aside(item, recent)), width);
+    return spread(
+      item.kind === "draft" ? warning(item.name) : item.name,
+      aside(item, recent, width - widthOf(item.name)),
+      width,
+    );
+  return spread(
+    item.table.name,
+    line(item.table.layout && accent("◷ "), aside(item, recent, width - widthOf(item.name))),
+    width,
+  );
 }
 
 /** `history · bis · ~3,200 rows` */

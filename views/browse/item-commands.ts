@@ -30,13 +30,13 @@ export async function createDefinition(shell: Shell, from: Draft = newDraft(""))
 function draftCommands(shell: Shell, draft: Draft, broken: boolean, enterPreviews: boolean): Command[] {
   const define = (): void => shell.layers.open({ screen: "define", draft });
   const mend = broken && "This definition has a mistake. Press d to mend it.";
-  const preview = (): void => openPreview(shell, draft);
+  const preview = (): void => openPreview(shell, { draft });
   return bind("browse", {
     open:
       enterPreviews && !broken ? { run: preview, hint: "preview" } : { run: define, hint: broken ? "mend" : "pick up" },
     preview: mend || { run: preview, hint: enterPreviews ? "" : "preview" },
     define: { run: define, hint: enterPreviews ? "edit" : "" },
-    backfill: mend || (() => openBackfill(shell, draft)),
+    backfill: mend || (() => openBackfill(shell, { draft })),
   });
 }
 
@@ -64,8 +64,8 @@ export function itemCommands(shell: Shell, item: Item, items: readonly Item[], s
       isHistory && saved
         ? { run: () => shell.layers.open({ screen: "define", draft: saved.draft }), hint: "" }
         : { run: defineNew, hint: isHistory ? "define" : "define a history" },
-    preview: saved ? () => openPreview(shell, saved.draft) : undefinedYet,
-    backfill: saved ? { run: () => openBackfill(shell, saved.draft), hint: "" } : undefinedYet,
+    preview: saved ? () => openPreview(shell, { draft: saved.draft }) : undefinedYet,
+    backfill: saved ? { run: () => openBackfill(shell, { draft: saved.draft }), hint: "" } : undefinedYet,
   });
   return [...own, ...(history ? historyCommands(shell, history, saved?.draft) : []), ...copyName];
 }

@@ -1,11 +1,12 @@
 /** How a set of changes becomes a grid and a record. */
 
+import { displayKey } from "../../src/format/cell.ts";
 import { kindMarks } from "../../src/format/style.ts";
 import { formatTime } from "../../src/format/time.ts";
 import type { Change, ChangeSet, ColumnChanges } from "../../src/history/changes/change.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
 import type { GridColumn } from "../draw/grid.ts";
-import { bad, dim, type Line, line, toned, warning } from "../draw/line.ts";
+import { bad, dim, joined, type Line, line, plainText, toned, warning, widthOf } from "../draw/line.ts";
 import type { RecordField } from "../draw/record.ts";
 import { cellLine, changeLine, kindLine } from "../draw/values.ts";
 
@@ -23,11 +24,49 @@ function tinted(change: Change, cell: Line): Line {
   return isWholeRow ? toned(kindMarks[change.kind].colour, cell) : cell;
 }
 
+/** Roughly what the key and the first value take, and what each changed column does. */
+const [leadWidth, changedWidth] = [30, 22];
+
+/** Whether some changed columns would lie out of sight in a grid this wide. */
+export function isCrowded(changed: readonly ColumnChanges[], width: number): boolean {
+  return changed.length > 1 && leadWidth + changed.length * changedWidth > width;
+}
+
+/** All of a row's changes in one cell. A new or deleted row shows its values. */
+function summaryColumn({ valueFields }: ChangeSet): ChangeColumn {
+  const indexes = new Map(valueFields.map(({ name }, index) => [name, index]));
+  function draw(change: Change, width: number = Number.POSITIVE_INFINITY): Line {
+    const { old, changed } = change;
+    if (!old || !change.new) {
+      const values = valueFields.slice(1, 9).map((_, index) => cellLine(valueIn(change, index + 1)));
+      return tinted(change, joined(values, dim(" · ")));
+    }
+    const parts = changed.slice(0, 8).map((name) => {
+      const index = indexes.get(name) ?? 0;
+      return line(name, " ", changeLine(old[index] ?? null, valueIn(change, index), width - widthOf(name) - 1));
+    });
+    return joined(parts, dim(" · "));
+  }
+  return {
+    title: warning("what changed"),
+    numeric: false,
+    share: 0.75,
+    draw,
+    value: (change) => plainText(draw(change)),
+  };
+}
+
 /**
  * The key; the time, where changes have several; the first value, which tends to name the row; then the columns
- * that changed, commonest first, so that they show without scrolling; then the rest.
+ * that changed, commonest first, so that they show without scrolling; then the rest. Where they are too many for
+ * that, one column sums them up.
  */
-export function changeColumns(set: ChangeSet, changed: readonly ColumnChanges[], datedIn?: string): ChangeColumn[] {
+export function changeColumns(
+  set: ChangeSet,
+  changed: readonly ColumnChanges[],
+  crowded: boolean,
+  datedIn?: string,
+): ChangeColumn[] {
   const plain = (title: string, numeric: boolean, value: ChangeColumn["value"]): ChangeColumn => ({
     title,
     numeric,
@@ -38,15 +77,17 @@ export function changeColumns(set: ChangeSet, changed: readonly ColumnChanges[],
   const time = datedIn ? [plain("at", false, ({ at }) => formatTime(at, datedIn))] : [];
   const ranks = new Map(changed.map(({ column }, rank) => [column, rank]));
   const values = set.valueFields.map(({ name, numeric }, index) => {
-    const same = plain(name, numeric && !ranks.has(name), (change) => valueIn(change, index));
+    const same = plain(name, numeric, (change) => valueIn(change, index));
+    const rank = index === 0 ? -1 : (ranks.get(name) ?? changed.length);
+    if (!ranks.has(name) || (crowded && index === 0)) return { ...same, rank, share: 0.25 };
     const draw = (change: Change, width?: number): Line =>
       change.old && change.new && change.changed.includes(name)
         ? changeLine(change.old[index] ?? null, valueIn(change, index), width)
         : same.draw(change);
-    const title = ranks.has(name) ? warning(name) : name;
-    return { ...same, title, draw, rank: index === 0 ? -1 : (ranks.get(name) ?? changed.length) };
+    return { ...same, title: warning(name), numeric: false, draw, rank };
   });
-  return [...keys, ...time, ...values.sort((a, b) => a.rank - b.rank)];
+  const ranked: ChangeColumn[] = values.sort((a, b) => a.rank - b.rank);
+  return [...keys, ...time, ...(crowded ? ranked.toSpliced(1, 0, summaryColumn(set)) : ranked)];
 }
 
 export function changeCell(change: Change, column: ChangeColumn | undefined, width?: number): Line {
@@ -56,6 +97,11 @@ export function changeCell(change: Change, column: ChangeColumn | undefined, wid
 
 export function changeGutter(change: Change): Line {
   return line(kindLine(change.kind), change.leftOut && bad("✗"));
+}
+
+export function changeTitle({ keyFields }: ChangeSet, { kind, key, leftOut }: Change): Line {
+  const names = keyFields.map(({ name }) => name);
+  return line(displayKey(names, key), "  ", kindLine(kind, ` ${kindMarks[kind].word}`), leftOut && bad("  left out"));
 }
 
 export function changeRecord(set: ChangeSet, change: Change): RecordField[] {

@@ -1,22 +1,21 @@
 import { useWindowSize } from "ink";
 import { useState } from "react";
-import { displayKey } from "../../src/format/cell.ts";
-import { kindMarks } from "../../src/format/style.ts";
 import type { Change, ChangeFilter, ChangeSet } from "../../src/history/changes/change.ts";
 import type { Refusal } from "../../src/refusal.ts";
+import { formatCount } from "../../src/text/count.ts";
 import { askExport } from "../dialogs/export.ts";
 import { showRecord } from "../dialogs/show.ts";
 import { beside, clamp, textPane } from "../draw/layout.ts";
-import { bad, dim, type Line, line, type Size } from "../draw/line.ts";
+import { bad, bold, dim, type Line, line, type Size } from "../draw/line.ts";
 import { recordLines } from "../draw/record.ts";
-import { kindLine, totalChanges } from "../draw/values.ts";
+import { totalChanges } from "../draw/values.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { paneCommands } from "../parts/use-cursor.ts";
 import { useGrid } from "../parts/use-grid.ts";
 import { useDerived, useShell } from "../shell/hooks.ts";
 import { copy } from "../shell/perform.ts";
 import { useLoad } from "../shell/use-load.ts";
-import { changeCell, changeColumns, changeGutter, changeRecord } from "./change-table.ts";
+import { changeCell, changeColumns, changeGutter, changeRecord, changeTitle, isCrowded } from "./change-table.ts";
 import { askKeyFilter, chooseFilter, filterLine, isFiltered, type Tally } from "./filters.ts";
 import { type ChangePane, useColumns } from "./use-columns.ts";
 
@@ -47,6 +46,11 @@ export interface ChangeBrowser {
 const countedUnasked = 200_000;
 const none: readonly never[] = [];
 
+/** Of the pane that shows the selected change whole, where there is room for one. */
+function sideWidth(width: number): number {
+  return width >= 170 ? clamp(Math.floor(width * 0.27), 48, 70) : 0;
+}
+
 /** Every change of a plan, an undo, a run or a diff. */
 export function useChanges(
   subject: ChangeSubject | undefined,
@@ -65,7 +69,13 @@ export function useChanges(
     [set, filter, generation],
     { pinned: true },
   );
-  const columns = useDerived(() => (set ? changeColumns(set, changed, subject?.datedIn) : none), [set, changed]);
+  const terminal = useWindowSize();
+  const isTall = terminal.rows >= 34;
+  const crowded = isCrowded(changed, terminal.columns - sideWidth(terminal.columns));
+  const columns = useDerived(
+    () => (set ? changeColumns(set, changed, crowded, subject?.datedIn) : none),
+    [set, changed, crowded],
+  );
   const grid = useGrid<Change>({
     source: list.value,
     count: list.value?.count,
@@ -78,18 +88,15 @@ export function useChanges(
     gutter: changeGutter,
     cell: (change, column, width) => changeCell(change, columns[column], width),
   });
+  const tallied = useDerived(() => {
+    const counts = new Map(subject?.changedColumns.map(({ column, count }) => [column, count]));
+    return changed.map(({ column }) => ({ column, count: counts.get(column) ?? 0 }));
+  }, [changed, subject?.changedColumns]);
   const isFew = subject !== undefined && totalChanges(subject.counts) <= countedUnasked;
-  const panes = useColumns(set, changed, focus, { generation, read: isFew || focus !== "grid" });
-  const isTall = useWindowSize().rows >= 34;
+  const panes = useColumns(set, tallied, focus, { generation, read: isFew || focus !== "grid" });
 
   const change = focus === "grid" ? grid.row : undefined;
-  const titleOf = ({ kind, key, leftOut }: Change): Line =>
-    line(
-      displayKey(set?.keyFields.map(({ name }) => name) ?? [], key),
-      "  ",
-      kindLine(kind, ` ${kindMarks[kind].word}`),
-      leftOut && bad("  left out"),
-    );
+
   function show(next: ChangeFilter | undefined): void {
     if (!next) return;
     setFilter(next);
@@ -108,7 +115,7 @@ export function useChanges(
             : { run: toGrid, hint: "" },
       timeline: change && (() => openTimeline(change)),
       filter: async () => show(await chooseFilter(shell, subject, filter)),
-      details: change && (() => showRecord(shell, titleOf(change), changeRecord(subject.set, change))),
+      details: change && (() => showRecord(shell, changeTitle(subject.set, change), changeRecord(subject.set, change))),
       search: async () => show(await askKeyFilter(shell, filter)),
       export: () => askExport(shell, `${subject.target} changes`, subject.set.rows(filter)),
       copy: change && (() => copy(shell, columns[grid.column]?.value(change) ?? "", "the value")),
@@ -119,18 +126,21 @@ export function useChanges(
   ];
 
   function drawGrid({ width, height }: Size, empty: readonly Line[]): Line[] {
-    const side = width >= 170 && list.value?.count !== 0 ? clamp(Math.floor(width * 0.27), 48, 70) : 0;
+    const side = list.value?.count === 0 ? 0 : sideWidth(width);
     const narrowed = isFiltered(filter);
     const frame = {
       title: line("Changes", narrowed && line(dim(" · "), filterLine(filter))),
       focused: focus === "grid",
+      aside: Boolean(subject?.leftOut) && bold(bad(`✗ ${formatCount(subject?.leftOut ?? 0)} left out`)),
     };
     const instead = { error: list.error, empty: narrowed ? [dim("No change matches. Esc shows them all.")] : empty };
     const rows = grid.draw(frame, { width: width - side, height }, instead);
     const { row } = grid;
     const record = (inner: Size): Line[] =>
       set && row ? recordLines(changeRecord(set, row).slice(0, inner.height), inner.width) : [];
-    return side === 0 ? rows : beside(rows, textPane({ title: row && titleOf(row) }, { width: side, height }, record));
+    return side === 0
+      ? rows
+      : beside(rows, textPane({ title: set && row && changeTitle(set, row) }, { width: side, height }, record));
   }
 
   return {

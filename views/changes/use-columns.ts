@@ -5,7 +5,6 @@ import { formatCount } from "../../src/text/count.ts";
 import { beside, clamp, pane } from "../draw/layout.ts";
 import {
   accent,
-  clip,
   dim,
   joined,
   type Line,
@@ -15,6 +14,7 @@ import {
   type Size,
   warning,
   widest,
+  widthOf,
 } from "../draw/line.ts";
 import type { Command } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";
@@ -63,7 +63,7 @@ export function useColumns(
   );
   const found = loaded.value ?? noPairs;
   const pairs = useList(found, { subject: column });
-  const most = changed[0]?.count ?? 1;
+  const most = Math.max(1, ...changed.map(({ count }) => count));
   const pair = focus === "pairs" ? pairs.item : undefined;
   return {
     filter: column === undefined ? undefined : { column, old: pair?.old, new: pair?.new },
@@ -97,15 +97,22 @@ export function useColumns(
       );
     },
     digest(width) {
+      const [label, top] = [dim("columns    "), found[0]];
       const bars = changed
-        .slice(0, 8)
+        .slice(0, 12)
         .map((one) => line(`${one.column} `, accent(bar(one.count, most, 8)), ` ${formatCount(one.count)}`));
-      const [top] = found;
-      const commonest = top && line(`${column}: `, pairLine(top, width - 34), warning(` × ${formatCount(top.count)}`));
-      return [
-        clip(line(dim("columns    "), joined(bars, "   ")), width),
-        commonest ? line(dim("commonest  "), commonest) : [],
-      ];
+      const withRest = (count: number): Line =>
+        line(
+          label,
+          joined(bars.slice(0, count), "   "),
+          count < changed.length && dim(`   +${changed.length - count} more`),
+        );
+      const fitting = bars.findLastIndex((_, index) => widthOf(withRest(index + 1)) <= width) + 1;
+      // The pairs are counted over all changes, so one that has been left out says so.
+      const isLeftOut = top && top.count > (columns.item?.count ?? 0);
+      const times = top && line(warning(` × ${formatCount(top.count)}`), isLeftOut && dim(" before leaving out"));
+      const commonest = top && line(dim("commonest  "), `${column}: `, pairLine(top, width - 34), times);
+      return [withRest(Math.max(1, fitting)), commonest ?? []];
     },
   };
 }

@@ -12,6 +12,8 @@ export interface Destination {
   readonly reset?: boolean;
 }
 
+const practiceWelcome = "Try anything here. N moves the shop on by a day, and Z resets it.";
+
 async function open(shell: Shell, { db, reset = false }: Destination, handle: TaskHandle): Promise<Warehouse> {
   if (db !== "demo") return connect({ db, ...handle });
   const current = shell.warehouse.get();
@@ -53,6 +55,7 @@ export async function openConnection(shell: Shell, destination: Destination): Pr
   shell.warehouse.set(warehouse);
   shell.store.setConnection(warehouse.info.address);
   shell.layers.start({ screen: "browse" });
+  if (warehouse.info.embedded && !shell.notice.get()) shell.notice.set({ kind: "done", text: practiceWelcome });
   if (earlier !== warehouse) await earlier?.close();
   return undefined;
 }

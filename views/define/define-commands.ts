@@ -82,7 +82,7 @@ export function draftCommands(shell: Shell, state: DraftState): { first: Command
     : "Mend the definition first.";
   const onward = (open: typeof openPreview) => (): void => {
     state.keep();
-    open(shell, draft);
+    open(shell, { draft, onDraft: state.set });
   };
   const inSchema = (schema: string): string =>
     `${displayIdent(schema)}.${/("(?:[^"]|"")*"|[^.]*)$/.exec(values.target ?? "")?.[0]}`;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { saveDefinition } from "../../src/commands/definitions.ts";
-import { pathToSave } from "../../src/definition/definition-files.ts";
+import { pathToSave, readDefinitionFile } from "../../src/definition/definition-files.ts";
 import { overwriteGuard } from "../dialogs/export.ts";
 import { askForm } from "../dialogs/form.tsx";
 import { confirm } from "../dialogs/question.tsx";
@@ -31,7 +31,8 @@ export async function askSave(shell: Shell, draft: Draft): Promise<Draft | undef
     verb: "save",
     submit([name = ""]) {
       const file = pathToSave(name);
-      guard(file, resolve(file) !== draft.path && existsSync(file));
+      // Its own file is replaced without a question, unless that has changed since it was read.
+      guard(file, existsSync(file) && (resolve(file) !== draft.path || readDefinitionFile(file) !== draft.savedYaml));
       return saveDefinition(name, draft.yaml, { overwrite: true });
     },
   });

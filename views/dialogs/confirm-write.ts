@@ -20,7 +20,7 @@ function writeLines(summary: PlanSummary, database: string, replanned: boolean, 
     ...(summary.kind === "undo"
       ? fact("Undoes", summary.source)
       : fact("Time", intervalText(summary).replace(/^at /, ""))),
-    ...fact("Keys", countsLine(summary.counts)),
+    ...fact("Keys", countsLine(summary.counts, width - 10)),
     ...fact("Left out", summary.leftOut > 0 && counted(summary.leftOut, "key")),
     ...fact("Columns", added.length > 0 && `adds ${added.join(", ")}`),
     ...fact("Rows", rowCountsText(summary.rows)),

@@ -3,7 +3,7 @@ import { type ReactElement, use } from "react";
 import type { EditorKey } from "../../src/repl/editor-state.ts";
 import { pane } from "../draw/layout.ts";
 import { type Line, line, type Part, type Size } from "../draw/line.ts";
-import { footerLine } from "../keys/commands.ts";
+import { footerLines } from "../keys/commands.ts";
 import type { Input } from "../keys/key-queue.ts";
 import { Lines } from "../parts/lines.tsx";
 import { LayerContext, useInput } from "../shell/hooks.ts";
@@ -31,14 +31,19 @@ export function Dialog({ title, width: wanted, close, draw, ...input }: DialogPr
   const width = Math.max(8, Math.min(wanted + 4, columns - 2));
   const room = { width: width - 4, height: Math.max(1, rows - 7) };
   const { lines, position, aside } = draw(room);
-  const content = [...lines.slice(0, room.height), [], footerLine(input.commands, room.width)];
+  const content = [
+    ...lines.slice(0, room.height),
+    [],
+    ...footerLines(input.commands, { width: room.width, height: 1 }),
+  ];
   const height = Math.min(rows, content.length + 2);
   const box = pane({ title, aside, position, focused: true }, { width, height }, () =>
     content.map((row) => line(" ", row)),
   );
   const at = {
     top: Math.max(0, Math.min(Math.floor(rows / 5), Math.floor((rows - 1 - height) / 2))),
-    left: Math.max(0, Math.floor((columns - width) / 2)),
+    left: Math.max(0, Math.floor((columns - width) / 2) - 1),
   };
-  return <Lines lines={box} width={Math.min(width, columns)} at={at} />;
+  // A blank cell on each side keeps its edge apart from what lies behind.
+  return <Lines lines={box.map((row) => line(" ", row, " "))} width={Math.min(width + 2, columns)} at={at} />;
 }

@@ -3,8 +3,8 @@ import { exportRows } from "../../src/commands/export.ts";
 import type { RowList } from "../../src/format/row-stream.ts";
 import { Refusal } from "../../src/refusal.ts";
 import { counted } from "../../src/text/count.ts";
+import { expandHome } from "../../src/text/expand-home.ts";
 import type { Rows } from "../../src/warehouse/warehouse.ts";
-import { expandHome } from "../parts/home-path.ts";
 import type { Shell } from "../shell/shell.ts";
 import { askForm } from "./form.tsx";
 

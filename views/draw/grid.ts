@@ -5,6 +5,8 @@ import { bold, dim, type Line, line, type Part, padded, spaces, toned } from "./
 export interface GridColumn {
   readonly title: Part;
   readonly numeric: boolean;
+  /** The most of the grid's width that it may take while others are hidden. */
+  readonly share?: number;
 }
 
 export interface Placed {
@@ -25,35 +27,44 @@ export interface Columns {
   readonly pinned: number;
   /** The width that would show all of a column's values. */
   wanted(column: number): number;
+  share(column: number): number | undefined;
 }
 
 const gap = 2;
 const narrowest = 8;
 
-function placeFrom(first: number, { count, pinned, wanted }: Columns, width: number, cap: number): Placed[] {
+/** How wide a column is drawn when some are hidden. The pinned ones leave at least half for the rest. */
+function cutWidth({ pinned, wanted, share }: Columns, column: number, width: number): number {
+  const most = column < pinned ? width / 2 / pinned - gap : Math.max(narrowest, width * (share(column) ?? 0.4));
+  return Math.min(wanted(column), Math.max(3, Math.floor(most)));
+}
+
+function placeFrom(
+  first: number,
+  { count, pinned }: Columns,
+  width: number,
+  size: (column: number) => number,
+): Placed[] {
   const placed: Placed[] = [];
   let room = width;
   for (let column = pinned > 0 ? 0 : first; column < count; column = column + 1 === pinned ? first : column + 1) {
-    const share = Math.max(3, Math.floor(width / 2 / pinned) - gap);
-    const size = Math.min(wanted(column), column < pinned ? share : cap);
-    if (room < Math.min(size, narrowest)) break;
-    placed.push({ column, width: Math.min(size, room) });
-    room -= size + gap;
+    if (room < Math.min(size(column), narrowest)) break;
+    placed.push({ column, width: Math.min(size(column), room) });
+    room -= size(column) + gap;
   }
   return placed;
 }
 
-/** Scrolls from `previousFirst` no further than it takes to show the current column whole. */
+/** Scrolls from `previousFirst` no further than it takes to show the current column. */
 export function placeColumns(columns: Columns, width: number, current: number, previousFirst: number): Placement {
   const { count, pinned, wanted } = columns;
-  const cap = Math.max(narrowest, Math.floor(width * 0.42));
-  const isWhole = (placed: readonly Placed[], column: number, most: number): boolean =>
-    column < pinned || placed.some((one) => one.column === column && one.width >= Math.min(wanted(column), most));
-  const uncut = placeFrom(pinned, columns, width, width);
-  if (isWhole(uncut, count - 1, width + 1)) return { placed: uncut, first: pinned, hiddenBefore: 0, hiddenAfter: 0 };
-  let first = Math.max(pinned, Math.min(previousFirst, current));
-  while (first < current && !isWhole(placeFrom(first, columns, width, cap), current, cap)) first++;
-  const placed = placeFrom(first, columns, width, cap);
+  const cut = (column: number): number => cutWidth(columns, column, width);
+  const shows = (column: number, first: number, size: typeof cut): boolean =>
+    placeFrom(first, columns, width, size).some((one) => one.column === column && one.width === size(column));
+  const size = shows(count - 1, pinned, wanted) ? wanted : cut;
+  let first = size === wanted ? pinned : Math.max(pinned, Math.min(previousFirst, current));
+  while (first < current && !shows(current, first, size)) first++;
+  const placed = placeFrom(first, columns, width, size);
   return { placed, first, hiddenBefore: first - pinned, hiddenAfter: count - 1 - (placed.at(-1)?.column ?? 0) };
 }
 

@@ -102,6 +102,12 @@ export function wrapped(part: Part, width: number): Line[] {
   });
 }
 
+/** Wrapped, with whatever does not fit in `rows` cut off. */
+export function atMost(rows: number, part: Part, width: number): Line[] {
+  const all = wrapped(part, width);
+  return all.length <= rows ? all : [...all.slice(0, rows - 1), clip(all.slice(rows - 1).flat(), width)];
+}
+
 /** Text with line breaks of its own. */
 export function paragraph(text: string, width: number): Line[] {
   return wrap(printableLines(text), Math.max(1, width)).map((row) => line(row));

@@ -85,8 +85,9 @@ export function kindLine(kind: ChangeKind, ...parts: readonly Part[]): Line {
   return toned(kindMarks[kind].colour, kindMarks[kind].sign, ...parts);
 }
 
-export function countsLine(counts: Counts): Line {
-  return styled(countsText(counts, formatStyle));
+export function countsLine(counts: Counts, width: number = Number.POSITIVE_INFINITY): Line {
+  const text = countsText(counts, formatStyle);
+  return widthOf(styled(text)) <= width ? styled(text) : styled(text.replaceAll("   ", "  "));
 }
 
 /** `+120 ~4,031 -17` */

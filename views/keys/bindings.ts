@@ -96,7 +96,7 @@ export const bindings = {
     takeBack: key("X", "Take back in every key that the filter shows"),
     newColumn: key("n", "Add the source's new columns to the target, or ignore them", "new column"),
     problems: key("b", "Read the blockers and notices, and browse their rows", "blockers"),
-    options: key("o @", "Set the time, interval, scope and source of the load", "time & scope"),
+    options: key("o @", "Set the time, interval, scope and source of the load", "time"),
     sql: key("s", "Show the SQL", "SQL"),
     define: key("d", "Edit the definition"),
     save: key("w", "Save the definition"),

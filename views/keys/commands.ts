@@ -1,5 +1,5 @@
 import type { EditorKey } from "../../src/repl/editor-state.ts";
-import { accent, bold, dim, joined, type Line, line, spread, widthOf } from "../draw/line.ts";
+import { accent, bold, dim, joined, type Line, line, type Size, spread, widthOf } from "../draw/line.ts";
 import { type Binding, bindings, type Scope } from "./bindings.ts";
 
 /** What a key does on one screen just now. */
@@ -68,15 +68,14 @@ export function hintLine({ keys, hint }: Binding, word: string | undefined = hin
 }
 
 /** As many hints as fit. The one for help is never dropped, since it leads to the rest. */
-export function footerLine(commands: readonly Command[], width: number): Line {
+export function footerLines(commands: readonly Command[], { width, height }: Size): Line[] {
   const hinted = reachable(commands).filter(({ hint, disabled }) => hint && !disabled);
   const help = hinted.find(({ hint }) => hint === "help");
-  const end = help && hintLine(help);
-  let shown: Line = [];
-  for (const command of hinted.filter((one) => one !== help)) {
-    const longer = joined([shown.length > 0 && shown, hintLine(command)], "  ");
-    if (widthOf(longer) + (end ? widthOf(end) + 2 : 0) > width) break;
-    shown = longer;
-  }
-  return spread(shown, end, width);
+  const hints = hinted.filter((one) => one !== help).map((one) => hintLine(one));
+  return Array.from({ length: height }, (_, row) => {
+    const end = row === height - 1 && help && hintLine(help);
+    const room = width - (end ? widthOf(end) + 2 : 0);
+    const fitting = hints.findLastIndex((_, index) => widthOf(joined(hints.slice(0, index + 1), "  ")) <= room) + 1;
+    return spread(joined(hints.splice(0, fitting), "  "), end, width);
+  });
 }

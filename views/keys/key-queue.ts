@@ -87,17 +87,26 @@ export class KeyQueue {
     const input = this.#inputs.get(layers.topId);
     if (!key || !input || turn !== this.turn.get() || tasks.holding(layers.topId)) return;
     const command = commandFor(input.commands, key);
-    if (input.waiting && !input.onKey && command?.scope !== "everywhere") return;
+    const needsNothing = command?.scope === "everywhere" || key.name.startsWith("alt+");
+    if (input.waiting && !input.onKey && !needsNothing) return;
     this.#queue.shift();
     notice.set(undefined);
     const taken = input.onKey?.(key) ?? false;
     if (key.name === "ctrl+c" && !taken) this.#interrupt();
+    else if (key.name.startsWith("alt+") && !taken && !command) this.#splitAlt(key);
     else {
       this.#quitArmed = false;
       if (!taken && command?.disabled) notice.set({ kind: "warning", text: command.disabled });
       else if (!taken) command?.run?.();
     }
     this.#wake();
+  }
+
+  /** Esc with a key straight after it arrives as Alt with that key, which only text fields have a use for. */
+  #splitAlt({ name }: EditorKey): void {
+    const rest = name.slice("alt+".length);
+    const both = [{ name: "escape" }, rest.length === 1 ? { name: "text", text: rest } : { name: rest }];
+    this.#queue.unshift(...both.map((key) => ({ key, at: performance.now() })));
   }
 
   #interrupt(): void {

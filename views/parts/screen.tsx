@@ -3,7 +3,7 @@ import { type ReactElement, use } from "react";
 import type { WarehouseInfo } from "../../src/warehouse/warehouse.ts";
 import { filled } from "../draw/layout.ts";
 import { accent, bold, dim, joined, type Line, line, type Size, spread, toned, warning } from "../draw/line.ts";
-import { footerLine } from "../keys/commands.ts";
+import { footerLines } from "../keys/commands.ts";
 import { everywhereCommands } from "../keys/everywhere.ts";
 import type { Input } from "../keys/key-queue.ts";
 import { LayerContext, useInput, useShell } from "../shell/hooks.ts";
@@ -30,6 +30,11 @@ function headerLine(layers: readonly Layer[], info: WarehouseInfo | undefined, w
   return spread(line(toned("selected", bold(" yore ")), " ", joined(trail, dim(" › "))), line(where, " "), width);
 }
 
+/** A terminal that is tall but not wide has a second row for keys. */
+export function footerHeight(columns: number, rows: number): number {
+  return rows >= 36 && columns < 120 ? 2 : 1;
+}
+
 /** The frame of every screen: where you are, what `draw` gives, and the keys. */
 export function Screen({ draw, typing, ...input }: ScreenProps): ReactElement | null {
   const shell = useShell();
@@ -40,10 +45,11 @@ export function Screen({ draw, typing, ...input }: ScreenProps): ReactElement | 
   const commands = typing ? input.commands : [...input.commands, ...everywhereCommands(shell, input.commands)];
   useInput({ ...input, commands });
   if (!visible) return null;
-  const height = Math.max(1, rows - 2);
+  const footerSize = { width: width - 2, height: footerHeight(width, rows) };
+  const height = Math.max(1, rows - 1 - footerSize.height);
   const body = filled(draw({ width, height }), height);
-  const footer = top ? line(" ", footerLine(commands, width - 2)) : [];
-  const lines = [headerLine(layers, warehouse?.info, width), ...body, footer].slice(0, rows);
+  const footer = footerLines(top ? commands : [], footerSize).map((row) => line(" ", row));
+  const lines = [headerLine(layers, warehouse?.info, width), ...body, ...footer].slice(0, rows);
   return <Lines lines={top ? lines : lines.map(faded)} width={width} />;
 }
 

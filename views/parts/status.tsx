@@ -8,6 +8,7 @@ import type { Notice } from "../shell/shell.ts";
 import type { Task } from "../shell/tasks.ts";
 import { useWatched } from "../shell/watched.ts";
 import { Lines } from "./lines.tsx";
+import { footerHeight } from "./screen.tsx";
 
 const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const tickMs = 200;
@@ -49,5 +50,5 @@ export function Status(): ReactElement | null {
   if (lines.length === 0 || rows < 8) return null;
   const width = widest(lines) + 2;
   const block = lines.map((row) => padded(line(" ", row), width));
-  return <Lines lines={block} width={width} at={{ top: rows - 1 - lines.length, left: 2 }} />;
+  return <Lines lines={block} width={width} at={{ top: rows - footerHeight(columns, rows) - lines.length, left: 2 }} />;
 }

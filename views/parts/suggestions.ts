@@ -1,12 +1,12 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listTables } from "../../src/commands/tables.ts";
+import { expandHome } from "../../src/text/expand-home.ts";
 import { joinWords } from "../../src/text/words.ts";
 import { displayName } from "../../src/warehouse/sql.ts";
 import { among } from "../dialogs/form-state.ts";
 import { performRead } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
-import { expandHome } from "./home-path.ts";
 
 export async function tableSuggester(shell: Shell): Promise<(typed: string) => string[]> {
   const tables = await performRead(shell, "Reading the catalog", (context) => listTables(context, {}));

@@ -102,7 +102,7 @@ export function useGrid<Row>(settings: GridSettings<Row>): Grid<Row> {
       if (count === 0 && empty) return pane(frame, size, (inner) => centred(empty, inner));
       const room = size.width - 4 - gutterWidth;
       const placement = placeColumns(
-        { count: columns.length, pinned, wanted: widthOfColumn },
+        { count: columns.length, pinned, wanted: widthOfColumn, share: (index) => columns[index]?.share },
         room,
         column,
         first.current,

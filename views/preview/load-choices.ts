@@ -4,7 +4,7 @@ import { type Draft, draftTitle } from "../define/draft.ts";
 import { askForm } from "../dialogs/form.tsx";
 import type { FormField } from "../dialogs/form-state.ts";
 import { expandFiles, suggestFiles, tableSuggester } from "../parts/suggestions.ts";
-import type { LoadChoices } from "../shell/routes.ts";
+import type { LoadChoices, PlanRequest } from "../shell/routes.ts";
 import type { Shell } from "../shell/shell.ts";
 
 type Texts = Record<keyof LoadChoices, string | undefined>;
@@ -109,12 +109,14 @@ export async function askChoices(shell: Shell, draft: Draft, choices: LoadChoice
   });
 }
 
-export function openPreview(shell: Shell, draft: Draft, choices: LoadChoices = {}): void {
-  shell.layers.open({ screen: "preview", request: { kind: "load", draft, choices } });
+type Load = Omit<Extract<PlanRequest, { kind: "load" }>, "kind" | "choices">;
+
+export function openPreview(shell: Shell, load: Load, choices: LoadChoices = {}): void {
+  shell.layers.open({ screen: "preview", request: { ...load, kind: "load", choices } });
 }
 
 /** Asks for the time first, which spares planning a load for now that nobody wants. */
-export async function openBackfill(shell: Shell, draft: Draft): Promise<void> {
-  const choices = await askChoices(shell, draft, {});
-  if (choices) openPreview(shell, draft, choices);
+export async function openBackfill(shell: Shell, load: Load): Promise<void> {
+  const choices = await askChoices(shell, load.draft, {});
+  if (choices) openPreview(shell, load, choices);
 }

@@ -14,7 +14,7 @@ import { failureLines } from "../parts/failure.ts";
 import { nextDay } from "../parts/practice.ts";
 import { Screen } from "../parts/screen.tsx";
 import { LayerContext, useShell } from "../shell/hooks.ts";
-import type { PlanRequest, Screens } from "../shell/routes.ts";
+import type { LoadChoices, PlanRequest, Screens } from "../shell/routes.ts";
 import { askChoices } from "./load-choices.ts";
 import { apply, applyObstacle, chooseNewColumns, leaveOutAll, planNotices } from "./plan-actions.ts";
 import { problemDigest, summaryLines } from "./summary-lines.ts";
@@ -41,10 +41,21 @@ export function Preview(props: Screens["preview"]): ReactElement {
   const recover = useEffectEvent(() => void state.replan(planLostNotice));
   useEffect(() => (isLost ? recover() : undefined), [isLost]);
 
+  function planAfresh(changes: { readonly draft: Draft } | { readonly choices: LoadChoices }): void {
+    if (load) setRequest({ ...load, ...changes });
+    if (summary?.leftOut)
+      shell.notice.set({ kind: "warning", text: "This is a new plan: keys left out by hand are back in." });
+  }
   function setDraft(draft: Draft | undefined): void {
     if (!load || !draft) return;
     keepDraft(shell, draft);
-    setRequest({ ...load, draft });
+    load.onDraft?.(draft);
+    if (draft.yaml === load.draft.yaml) setRequest({ ...load, draft });
+    else planAfresh({ draft });
+  }
+  async function askOptions(): Promise<void> {
+    const choices = load && (await askChoices(shell, load.draft, load.choices));
+    if (choices) planAfresh({ choices });
   }
   async function applyNow(ready: Planned): Promise<void> {
     const receipt = await apply(shell, ready);
@@ -65,8 +76,7 @@ export function Preview(props: Screens["preview"]): ReactElement {
   function planCommands(ready: Planned): Command[] {
     const { blockers, guards, missingRights, newColumns } = ready.plan.summary;
     const [warnings, notices] = [[...missingRights, ...guards], planNotices(ready)];
-    const suggest = (options: LoadOptions): void =>
-      load && setRequest({ ...load, choices: { ...load.choices, ...options } });
+    const suggest = (options: LoadOptions): void => planAfresh({ choices: { ...load?.choices, ...options } });
     const problems = (): void => shell.layers.open({ screen: "blockers", blockers, warnings, notices, suggest });
     const { change, scope } = browser;
     const whole = "An undo is always whole.";
@@ -98,14 +108,9 @@ export function Preview(props: Screens["preview"]): ReactElement {
   }
   const commands = [
     ...(planned ? planCommands(planned) : []),
+    ...bind("preview", { options: load && askOptions }),
     ...browser.commands,
     ...bind("preview", {
-      options:
-        load &&
-        (async () => {
-          const choices = await askChoices(shell, load.draft, load.choices);
-          if (choices) setRequest({ ...load, choices });
-        }),
       sql: planned && (() => showSql(shell, "The SQL of this plan", planned.plan.sql())),
       define: load && (() => shell.layers.open({ screen: "define", draft: load.draft }, ["preview", "define"])),
       save:
@@ -118,7 +123,10 @@ export function Preview(props: Screens["preview"]): ReactElement {
     if (!planned || !summary) {
       const title = request.kind === "load" ? draftTitle(request.draft) : request.history.target;
       const ways = load
-        ? [hintLine(bindings.preview.define, "edit the definition"), hintLine(bindings.preview.options)]
+        ? [
+            hintLine(bindings.preview.define, "edit the definition"),
+            hintLine(bindings.preview.options, "time and scope"),
+          ]
         : [];
       return pane({ title }, { width, height }, (inner) =>
         state.error

@@ -1,11 +1,11 @@
 import { intervalText, rowCountsText } from "../../src/format/receipt.ts";
 import type { PlanSummary } from "../../src/history/plan/plan.ts";
-import { counted, formatCount } from "../../src/text/count.ts";
+import { counted } from "../../src/text/count.ts";
 import {
   accent,
+  atMost,
   bad,
   bold,
-  clip,
   dim,
   good,
   hanging,
@@ -24,7 +24,6 @@ import { hintLine } from "../keys/commands.ts";
 
 /** Both on one row if they fit, else one under the other. */
 function paired(left: Line, right: Line, width: number): Line[] {
-  if (right.length === 0) return [left];
   return widthOf(left) + widthOf(right) + 2 <= width ? [spread(left, right, width)] : [left, right];
 }
 
@@ -43,14 +42,14 @@ function pastLine(summary: PlanSummary): Line | false {
 
 /** What is loaded into what, when, and with which counts. */
 export function summaryLines(summary: PlanSummary, width: number): Line[] {
-  const { kind, source, target, createsTarget, layout, leftOut } = summary;
+  const { kind, source, target, createsTarget, layout } = summary;
   const route = kind === "undo" ? line(warning("Undo "), bold(source), dim(" of ")) : line(bold(source), accent(" → "));
   const note = joined([createsTarget && good("new table"), layout !== "standard" && dim(layout)], dim(", "));
   const past = pastLine(summary);
   return [
     ...paired(line(route, bold(target), note.length > 0 && line("  ", note)), line(intervalText(summary)), width),
-    ...paired(countsLine(summary.counts), leftOut > 0 ? bold(bad(`✗ ${formatCount(leftOut)} left out`)) : [], width),
-    ...(past ? wrapped(past, width).slice(0, 2) : []),
+    countsLine(summary.counts, width),
+    ...(past ? atMost(2, past, width) : []),
   ];
 }
 
@@ -65,13 +64,7 @@ export function problemDigest(summary: PlanSummary, notices: readonly string[], 
   const whole = entries.flatMap(({ mark, text }) => hanging(mark, wrapped(text, width - 2)));
   if (whole.length <= most) return whole;
   const share = Math.max(1, Math.floor((most - 1) / entries.length));
-  const short = entries.slice(0, most - 1).flatMap(({ mark, text }) => {
-    const rows = wrapped(text, width - 2);
-    return hanging(
-      mark,
-      [...rows.slice(0, share - 1), clip(rows.slice(share - 1).flat(), width - 2)].filter((row) => row.length > 0),
-    );
-  });
+  const short = entries.slice(0, most - 1).flatMap(({ mark, text }) => hanging(mark, atMost(share, text, width - 2)));
   return [
     ...short,
     line(

@@ -51,7 +51,7 @@ export function Runs({ history, draft }: Screens["runs"]): ReactElement {
           })),
       restate: !draft
         ? "Open the runs from a saved definition to restate one."
-        : run && (() => openPreview(shell, draft, { restate: run.run })),
+        : run && (() => openPreview(shell, { draft }, { restate: run.run })),
       filter: filter.start,
       copy: run && (() => copy(shell, textOf(run), "the run")),
     }),

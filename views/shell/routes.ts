@@ -15,7 +15,13 @@ export interface LoadChoices extends LoadOptions {
 }
 
 export type PlanRequest =
-  | { readonly kind: "load"; readonly draft: Draft; readonly choices: LoadChoices }
+  | {
+      readonly kind: "load";
+      readonly draft: Draft;
+      readonly choices: LoadChoices;
+      /** Hears when the preview changes or saves the definition. */
+      onDraft?(draft: Draft): void;
+    }
   | { readonly kind: "undo"; readonly history: HistoryOptions };
 
 /** Rows to look at, and what can be done with them. */

@@ -1,7 +1,20 @@
 import { formatDuration, formatTime } from "../../src/format/time.ts";
 import type { Timeline, Version } from "../../src/history/read/timeline-model.ts";
 import { aligned } from "../draw/layout.ts";
-import { accent, bad, dim, good, joined, type Line, line, spaces, warning, widest } from "../draw/line.ts";
+import {
+  accent,
+  atMost,
+  bad,
+  dim,
+  good,
+  hanging,
+  joined,
+  type Line,
+  line,
+  spaces,
+  warning,
+  widest,
+} from "../draw/line.ts";
 import type { RecordField } from "../draw/record.ts";
 import { cellLine, changeLine } from "../draw/values.ts";
 
@@ -58,7 +71,9 @@ export function versionBlocks(timeline: Timeline, width: number, before?: Timeli
   return versions.map(({ to }, index) => {
     const next = versions[index + 1]?.from;
     const text = story(timeline, index);
-    const rows = isRoomy ? [line(facts[index], text)] : [line(facts[index]), line(spaces(3), text)];
+    const rows = isRoomy
+      ? [line(facts[index], text)]
+      : [line(facts[index]), ...hanging(spaces(3), index > 0 ? atMost(2, text, width - 6) : [text])];
     if (to === null || (next !== undefined && to >= next)) return { rows };
     return { rows, gap: bad("·  ", next ? `deleted for ${duration(to, next)}` : `deleted ${duration(to, now)} ago`) };
   });
