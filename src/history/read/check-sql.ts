@@ -3,6 +3,7 @@ import { comparableList, named, sameKey, stageAs, staged } from "../layout/compa
 import { flagIsSet, isLive } from "../layout/flag-sql.ts";
 import type { History } from "../layout/history.ts";
 import { type FlagRole, flagRoles, type Role } from "../layout/layouts.ts";
+import { earlierRows, periodFault } from "../layout/period-faults-sql.ts";
 import { endOf, forever, startOf, storedEndOf } from "../layout/period-sql.ts";
 
 /** The roles whose columns are judged, and shown with a finding's rows. */
@@ -13,25 +14,20 @@ export function judgedRoles(history: History): Role[] {
 /** Each row beside its neighbours in time, from one sort of the key and the technical columns. */
 export function neighboursSql(history: History): string {
   const { keyColumns, roles } = history;
-  const own = [
+  const [start, end, live] = [startOf(history, "t"), endOf(history, "t"), isLive(history, "t")];
+  const columns = [
     ...stageAs(keyColumns, named("t"), "k"),
-    `${startOf(history, "t")} AS start, ${endOf(history, "t")} AS stop, ${storedEndOf(history, "t")} AS stored_end`,
-    `${isLive(history, "t")} AS live`,
     ...judgedRoles(history).map((role) => `t.${ident(String(roles[role]?.name))} AS ${role}`),
-  ];
-  const tombstones = roles.is_deleted && (roles.reason_start || roles.reason_end);
-  const around = [
-    // The furthest end so far: a long period may overlap more than the next one.
-    "max(stop) OVER w AS reached",
-    "lead(start) OVER w AS next_start, lead(stop) OVER w AS next_stop",
-    tombstones
-      ? "lag(live) OVER w AS was_live, lead(live) OVER w AS stays_live"
+    `${start} AS start, ${end} AS stop, ${storedEndOf(history, "t")} AS stored_end, ${live} AS live`,
+    `${periodFault(history, "t", "w")} AS fault, max(${end}) OVER w AS reached`,
+    `lead(${start}) OVER w AS next_start, lead(${end}) OVER w AS next_stop`,
+    roles.is_deleted
+      ? `lag(${live}) OVER w AS was_live, lead(${live}) OVER w AS stays_live`
       : "true AS was_live, true AS stays_live",
   ];
   return `(
-    SELECT r.*, ${around.join(", ")} FROM (SELECT ${own.join(", ")} FROM ${qualified(history.name)} t) r
-    WINDOW w AS (PARTITION BY ${comparableList(keyColumns, staged("r", "k"))} ORDER BY start NULLS FIRST, stop
-      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+    SELECT ${columns.join(", ")} FROM ${qualified(history.name)} t
+    WINDOW w AS ${earlierRows(history, "t", comparableList(keyColumns, named("t")))}
   )`;
 }
 
@@ -51,7 +47,6 @@ export type Observation = Fault | "insert_after_update" | "touching" | "nearly_t
 export function observations(history: History): Record<Observation, string> {
   const { roles, period } = history;
   const open = `n.stop = ${forever(history)}`;
-  const openTwice = `${open} AND n.reached = ${forever(history)}`;
   const steps = period.type === "date" ? "1" : "'1 day', '1 second', '1 millisecond', '1 microsecond'";
   const gap = `CASE WHEN NOT ${open} AND isfinite(n.stop) AND isfinite(n.next_start) THEN n.next_start - n.stop END`;
   const nearlyBefore = `CASE WHEN isfinite(n.reached) AND isfinite(n.start) THEN n.start - n.reached END IN (${steps})`;
@@ -65,11 +60,11 @@ export function observations(history: History): Record<Observation, string> {
     WHEN ${nearlyAfter} THEN (n.reason_end::text IN ('U', 'D')) IS NOT TRUE
     ELSE n.reason_end::text IS DISTINCT FROM 'D' END`;
   return {
-    missing_start: "n.start IS NULL",
-    negative_period: "n.stop < n.start",
-    empty_period: "n.stop = n.start",
-    open_twice: openTwice,
-    overlap: `n.start < n.stop AND n.start < n.reached AND NOT (${openTwice})`,
+    missing_start: "n.fault = 'no start'",
+    negative_period: "n.fault = 'negative'",
+    empty_period: "n.fault = 'empty'",
+    open_twice: "n.fault = 'open twice'",
+    overlap: "n.fault = 'overlap'",
     first_is_tombstone: "NOT n.live AND n.reached IS NULL",
     wrong_flag: anyOf([
       wrongFlag(history, "is_current", `${open} AND n.live`),

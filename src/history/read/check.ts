@@ -104,6 +104,6 @@ function rowsOf(history: History, fault: Fault, condition: string): Rows {
     fields: [...keyColumns.map(fieldOf), ...technical.map((name) => ({ name, numeric: false }))],
     sql: `SELECT ${[...keyColumns.map(key), "n.start", "n.stored_end", ...judged.map((role) => `n.${role}`)].join(", ")}
       FROM ${neighboursSql(history)} n WHERE (${condition}) OR (${partners[fault] ?? "false"})
-      ORDER BY ${comparableList(keyColumns, key)}, n.start NULLS FIRST, n.stop`,
+      ORDER BY ${comparableList(keyColumns, key)}, n.start, n.stop`,
   });
 }

@@ -2,8 +2,8 @@ import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { displayName, ident, isoTime, literal, qualified } from "../../warehouse/sql.ts";
 import type { Cell, Connection } from "../../warehouse/warehouse.ts";
-import { exactText } from "../changes/staged-changes.ts";
-import { differs, keyIs, named, type Side, stageAs, staged } from "../layout/compare-sql.ts";
+import { textArray } from "../changes/staged-changes.ts";
+import { differs, keyIs, named, stageAs, staged } from "../layout/compare-sql.ts";
 import { isLive } from "../layout/flag-sql.ts";
 import type { History } from "../layout/history.ts";
 import type { Role } from "../layout/layouts.ts";
@@ -71,10 +71,6 @@ function reasons(
     reasonStart: start === "I" || start === "U" ? start : continues ? "U" : "I",
     reasonEnd: version.to === null ? null : end === "U" || end === "D" ? end : isContinued ? "U" : "D",
   };
-}
-
-export function textArray(columns: readonly Column[], side: Side): string {
-  return `ARRAY[${columns.map((column, index) => exactText(side(column, index))).join(", ")}]::text[]`;
 }
 
 /** The version before comes as one composite: column by column, a wide table would pass PostgreSQL's limit. */

@@ -1,15 +1,15 @@
 /** Histories that yore wrote, so that the ledger tells who and when. */
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { applyUnattended } from "../../../src/commands/apply.ts";
 import { asOf } from "../../../src/commands/asof.ts";
 import { check } from "../../../src/commands/check.ts";
 import { diff, runChanges } from "../../../src/commands/diff.ts";
 import { runs } from "../../../src/commands/runs.ts";
-import { timeline } from "../../../src/commands/timeline.ts";
+import { findKeys, timeline } from "../../../src/commands/timeline.ts";
 import { undoUnattended } from "../../../src/commands/undo.ts";
 import { parseDefinitions } from "../../../src/definition/parse.ts";
 import { layoutNames } from "../../../src/history/layout/layouts.ts";
-import { useDatabase } from "../../support/database.ts";
+import { connectTo, execAt, postgresBin, startServer, useDatabase } from "../../support/database.ts";
 
 const db = useDatabase();
 
@@ -105,4 +105,25 @@ test("a role with no ledger, no TEMP and a read-only session can read all but th
   const list = await (await diff(context, history, "2024-01-01", "now")).changes.list(context);
   expect([list.count, await list.page(context, 1, 5)]).toMatchObject([2, [{ kind: "inserted", key: ["2"] }]]);
   await expect(runs(context, history)).rejects.toThrow(`GRANT SELECT ON ${schema}.yore_runs TO ${role.name}`);
+});
+
+test.skipIf(!postgresBin)("a standby serves every reading command", async () => {
+  const primary = await startServer();
+  onTestFinished(() => primary.stop());
+  await execAt(
+    primary.url,
+    `CREATE TABLE h (id int, tier text, valid_from date, valid_to date, UNIQUE (id, valid_from));
+     INSERT INTO h VALUES (1, 'a', '2024-01-01', '2024-02-01'), (1, 'b', '2024-02-01', NULL)`,
+  );
+  const standby = await startServer({ standbyOf: primary });
+  onTestFinished(() => standby.stop());
+  const context = db.context({ warehouse: await connectTo(standby.url) });
+  onTestFinished(() => context.warehouse.close());
+  const history = { target: "h" };
+  expect((await timeline(context, history, ["1"])).versions).toHaveLength(2);
+  expect((await findKeys(context, history, "a")).matches).toHaveLength(1);
+  expect(await (await asOf(context, history, "now")).page(context, 0, 9)).toEqual([["1", "b"]]);
+  expect((await check(context, history)).findings).toEqual([]);
+  const list = await (await diff(context, history, "2024-01-01", "now")).changes.list(context);
+  expect(await list.page(context, 0, 9)).toMatchObject([{ old: ["a"], new: ["b"] }]);
 });
