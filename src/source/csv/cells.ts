@@ -21,7 +21,7 @@ export interface Batch {
 
 export async function* readCells(file: PlacedFile, columns: readonly Column[], utc: boolean): AsyncGenerator<Batch> {
   const { decimal, dateOrder } = file.options;
-  const style = { decimal, dateOrder, utc, commaSeparated: file.header.separator?.trim() === "," };
+  const style = { decimal, dateOrder, utc, commaSeparated: file.header.separator === "," };
   const readers = columns.map((column, index) => ({
     read: cellReader(column, style),
     place: file.places[index] ?? -1,

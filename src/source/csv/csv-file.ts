@@ -3,6 +3,7 @@ import type { CsvOptions } from "../../definition/definition.ts";
 import { counted, formatCount } from "../../text/count.ts";
 import { countOf, readText, refuseAt } from "./file-text.ts";
 import { findHeader, type Header, searchedCharacters } from "./header.ts";
+import { unpad } from "./padding.ts";
 
 const maxRecordCharacters = 10_000_000;
 const quotingFix = 'Put double quotes round a cell that holds a separator, a line break or a quote, and write " as "".';
@@ -42,7 +43,7 @@ export async function* readRecords(file: CsvFile): AsyncGenerator<Records> {
     refuseAt(`${file.path}:${line}`, { code, cause, fix: quotingFix });
 
   for await (const text of textAfterHeader(file)) {
-    pending += text;
+    pending = file.header.padded ? unpad(pending + text, separator) : pending + text;
     // Whole lines only, so that a quote at the end of a piece is never judged without what follows it.
     const whole = pending.slice(0, pending.lastIndexOf(newline) + 1);
     const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(whole, 0, true);

@@ -2,6 +2,7 @@ import Papa from "papaparse";
 import { suggestNearest } from "../../text/nearest.ts";
 import { matchColumn } from "../../warehouse/catalog/column-name.ts";
 import { refuseAt } from "./file-text.ts";
+import { isPadded } from "./padding.ts";
 
 const separators = [",", ";", "\t", "|"];
 /** The header is looked for among this many lines, within this much text. */
@@ -17,6 +18,8 @@ export interface Header {
   readonly names: readonly string[];
   /** Undefined where the header has one cell, which does not tell it. */
   readonly separator: string | undefined;
+  /** A space follows each separator. */
+  readonly padded: boolean;
   /** A CR before a LF is taken off each row, so that a file may mix the two endings. */
   readonly newline: "\n" | "\r";
   readonly line: number;
@@ -68,8 +71,9 @@ function* possibleRows(text: string, rename: Rename): Generator<Header> {
       const end = start + row.length;
       const cells = row.cells.map((cell) => cell.trim());
       const names = cells.map((cell) => matchColumn(renames, cell)?.column ?? cell);
-      const separator = cells.length > 1 ? withSpace(mark, row.cells, text.slice(end), newline) : undefined;
-      return [{ cells, names, separator, newline, line, end }];
+      const separator = cells.length > 1 ? mark : undefined;
+      const padded = cells.length > 1 && isPadded(mark, row.cells, text.slice(end, end + rowReach));
+      return [{ cells, names, separator, padded, newline, line, end }];
     });
     yield* rows.sort((a, b) => width(b) - width(a));
   }
@@ -83,15 +87,6 @@ function firstRow(
   const parser = new Papa.Parser({ delimiter, newline, preview: 1, fastMode: false });
   const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(text + newline, 0, true);
   return data[0] && errors.length === 0 ? { cells: data[0], length: meta.cursor } : undefined;
-}
-
-/** Where a space follows every separator of the header and of the first row, it is part of the separator. */
-function withSpace(mark: string, header: readonly string[], below: string, newline: Header["newline"]): string {
-  if (!header.slice(1).every((cell) => cell.startsWith(" "))) return mark;
-  const spaced = `${mark} `;
-  return firstRow(below.slice(0, rowReach).trimStart(), spaced, newline)?.cells.length === header.length
-    ? spaced
-    : mark;
 }
 
 /** A spreadsheet pads a title with empty cells, which make it no wider. */

@@ -52,6 +52,13 @@ describe("rows", () => {
     expect(source.rows.map(([, value]) => value)).toEqual(cells);
   });
 
+  test("a space after a separator is dropped, but not inside quotes", async () => {
+    expect((await read('id, a, b\r\n, x,"big, red"\r\n"2, 3", 5" y, " z"\r\n')).rows).toEqual([
+      [null, "x", "big, red"],
+      ["2, 3", '5" y', " z"],
+    ]);
+  });
+
   test("spaces in the header alone are not part of the separator", async () => {
     expect((await read("id, a, b\n1, x,y\n")).rows).toEqual([["1", " x", "y"]]);
   });
