@@ -52,11 +52,14 @@ async function run(argv: readonly string[], output: Stdio): Promise<number> {
   }
 }
 
-const argv = process.argv.slice(2);
-const output = new Stdio();
-try {
-  process.exitCode = await run(argv, output);
-} catch (error) {
-  process.exitCode = 1;
-  await printRefusal(output, error, { json: argv.includes("--json") });
+async function main(argv: readonly string[]): Promise<void> {
+  const output = new Stdio();
+  try {
+    process.exitCode = await run(argv, output);
+  } catch (error) {
+    process.exitCode = 1;
+    await printRefusal(output, error, { json: argv.includes("--json") });
+  }
 }
+
+void main(process.argv.slice(2));

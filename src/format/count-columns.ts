@@ -1,17 +1,27 @@
-import { type Counts, changeKinds } from "../history/changes/change.ts";
+import { type ChangeKind, type Counts, changeKinds } from "../history/changes/change.ts";
 import { formatCount } from "../text/count.ts";
 import type { GridCell, GridColumn } from "./grid.ts";
 import { kindMarks, type Style } from "./style.ts";
 
-export const countColumns: readonly GridColumn[] = changeKinds.map((kind) => ({
-  title: kindMarks[kind].word,
-  right: true,
-}));
+interface CountColumns {
+  readonly columns: readonly GridColumn[];
+  cells(counts: Counts): GridCell[];
+}
 
-/** A load's counts under `countColumns`. */
-export function countCells(counts: Counts, style: Style): GridCell[] {
-  return changeKinds.map((kind) => ({
-    text: formatCount(counts[kind]),
-    paint: style[counts[kind] > 0 ? kindMarks[kind].colour : "dim"],
-  }));
+/** Few histories have in-place columns, so that count shows only where there is one. */
+export function kindsIn(all: readonly Counts[]): ChangeKind[] {
+  return changeKinds.filter((kind) => kind !== "inplace" || all.some(({ inplace }) => inplace > 0));
+}
+
+/** The counts of several loads, as columns of a table. */
+export function countColumns(all: readonly Counts[], style: Style): CountColumns {
+  const kinds = kindsIn(all);
+  return {
+    columns: kinds.map((kind) => ({ title: kindMarks[kind].word, right: true })),
+    cells: (counts) =>
+      kinds.map((kind) => ({
+        text: formatCount(counts[kind]),
+        paint: style[counts[kind] > 0 ? kindMarks[kind].colour : "dim"],
+      })),
+  };
 }

@@ -1,14 +1,13 @@
-import { type Counts, changeKinds } from "../history/changes/change.ts";
+import type { Counts } from "../history/changes/change.ts";
 import { formatCount } from "../text/count.ts";
+import { kindsIn } from "./count-columns.ts";
 import { kindMarks, plain, type Style } from "./style.ts";
 
 /** `+ 120 new   ~ 4,031 changed   - 17 deleted   995,829 unchanged` */
 export function countsText(counts: Counts, style: Style = plain): string {
-  const parts = changeKinds
-    .filter((kind) => kind !== "inplace" || counts.inplace > 0)
-    .map((kind) => {
-      const { sign, word, colour } = kindMarks[kind];
-      return style[counts[kind] > 0 ? colour : "dim"](`${sign} ${formatCount(counts[kind])} ${word}`);
-    });
+  const parts = kindsIn([counts]).map((kind) => {
+    const { sign, word, colour } = kindMarks[kind];
+    return style[counts[kind] > 0 ? colour : "dim"](`${sign} ${formatCount(counts[kind])} ${word}`);
+  });
   return [...parts, style.dim(`${formatCount(counts.unchanged)} unchanged`)].join("   ");
 }

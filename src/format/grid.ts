@@ -16,7 +16,7 @@ export type GridRow = readonly (GridCell | string)[];
 
 const gap = "  ";
 /** A column is not squeezed below this to make a table fit. */
-const narrowest = 14;
+const narrowest = 16;
 /** Where nothing is cut, one long value does not widen its whole column past this. */
 const widest = 80;
 

@@ -1,8 +1,8 @@
 import type { PlanSummary } from "../history/plan/plan.ts";
-import { counted, formatCount } from "../text/count.ts";
+import { counted } from "../text/count.ts";
 import { printable } from "./cell.ts";
 import { type ChangesOverview, changesLines } from "./changes-text.ts";
-import { countCells, countColumns } from "./count-columns.ts";
+import { countColumns } from "./count-columns.ts";
 import { gridLines, indented, inset } from "./grid.ts";
 import { lines, type Page } from "./output.ts";
 import { intervalText, rowCountsText } from "./receipt.ts";
@@ -15,14 +15,15 @@ function heading(summary: PlanSummary, { style }: Page): string {
 }
 
 function loadLines({ loads, timeZone }: PlanSummary, page: Page): string[] {
+  const tally = countColumns(loads, page.style);
   const hasFiles = loads.some(({ file }) => file !== undefined);
   const rows = loads.map((load) => [
     ...(hasFiles ? [printable(load.file ?? "")] : []),
     formatTime(load.at, timeZone),
     load.until === null ? "open" : formatTime(load.until, timeZone),
-    ...countCells(load, page.style),
+    ...tally.cells(load),
   ]);
-  const columns = [...(hasFiles ? [{ title: "file" }] : []), { title: "from" }, { title: "until" }, ...countColumns];
+  const columns = [...(hasFiles ? [{ title: "file" }] : []), { title: "from" }, { title: "until" }, ...tally.columns];
   return gridLines(columns, rows, page);
 }
 
@@ -32,7 +33,8 @@ function facts(summary: PlanSummary): string[] {
     createsTarget && `Creates the target, in the ${layout} layout.`,
     where !== null && `Only keys where ${printable(where)}.`,
     leftOut > 0 && `${counted(leftOut, "key")} left out.`,
-    presentChanges !== null && `The present changes for ${formatCount(presentChanges)} of the keys.`,
+    presentChanges === 0 && "The present does not change.",
+    (presentChanges ?? 0) > 0 && `The present changes for ${counted(presentChanges ?? 0, "key")}.`,
     blockers.length === 0 && (writes ? `${rowCountsText(rows)}.` : "Nothing to write."),
   ].filter((fact) => fact !== false);
 }

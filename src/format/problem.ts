@@ -1,8 +1,7 @@
 import { describeProblem, type Problem, type Refusal } from "../refusal.ts";
 import { redactPasswords } from "../text/redact.ts";
 import { printableLines } from "./cell.ts";
-import { lines } from "./output.ts";
-import type { Style } from "./style.ts";
+import { lines, type Page } from "./output.ts";
 
 /** A problem with some of the rows concerned, ready to print. */
 export interface ShownProblem extends Problem {
@@ -10,21 +9,31 @@ export interface ShownProblem extends Problem {
   readonly suggestion?: object;
 }
 
-/** Messages quote data and what was typed. */
-function safe(text: string): string {
-  return printableLines(redactPasswords(text.trimEnd())).replaceAll("\n", "\n  ");
+/** Broken at spaces, by length rather than by measured width, which is too slow to load for a notice. */
+function broken(line: string, width: number): string {
+  if (line.length <= width || width < 20 || line.startsWith("LINE ")) return line;
+  return line.replace(new RegExp(`(.{1,${width}}|\\S+)(?: +|$)`, "g"), "$1\n").trimEnd();
 }
 
-export function problemText({ cause, fix, evidence }: ShownProblem, style: Style): string {
+/** Messages quote data and what was typed. Lines after the first are indented to clear the mark. */
+function message(text: string, { width }: Page): string {
+  const safe = printableLines(redactPasswords(text.trimEnd())).split("\n");
+  return safe
+    .map((line) => broken(line, width - 3))
+    .join("\n")
+    .replaceAll("\n", "\n  ");
+}
+
+export function problemText({ cause, fix, evidence }: ShownProblem, page: Page): string {
   return lines([
-    `${style.red("✗")} ${safe(cause)}`,
+    `${page.style.red("✗")} ${message(cause, page)}`,
     ...(evidence?.lines ?? []).map((line) => `    ${line}`),
-    ...(fix === "" ? [] : [`  ${safe(fix)}`]),
+    ...(fix === "" ? [] : [`  ${message(fix, page)}`]),
   ]);
 }
 
-export function noticeText(notice: string, style: Style): string {
-  return `${style.yellow("!")} ${safe(notice)}\n`;
+export function noticeText(notice: string, page: Page): string {
+  return `${page.style.yellow("!")} ${message(notice, page)}\n`;
 }
 
 export function problemJson(problem: ShownProblem): object {

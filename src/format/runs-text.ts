@@ -3,7 +3,7 @@ import type { Run } from "../history/ledger/run.ts";
 import { counted } from "../text/count.ts";
 import { bar } from "./bar.ts";
 import { printable } from "./cell.ts";
-import { countCells, countColumns } from "./count-columns.ts";
+import { countColumns } from "./count-columns.ts";
 import { gridLines, untitled } from "./grid.ts";
 import { lines, type Page } from "./output.ts";
 import { formatTime } from "./time.ts";
@@ -29,11 +29,15 @@ export function runsText(target: string, runs: readonly Run[], page: Page): stri
   if (runs.length === 0) return lines([`${printable(target)} has no runs.`]);
   const largest = runs.reduce((most, run) => Math.max(most, changesOf(run)), 0);
   const time = (iso: string): string => formatTime(iso, "UTC").slice(0, 16);
+  const tally = countColumns(
+    runs.map(({ counts }) => counts),
+    style,
+  );
   const roomy = page.width >= 110;
   const rows = runs.map((run) => [
     String(run.run),
     time(run.at),
-    ...countCells(run.counts, style),
+    ...tally.cells(run.counts),
     { text: bar(changesOf(run), largest, 6), paint: style.blue },
     ...(roomy ? [{ text: `${time(run.recordedAt)} by ${printable(run.recordedBy)}`, paint: style.dim }] : []),
     printable(remarks(run)),
@@ -42,7 +46,7 @@ export function runsText(target: string, runs: readonly Run[], page: Page): stri
   const columns = [
     { title: "run", right: true },
     { title: "at (UTC)" },
-    ...countColumns,
+    ...tally.columns,
     untitled,
     ...recorded,
     untitled,

@@ -7,16 +7,16 @@ import { formatDuration, formatTime } from "./time.ts";
 
 export function sessionsText(sessions: readonly SessionSummary[], page: Page): string {
   if (sessions.length === 0) return lines(["No sessions."]);
-  const rows = sessions.map((session) => [
-    String(session.id),
-    formatTime(session.startedAt, "UTC").slice(0, 16),
-    session.kind,
-    { text: printable(session.connection?.replace(/^\w+:\/\//, "") ?? ""), paint: page.style.dim },
-    String(session.runs),
-    printable(session.firstCommand?.replace(/\s+/g, " ") ?? "") +
-      (session.commands > 1 ? ` (+${session.commands - 1})` : ""),
+  const roomy = page.width >= 110;
+  const rows = sessions.map(({ id, startedAt, kind, connection, runs, firstCommand, commands }) => [
+    String(id),
+    formatTime(startedAt, "UTC").slice(0, 16),
+    kind,
+    ...(roomy ? [{ text: printable(connection?.replace(/^\w+:\/\//, "") ?? ""), paint: page.style.dim }] : []),
+    String(runs),
+    printable(firstCommand?.replace(/\s+/g, " ").slice(0, 200) ?? "") + (commands > 1 ? ` (+${commands - 1})` : ""),
   ]);
-  const titles = ["id", "started (UTC)", "kind", "connection", "runs", "commands"];
+  const titles = ["id", "started (UTC)", "kind", ...(roomy ? ["connection"] : []), "runs", "commands"];
   const columns = titles.map((title) => ({ title, right: title === "id" || title === "runs" }));
   return lines(gridLines(columns, rows, page));
 }

@@ -25,7 +25,7 @@ export async function check(call: Call): Promise<number> {
       await output.write(jsonLine({ target, status, errors, notices, repair_sql: repairSql ?? null }));
     } else if (sound) await output.write(`${output.style.green("✓")} ${printable(target)} has no faults.\n`);
     else {
-      await output.write(findings.map((finding) => problemText(finding, output.style)).join(""));
+      await output.write(findings.map((finding) => problemText(finding, output)).join(""));
       if (repairSql !== undefined) await printSql(output, `\n${repairSql}`);
     }
     printNotices(output, notices);

@@ -17,6 +17,7 @@ test("define, plan, apply and undo, as a script reads them", async () => {
   const line = { target, at: "2024-02-01T00:00:00.000000Z", until: null, ...counts, rows, notices: [] };
   expect(await run("plan mine --at 2024-02-01 --json --exit-code")).toMatchObject({
     code: 2,
+    stderr: "",
     json: [{ ...line, status: "planned", changed_columns: { tier: 1 } }],
   });
   expect(await run("apply mine --at 2024-02-01 --json --yes")).toMatchObject({

@@ -5,7 +5,7 @@ import type { TestDatabase } from "../support/database.ts";
 
 /** A folder with the definition `customer`, its source of three rows in a fresh schema, and a session store of its own. */
 export async function newProject(db: TestDatabase) {
-  const env = { DATABASE_URL: db.url, NO_COLOR: "", FORCE_COLOR: "" };
+  const env = { DATABASE_URL: db.url, NO_COLOR: undefined, FORCE_COLOR: undefined };
   const schema = await db.schema();
   const [source, target] = [`${schema}.customer`, `${schema}.history`];
   await db.exec(`

@@ -72,7 +72,7 @@ describe.runIf(realServer)("on a history of two runs", () => {
     expect((await run("runs customer --limit 1 --json")).json).toMatchObject([
       { run: 2, run_id: "900", at: february, updated: 1 },
     ]);
-    expect((await run("runs customer")).stdout).toMatch(/ 2 +2024-02-01 +1 +1 +1 +0 .* id 900\n +1 +2024-01-01 +3 /);
+    expect((await run("runs customer")).stdout).toMatch(/ 2 +2024-02-01 +1 +1 +1 .* id 900\n +1 +2024-01-01 +3 /);
   });
 
   test("check exits 1 on a fault, with SQL that repairs it", async () => {

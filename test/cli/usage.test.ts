@@ -34,7 +34,9 @@ test.each([
 });
 
 test("a usage error exits 1, honours --json, and repeats no password", async () => {
-  const { code, stdout, stderr } = await yore(["postgres://ana:s3cret@db/dwh", "--json"]);
+  const { code, stdout, stderr } = await yore(["postgres://ana:s3cret@db/dwh", "--json"], {
+    env: { NO_COLOR: "1", FORCE_COLOR: undefined },
+  });
   expect([code, JSON.parse(stdout)]).toMatchObject([
     1,
     { status: "refused", errors: [{ code: "usage", retryable: false }] },
