@@ -1,3 +1,4 @@
+import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -10,7 +11,7 @@ const substitutes = {
   setup(bundler) {
     // Ink measures every row of every frame, and string-width would take half the frame's time.
     bundler.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
-      importer.startsWith(join(root, "node_modules")) ? { path: join(root, "views/draw/width.ts") } : undefined,
+      importer.includes("node_modules", root.length) ? { path: join(root, "views/draw/width.ts") } : undefined,
     );
     // Optional parts of Ink and pg that yore never uses.
     bundler.onResolve({ filter: /^(react-devtools-core|ws|pg-native|pg-cloudflare)$/ }, ({ path }) => ({
@@ -21,33 +22,67 @@ const substitutes = {
   },
 };
 
-/** ES modules split at each dynamic import, so that a command loads only what it uses. */
+/** Turns each import of one of Node's own modules into a require at the place of first use. */
+const requireBuiltins = {
+  name: "require-builtins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[\w:/]+$/ }, ({ path, kind }) =>
+      isBuiltin(path) && kind !== "require-call" ? { path, namespace: "builtin" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = require("${path}");`,
+    }));
+  },
+};
+
+const common = {
+  absWorkingDir: root,
+  bundle: true,
+  // The only format with top-level await, which Ink needs.
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  define: {
+    "process.env.NODE_ENV": '"production"',
+    // Without a navigator, pg looks for Cloudflare by making a Response, which loads all of fetch.
+    "navigator.userAgent": '"Node.js"',
+    navigator: "{}",
+  },
+  logLevel: "warning",
+};
+
+/** Writes each entry point as one ES module. */
 export function bundle(entryPoints, outdir) {
   return build({
-    absWorkingDir: root,
+    ...common,
     entryPoints,
     outdir,
     outExtension: { ".js": ".mjs" },
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
     // PGlite finds its WebAssembly beside its own files.
     external: ["@electric-sql/pglite"],
-    define: {
-      "process.env.NODE_ENV": '"production"',
-      // Without a navigator, pg looks for Cloudflare by making a Response, which loads all of fetch.
-      "navigator.userAgent": '"Node.js"',
-      navigator: "{}",
-    },
     // The CommonJS packages in the bundle require Node's own modules.
     banner: { js: 'import{createRequire as requireFrom}from"node:module";const require=requireFrom(import.meta.url);' },
     plugins: [substitutes],
-    metafile: true,
-    logLevel: "warning",
   });
+}
+
+/**
+ * The source of one function of `require` and `import.meta`: V8 can cache the code of that, but not of a module.
+ * What is imported dynamically, such as Ink, still runs only when it is asked for.
+ */
+export async function bundleAsFunction(entryPoint) {
+  const { outputFiles, metafile } = await build({
+    ...common,
+    entryPoints: [entryPoint],
+    define: { ...common.define, "import.meta": "importMeta" },
+    banner: { js: '(async function(require,importMeta){"use strict";' },
+    footer: { js: "})" },
+    plugins: [substitutes, requireBuiltins],
+    metafile: true,
+    write: false,
+  });
+  return { source: outputFiles[0].text, inputs: Object.keys(metafile.inputs) };
 }
