@@ -1,11 +1,11 @@
-import type { PlanSummary } from "../history/plan/plan.ts";
+import type { Plan, Receipt } from "../history/plan/plan.ts";
 import { asRefusal } from "../refusal.ts";
 import type { Context, Outcome } from "./context.ts";
 
 export type Attempt = Pick<Outcome, "action" | "target" | "definition">;
 
 /** Runs a plan, apply or undo, and notes in the session's history how it ended. */
-export async function recorded<T extends { readonly summary: PlanSummary; readonly run?: number }>(
+export async function recorded<T extends Plan | Receipt>(
   context: Context,
   attempt: Attempt,
   work: () => Promise<T>,
@@ -16,8 +16,9 @@ export async function recorded<T extends { readonly summary: PlanSummary; readon
   try {
     const result = await work();
     const { skipped, blockers, counts } = result.summary;
-    const done = result.run === undefined ? "planned" : "applied";
-    record({ outcome: blockers[0]?.code ?? (skipped ? "skipped" : done), run: result.run, counts });
+    const run = "milliseconds" in result ? result.run : undefined;
+    const done = run === undefined ? "planned" : "applied";
+    record({ outcome: blockers[0]?.code ?? (skipped ? "skipped" : done), run, counts });
     return result;
   } catch (error) {
     record({ outcome: asRefusal(error).problems[0]?.code ?? "failed" });

@@ -69,5 +69,11 @@ FROM (
 ) r GROUP BY key_id`,
     ["key_id", "fault", "unsettled"],
   );
+  // A key that is open twice was compared twice, and is to count once.
+  const faulty = `(SELECT c.* FROM ${keys} c JOIN ${name} USING (key_id) WHERE fault IS NOT NULL)`;
+  if ((await stage.db.query(`SELECT FROM ${name} WHERE fault IS NOT NULL LIMIT 1`)).rowCount > 0) {
+    const twins = matchKey(key, staged("c", "k"), staged("first", "k"));
+    await stage.run(`DELETE FROM ${keys} c USING ${faulty} first WHERE ${twins} AND c.key_id > first.key_id`);
+  }
   return name;
 }

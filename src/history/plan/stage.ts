@@ -46,6 +46,14 @@ export interface Staged {
   readonly count: number;
 }
 
+/**
+ * A subquery that the server works out by itself. Merged into a larger query, a join of two wide tables could hand on
+ * both sides' columns, and a row in memory holds 1,664 at most.
+ */
+export function fenced(select: string): string {
+  return `(${select} OFFSET 0)`;
+}
+
 /** A value was rejected, as opposed to the statement or the connection failing. */
 export function isValueError(error: unknown): error is SqlError {
   return error instanceof SqlError && /^2[23]/.test(error.sqlState);

@@ -59,7 +59,7 @@ export function createIndexesSql({ target, keyColumns }: Load, serverVersion: nu
     modern
       ? index(true, "open_key", `${byKey(valid_to)} NULLS NOT DISTINCT`)
       : index(true, "open_key", `(${boxed.join(", ")}) WHERE ${isOpen(target, ident(target.name.name))}`),
-    ...(keyAndStart || !modern ? [index(keyAndStart, "key", byKey(valid_from))] : []),
+    ...(keyAndStart || !modern ? [index(true, "key", byKey(valid_from))] : []),
     ...(target.layout.index === "current_hash" && hash_key && is_current
       ? [index(false, "current_key", `(${ident(hash_key.name)}) WHERE ${currentSql(target, is_current)}`)]
       : []),

@@ -11,6 +11,7 @@ import type { Schedule } from "../time/schedule.ts";
 export function definitionBlockers(load: Load, openEnd: string | null): Blocker[] {
   return [
     ...unfitTarget(load),
+    ...unindexableKey(load),
     ...roleClashes(load),
     ...newColumns(load),
     ...unfillableRoles(load, openEnd),
@@ -32,6 +33,20 @@ function unfitTarget({ target, source }: Load): Blocker[] {
   return [
     { code: "bad_target", cause: `${name} is both source and target.`, fix: "Give the history a table of its own." },
   ];
+}
+
+/** The text of an array or composite depends on settings, so no index can be built on it. */
+function unindexableKey({ target, keyColumns }: Load): Blocker[] {
+  return keyColumns
+    .filter(
+      ({ equality, category }) =>
+        !target.table && "type" in equality && equality.type === "text" && "AC".includes(category),
+    )
+    .map(({ name, type }) => ({
+      code: "bad_key",
+      cause: `The key column ${displayIdent(name)} is ${type}, which PostgreSQL can neither compare nor index.`,
+      fix: `Cast it to text in a query: ${displayIdent(name)}::text.`,
+    }));
 }
 
 function roleClashes({ definition, options, target, source }: Load): Blocker[] {

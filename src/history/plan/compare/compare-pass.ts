@@ -8,7 +8,7 @@ import { covers, endOf, startOf } from "../../layout/period-sql.ts";
 import { conversion } from "../resolve/conversion.ts";
 import { isUsedAs, type Load, type LoadColumn } from "../resolve/load.ts";
 import { type KeyMatch, keyNames, matchKey } from "../row-patch.ts";
-import type { Stage } from "../stage.ts";
+import { fenced, type Stage } from "../stage.ts";
 import type { Schedule, TimedSnapshot } from "../time/schedule.ts";
 import { targetValue } from "./source-side.ts";
 import { targetInScope } from "./survey.ts";
@@ -165,7 +165,7 @@ function joinSql(planning: Planning, key: KeyMatch, counters: Counters | undefin
     ...keyColumns.map((column, index) => `${eitherKey(column, index)} AS k${index + 1}`),
     ...stageAs(storedColumns, fresh, "v"),
   ];
-  return `SELECT ${identified(planning)},
+  const compared = `SELECT
   CASE WHEN s.present IS NULL THEN 'deleted' WHEN ${start} IS NULL THEN 'inserted'
     WHEN ${differ("data")} THEN 'updated' ELSE 'inplace' END AS kind,
   ${values.join(", ")},
@@ -174,4 +174,5 @@ FROM (SELECT s.*, true AS present FROM ${source} s) s
 FULL JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${allOf([covers(target, "t", at.sql), isLive(target, "t")])}) t
   ON ${matchKey(key, staged("s", "k"), named("t"))}
 WHERE CASE WHEN s.present IS NULL THEN ${load.withDelete ? "true" : drop(counters?.gone)} ELSE ${changed} END`;
+  return `SELECT ${identified(planning)}, c.* FROM ${fenced(compared)} c`;
 }

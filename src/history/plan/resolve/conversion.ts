@@ -11,7 +11,6 @@ export interface Conversion {
 
 const WIDENING = ["smallint", "integer", "bigint", "numeric"];
 const FLOATS = ["real", "double precision"];
-const TIMESTAMP = "timestamp without time zone";
 
 export function conversion(from: Column, to: Column, value: string): Conversion {
   if (from.type === to.type) return { cast: value, loses: undefined };
@@ -54,16 +53,17 @@ function castsDirectly(from: Column, to: Column): boolean {
 function baseTypeLoses(from: Column, to: Column, value: string, converted: string): string | false {
   if (from.baseType === to.baseType) return false;
   const text = `(${value})::text`;
-  if (FLOATS.includes(to.baseType)) return `${converted}::text::numeric <> ${text}::numeric`;
+  const type = to.baseType.replace("[]", "");
+  const many = type === to.baseType ? "" : "[]";
+  const differAs = (wider: string): string => `${converted}::${wider}${many} <> ${text}::${wider}${many}`;
+  if (FLOATS.includes(type)) return `${converted}::text::numeric${many} <> ${text}::numeric${many}`;
   if (castsDirectly(from, to)) {
     return to.category === "N" ? `${converted}::numeric <> ${value}` : `${converted}::${from.baseType} <> ${value}`;
   }
   // These types read text without a word about the part that they drop.
-  if (to.baseType === "date") return `${converted} <> ${text}::timestamp`;
-  if (to.baseType === TIMESTAMP) return `${converted}::timestamptz <> ${text}::timestamptz`;
-  if (to.baseType === "time without time zone") return `${text} !~ '^[\\d:. ]+([aApP][mM])?$'`;
-  if (to.baseType === "money") return `${converted}::numeric <> ${text}::numeric`;
-  if (["name", '"char"'].includes(to.baseType)) return `${converted}::text <> ${text}`;
-  if (to.category === "A" && /^(date|timestamp|real|double)/.test(to.baseType)) return `${converted}::text <> ${text}`;
-  return false;
+  if (type === "date") return differAs("timestamp");
+  if (type === "timestamp without time zone") return differAs("timestamptz");
+  if (type === "money") return differAs("numeric");
+  if (type === "name" || type === '"char"') return differAs("text");
+  return type === "time without time zone" && `${text} !~* '^([{},"\\d:. ]|[ap]m|null)*$'`;
 }

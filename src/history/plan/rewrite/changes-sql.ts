@@ -5,6 +5,7 @@ import { forever } from "../../layout/period-sql.ts";
 import type { Planning } from "../compare/compare-pass.ts";
 import type { Load } from "../resolve/load.ts";
 import { keyNames } from "../row-patch.ts";
+import { fenced } from "../stage.ts";
 import type { Pieces } from "./pieces.ts";
 
 /**
@@ -32,11 +33,16 @@ export function changesSql(
 ): string {
   const { keyColumns, valueColumns } = load;
   const values = stageAs(valueColumns, (_, index) => `CASE WHEN e.kind <> 'deleted' THEN p.v${index + 1} END`, "v");
-  const old = (row: string): string => packRow(rowType, valueColumns, staged(row, "v"));
-  return `SELECT row_number() OVER () AS id, e.key_id, e.at::timestamptz AS at, e.kind, ${[...keyNames(keyColumns, "k"), ...values].join(", ")},
-  CASE WHEN e.kind = 'inserted' THEN NULL WHEN e.row_id IS NULL THEN ${old("q")} ELSE ${old("r")} END AS old
-FROM ${tables.events} e JOIN ${tables.written} k USING (key_id) JOIN ${tables.pieces} p USING (position)
-LEFT JOIN ${tables.pieces} q ON q.position = e.position - 1 LEFT JOIN ${tables.rows} r ON r.id = e.row_id`;
+  const withOld = (table: string, joined: string, which: string): string =>
+    `SELECT e.*, CASE WHEN e.kind <> 'inserted' THEN ${packRow(rowType, valueColumns, staged("o", "v"))} END AS old
+FROM ${tables.events} e LEFT JOIN ${table} o ON ${joined} WHERE ${which}`;
+  const events = [
+    withOld(tables.rows, "o.id = e.row_id", "e.row_id IS NOT NULL"),
+    withOld(tables.pieces, "o.position = e.position - 1", "e.row_id IS NULL"),
+  ];
+  const columns = ["row_number() OVER () AS id, e.key_id, e.at::timestamptz AS at, e.kind, e.old"];
+  return `SELECT ${[...columns, ...keyNames(keyColumns, "k"), ...values].join(", ")}
+FROM ${fenced(events.join(" UNION ALL "))} e JOIN ${tables.written} k USING (key_id) JOIN ${tables.pieces} p USING (position)`;
 }
 
 /** The keys whose last piece, the one with no end, comes out other than it is now. */

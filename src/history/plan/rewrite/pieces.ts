@@ -4,6 +4,7 @@ import { anyDiffers, stageAs, staged } from "../../layout/compare-sql.ts";
 import { forever } from "../../layout/period-sql.ts";
 import type { Planning } from "../compare/compare-pass.ts";
 import { isUsedAs, type Load, type LoadColumn } from "../resolve/load.ts";
+import { fenced } from "../stage.ts";
 import type { Gathered } from "./gather.ts";
 import type { Slot } from "./slots.ts";
 
@@ -93,21 +94,17 @@ function factsSql(load: Load, pieces: string, rows: string): string {
     anyDiffers(load.valueColumns, staged("p", "v"), staged(other, "v"), isUsedAs(use));
   // Equal neighbours that the plan does not touch stay as they are, and so does any row with an id of its own.
   const joins = `was_live AND alike AND (stated OR was_stated OR NOT head) ${load.rowsHaveIds ? "AND NOT head" : ""}`;
+  const besideRow = `SELECT p.*, p.covered AND r.start = p.start AS head, p.covered AND r.stop = ${forever(load.target)} AS row_open,
+    p.covered AND NOT ${differ("data", "r")} AS same, ${differ("inplace", "r")} AS overwrites
+  FROM ${pieces} p LEFT JOIN ${rows} r ON r.id = p.row_id`;
+  const besidePrevious = `SELECT p.position, p.key_id, p.start, p.stop, p.row_id, p.claim_id, p.claim_start, p.open,
+    p.stated, p.covered, p.live, p.head, p.row_open, p.same, p.overwrites,
+    q.live IS TRUE AS was_live, q.stated IS TRUE AS was_stated, p.claim_id IS DISTINCT FROM q.claim_id AS new_claim,
+    (p.stated AND q.stated AND p.span = q.span) IS TRUE AS follows, ${differ("inplace", "q")} AS overwrites_previous,
+    (p.live = q.live AND NOT (p.live AND ${differ("data", "q")})) IS TRUE AS alike
+  FROM ${fenced(besideRow)} p LEFT JOIN ${pieces} q ON q.position = p.position - 1 AND q.key_id = p.key_id`;
   return `SELECT *,
   count(*) FILTER (WHERE opens OR turns) OVER (ORDER BY position) AS statement,
   count(*) FILTER (WHERE live AND NOT (${joins})) OVER (ORDER BY position) AS version
-FROM (
-  SELECT *, stated AND NOT follows AS opens, follows AND new_claim AND NOT alike AS turns
-  FROM (
-    SELECT p.position, p.key_id, p.start, p.stop, p.row_id, p.claim_id, p.claim_start, p.open, p.stated, p.covered, p.live,
-      p.covered AND r.start = p.start AS head, p.covered AND r.stop = ${forever(load.target)} AS row_open,
-      p.covered AND NOT ${differ("data", "r")} AS same, ${differ("inplace", "r")} AS overwrites,
-      q.live IS TRUE AS was_live, q.stated IS TRUE AS was_stated,
-      (p.stated AND q.stated AND p.span = q.span) IS TRUE AS follows, p.claim_id IS DISTINCT FROM q.claim_id AS new_claim,
-      (p.live = q.live AND NOT (p.live AND ${differ("data", "q")})) IS TRUE AS alike, ${differ("inplace", "q")} AS overwrites_previous
-    FROM ${pieces} p
-    LEFT JOIN ${pieces} q ON q.position = p.position - 1 AND q.key_id = p.key_id
-    LEFT JOIN ${rows} r ON r.id = p.row_id
-  ) p
-) p`;
+FROM (SELECT *, stated AND NOT follows AS opens, follows AND new_claim AND NOT alike AS turns FROM ${fenced(besidePrevious)} p) p`;
 }

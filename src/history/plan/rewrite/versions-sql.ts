@@ -5,6 +5,7 @@ import { anyDiffers, stageAs, staged } from "../../layout/compare-sql.ts";
 import { forever } from "../../layout/period-sql.ts";
 import { isUsedAs, type Load } from "../resolve/load.ts";
 import { keyNames } from "../row-patch.ts";
+import { fenced } from "../stage.ts";
 import { type Gathered, valueNames } from "./gather.ts";
 import type { Pieces } from "./pieces.ts";
 
@@ -17,28 +18,27 @@ export function versionsSql(load: Load, { facts, values }: Pieces, rows: string,
   const survivor = `max(row_id) FILTER (WHERE ${load.rowsHaveIds ? "head" : "keeps"})`;
   const copied = `max(row_id) FILTER (WHERE claim_id IS NULL)`;
   const base = `coalesce(${load.rowsHaveIds ? "max(row_id) FILTER (WHERE head AND same)" : survivor}, ${copied})`;
-  const value = (column: Column, index: number): string => {
-    const name = `v${index + 1}`;
-    const overwritten = `WHEN i.position IS NOT NULL AND (b.id IS NULL OR b.stop = ${end} OR v.stop = ${end}) THEN i.${name} `;
-    return `CASE ${isUsedAs("inplace")(column) ? overwritten : ""}WHEN b.id IS NULL THEN p.${name} ELSE b.${name} END`;
-  };
-  return `SELECT v.key_id, v.start, v.stop, v.row_id, b.id IS NULL AS restated,
-  lag(v.stop) OVER time AS previous_stop, lead(v.start) OVER time AS next_start
-  ${stageAs(load.storedColumns, value, "v")
-    .map((column) => `, ${column}`)
-    .join("")}
-FROM (
-  SELECT key_id, min(start) AS start, max(stop) AS stop, ${survivor} AS row_id, ${base} AS base_id,
-    min(position) AS first_piece, max(position) FILTER (WHERE open) AS last_open_piece
+  const grouped = `SELECT key_id, min(start) AS start, max(stop) AS stop, ${survivor} AS row_id, ${base} AS base_id,
+    min(position) AS first_piece, max(position) FILTER (WHERE open) AS last_open_piece,
+    lag(max(stop)) OVER time AS previous_stop, lead(min(start)) OVER time AS next_start
   FROM (
     SELECT *, same AND position = min(position) FILTER (WHERE same) OVER (PARTITION BY row_id) AS keeps
     FROM ${facts} WHERE live AND key_id IN (SELECT key_id FROM ${events})
-  ) f GROUP BY key_id, version
-) v
-JOIN ${values} p ON p.position = v.first_piece
-LEFT JOIN ${values} i ON i.position = v.last_open_piece
-LEFT JOIN ${rows} b ON b.id = v.base_id
-WINDOW time AS (PARTITION BY v.key_id ORDER BY v.start)`;
+  ) f GROUP BY key_id, version WINDOW time AS (PARTITION BY key_id ORDER BY version)`;
+  const own = stageAs(
+    load.storedColumns,
+    (_, index) => `CASE WHEN b.id IS NULL THEN p.v${index + 1} ELSE b.v${index + 1} END`,
+    "v",
+  );
+  const valued = `SELECT ${["v.*", `b.id IS NULL OR b.stop = ${end} OR v.stop = ${end} AS was_open`, ...own].join(", ")}
+FROM (${grouped}) v JOIN ${values} p ON p.position = v.first_piece LEFT JOIN ${rows} b ON b.id = v.base_id`;
+  const overwritten = (column: Column, index: number): string =>
+    isUsedAs("inplace")(column)
+      ? `CASE WHEN i.position IS NULL THEN v.v${index + 1} ELSE i.v${index + 1} END`
+      : `v.v${index + 1}`;
+  const columns = ["v.key_id, v.start, v.stop, v.row_id, v.base_id IS NULL AS restated, v.previous_stop, v.next_start"];
+  return `SELECT ${[...columns, ...stageAs(load.storedColumns, overwritten, "v")].join(", ")}
+FROM ${fenced(valued)} v LEFT JOIN ${values} i ON i.position = v.last_open_piece AND v.was_open`;
 }
 
 /** The versions, and a tombstone in each gap where the layout has them, with reasons and flags. */
@@ -72,10 +72,10 @@ export function differingSql(load: Load, wanted: string, { rows, keys }: Gathere
     roles.reason_end && "r.reason_end IS DISTINCT FROM w.reason_end",
   ]);
   const revalued = anyDiffers(load.valueColumns, staged("w", "v"), staged("r", "v"));
-  return `SELECT w.*, ${keyNames(load.keyColumns, "k").join(", ")}, r.start AS old_start, r.stop AS old_stop,
+  const differing = `SELECT w.*, r.start AS old_start, r.stop AS old_stop,
   r.id IS NOT NULL AND ${retimed} AS retimed, r.id IS NOT NULL AND ${revalued} AS revalued
-FROM ${wanted} w JOIN ${keys} k USING (key_id) LEFT JOIN ${rows} r ON r.id = w.row_id
-WHERE r.id IS NULL OR ${retimed} OR ${revalued}`;
+FROM ${wanted} w LEFT JOIN ${rows} r ON r.id = w.row_id`;
+  return `SELECT * FROM ${fenced(differing)} w JOIN ${keys} k USING (key_id) WHERE old_start IS NULL OR retimed OR revalued`;
 }
 
 export function unwantedSql(load: Load, wanted: string, { rows, keys }: Gathered, events: string): string {

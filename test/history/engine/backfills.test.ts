@@ -1,0 +1,176 @@
+import { describe, expect, test } from "vitest";
+import { useDatabase } from "../../support/database.ts";
+import { day, refusal, type Workshop, workshop } from "./workshop.ts";
+
+const db = useDatabase();
+const SOURCE = "CREATE TABLE $s.src (id int, v text, note text)";
+const iso = (number: number) => `${day(number)}T00:00:00.000000Z`;
+
+async function load(shop: Workshop, rows: string, options, more = {}) {
+  await shop.exec(`DELETE FROM $s.src; ${rows && `INSERT INTO $s.src VALUES ${rows}`}`);
+  return shop.apply(typeof options === "number" ? { at: day(options) } : options, more);
+}
+
+const history = (shop: Workshop, columns = "id, v") =>
+  shop.lines(
+    `SELECT ${columns}, extract(day FROM valid_from), extract(day FROM valid_to) FROM $s.hist ORDER BY id, valid_from`,
+  );
+
+describe("the interval", () => {
+  test("ends at the next full load, also one that changed nothing, but not one that was undone", async () => {
+    const shop = await workshop(db, SOURCE);
+    await load(shop, "(1, 'a')", 1);
+    await load(shop, "(1, 'a')", 9);
+    await load(shop, "(1, 'z')", 7);
+    await shop.undo();
+    expect(await load(shop, "(1, 'b')", 5)).toMatchObject({
+      until: iso(9),
+      backfill: true,
+      presentChanges: 0,
+      rows: { added: 2, altered: 1, removed: 0 },
+    });
+    expect(await history(shop, "v, run_start, run_end")).toEqual(["a 1 5 1 5", "b 5 5 5 9", "a 5 - 9 -"]);
+  });
+
+  test("an --until time counts as a full load, and what it overwrote no longer does", async () => {
+    const shop = await workshop(db, SOURCE);
+    await load(shop, "(1, 'a')", 5);
+    await load(shop, "(1, 'b')", { at: day(2), until: day(8) });
+    expect((await load(shop, "(1, 'c')", 3)).until).toBe(iso(8));
+    expect(await history(shop)).toEqual(["1 b 2 3", "1 c 3 8", "1 a 8 -"]);
+  });
+
+  test("is asked for when a partial load lies in the way, unless it has the same --where", async () => {
+    const shop = await workshop(db, SOURCE);
+    await load(shop, "(1, 'a'), (2, 'a')", 1);
+    await load(shop, "(1, 'b')", { at: day(5), where: "id = 1" });
+    expect((await shop.plan({ at: day(3) })).summary.blockers).toMatchObject([
+      { code: "until_needed", suggestion: { until: "2024-01-05T00:00:00Z" } },
+    ]);
+    expect((await shop.plan({ at: day(3), where: "id = 1" })).summary).toMatchObject({ blockers: [], until: iso(5) });
+  });
+
+  test("is asked for in another tool's time, and next stops at each key's own boundary", async () => {
+    const shop = await workshop(
+      db,
+      `${SOURCE}; CREATE TABLE $s.hist (id int, v text, note text, valid_from date, valid_to date);
+       INSERT INTO $s.hist VALUES (1, 'a', NULL, '2024-01-01', '2024-01-05'), (1, 'b', NULL, '2024-01-05', NULL), (2, 'a', NULL, '2024-01-07', NULL),
+         (3, 'a', NULL, '2024-01-01', NULL), (4, 'a', NULL, '2024-01-06', NULL)`,
+    );
+    expect((await refusal(load(shop, "(1, 'x')", 3))).message).toContain("--until next");
+    await load(shop, "(1, 'b'), (2, 'a'), (3, 'a'), (4, 'a')", 20);
+    expect((await refusal(load(shop, "(1, 'x')", 10))).codes).toEqual(["until_needed"]);
+    expect((await load(shop, "(1, 'x'), (2, 'x')", { at: day(3), until: "next" })).counts).toMatchObject({
+      inserted: 1,
+      updated: 1,
+      deleted: 1,
+    });
+    expect(await history(shop)).toEqual([
+      "1 a 1 3",
+      "1 x 3 5",
+      "1 b 5 -",
+      "2 x 3 7",
+      "2 a 7 -",
+      "3 a 1 3",
+      "3 a 20 -",
+      "4 a 6 -",
+    ]);
+  });
+
+  test("--restate replaces one load, and says for how many keys the present changes", async () => {
+    const shop = await workshop(db, SOURCE);
+    await load(shop, "(1, 'a'), (2, 'a')", 1);
+    await load(shop, "(1, 'wrong'), (2, 'b')", 2);
+    expect(await load(shop, "(1, 'a'), (2, 'b')", { restate: 2 })).toMatchObject({
+      at: iso(2),
+      presentChanges: 1,
+      rows: { added: 0, altered: 1, removed: 1 },
+    });
+    expect(await history(shop)).toEqual(["1 a 1 -", "2 a 1 2", "2 b 2 -"]);
+    expect((await refusal(shop.apply({ restate: 9 }))).codes).toEqual(["bad_restate"]);
+  });
+});
+
+describe("rows", () => {
+  test("in a merge the latest row survives, with its ignored values", async () => {
+    const shop = await workshop(db, SOURCE, { ignore_columns: ["note"] });
+    await load(shop, "(1, 'a', 'first')", 1);
+    await load(shop, "(1, 'b', 'second')", 2);
+    await load(shop, "(1, 'a', 'third')", 3);
+    await load(shop, "(1, 'a', 'restated')", 2);
+    expect(await history(shop, "v, note, run_start, reason_start")).toEqual(["a third 3 I 1 -"]);
+  });
+
+  test("in-place columns are overwritten only when the interval is open", async () => {
+    const shop = await workshop(db, SOURCE, { inplace_columns: ["note"] });
+    await load(shop, "(1, 'a', 'now')", 5);
+    await load(shop, "(1, 'a', 'then')", 1);
+    expect(await history(shop, "note")).toEqual(["now 1 -"]);
+    expect((await load(shop, "(1, 'a', 'later')", { at: day(2), until: "open" })).counts.inplace).toBe(1);
+    expect(await history(shop, "note")).toEqual(["later 1 -"]);
+  });
+
+  test("a row with an id keeps its start, and one that a foreign key refers to is never removed", async () => {
+    const shop = await workshop(
+      db,
+      `${SOURCE}; CREATE TABLE $s.hist (sk serial PRIMARY KEY, id int, v text, note text, valid_from date, valid_to date);
+       CREATE TABLE $s.fact (sk int REFERENCES $s.hist ON DELETE CASCADE)`,
+    );
+    await load(shop, "(1, 'a')", 5);
+    await load(shop, "(1, 'a')", 1);
+    await load(shop, "(1, 'b')", { at: day(7), until: day(8) });
+    expect(await history(shop, "least(sk, 3), v")).toEqual(["2 a 1 5", "1 a 5 7", "3 b 7 8", "3 a 8 -"]);
+    await shop.exec("INSERT INTO $s.fact SELECT sk FROM $s.hist");
+    expect((await refusal(load(shop, "", 5))).codes).toEqual(["referenced_row"]);
+    expect((await refusal(shop.undo())).codes).toEqual(["referenced_row"]);
+    expect(await shop.lines("SELECT count(*) FROM $s.fact")).toEqual(["4"]);
+  });
+
+  test("a column that an old source lacks is unknown in the past, and a blocker in the present", async () => {
+    const shop = await workshop(db, SOURCE);
+    await load(shop, "(1, 'a', 'n'), (2, 'a', 'n')", 1);
+    await load(shop, "(1, 'a', 'n'), (2, 'a', 'n')", 9);
+    const old = { query: "SELECT * FROM (VALUES (1, 'b'), (2, 'a'), (3, 'a')) old(id, v)" };
+    expect((await shop.apply({ at: day(5) }, old)).notices.join()).toContain("note is unknown");
+    expect(await history(shop, "id, v, note")).toEqual([
+      "1 a n 1 5",
+      "1 b n 5 9",
+      "1 a n 9 -",
+      "2 a n 1 -",
+      "3 a - 5 9",
+    ]);
+    expect((await refusal(shop.apply({}, old))).codes).toEqual(["missing_column"]);
+  });
+});
+
+describe("a replay", () => {
+  const DATED = "CREATE TABLE $s.src (day timestamp, id int, v text, PRIMARY KEY (day, id))";
+
+  test("is one run with guards for each load, and --until bounds the last", async () => {
+    const shop = await workshop(
+      db,
+      `${DATED}; INSERT INTO $s.src VALUES ('${day(1)}', 1, 'a'), ('${day(2)}', 2, 'a')`,
+      { key_columns: undefined },
+    );
+    const options = { atColumn: "day", until: day(4) };
+    expect((await refusal(shop.apply(options, {}, false))).message).toContain(
+      "The load of 2024-01-02 would delete every live key",
+    );
+    await shop.apply(options);
+    expect(await history(shop)).toEqual(["1 a 1 2", "2 a 2 4"]);
+    expect((await shop.apply(options)).writes).toBe(false);
+    expect((await shop.undo()).undoes).toEqual([1, 2]);
+    expect(await history(shop)).toEqual([]);
+  });
+
+  test("refuses two snapshots on one time, and a key twice in one snapshot", async () => {
+    const shop = await workshop(
+      db,
+      `${DATED}; INSERT INTO $s.src VALUES ('${day(1)}', 1, 'a'), ('${day(1)} 00:00:00.5', 2, 'a'), ('${day(1)}', 3, 'a')`,
+    );
+    expect((await refusal(shop.apply({ atColumn: "day" }, { layout: "datasqill" }))).codes).toEqual(["same_time"]);
+    for (const more of [{ key_columns: ["v"] }, { key_columns: ["v"], exclude_columns: ["id"] }]) {
+      expect((await refusal(shop.apply({ atColumn: "day" }, more))).codes).toEqual(["duplicate_key"]);
+    }
+  });
+});
