@@ -25,7 +25,10 @@ function trouble(error: unknown): string {
   if (/^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE)|ENOSPC|EDQUOT)/.test(codeOf(error))) {
     return "is full. Make room on its disk, or set YORE_HOME to another folder";
   }
-  const reason = (error as Error).message.split("\n")[0];
+  const reason = (error as Error).message.split("\n")[0] ?? "";
+  if (/DLOPEN|MODULE_NOT_FOUND/.test(codeOf(error)) || reason.includes("bindings file")) {
+    return `needs a SQLite driver for Node ${process.versions.node}. Install yore again with this Node`;
+  }
   return `cannot be used (${reason}). Check the folder's rights, or set YORE_HOME to another folder`;
 }
 

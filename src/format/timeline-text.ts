@@ -49,14 +49,19 @@ function valueLines({ columns }: Timeline, version: Version, before: Version | u
 export function timelineText(timeline: Timeline, page: Page): string {
   const { versions, timeZone, now } = timeline;
   const { style } = page;
+  const isNarrow = page.width < 120;
   const body = versions.flatMap((version, index) => {
     const { from, to, reasonStart } = version;
     const period = `${formatTime(from, timeZone)} → ${to === null ? "open" : formatTime(to, timeZone)}`;
     const mark = style[reasonStart === "I" ? "green" : "yellow"](reasonStart);
+    const head = `${mark}  ${style.bold(period)}   ${style.dim(lasted(from, to ?? now))}`;
+    const source = origin(version, timeZone);
     const next = versions[index + 1]?.from;
     const gap = to !== null && span(to, next ?? now) > 0;
     return [
-      `${mark}  ${style.bold(period)}   ${style.dim(`${lasted(from, to ?? now)}   ${origin(version, timeZone)}`.trim())}`,
+      ...(isNarrow
+        ? [head, ...(source ? [`   ${style.dim(source)}`] : [])]
+        : [`${head}   ${style.dim(source)}`.trimEnd()]),
       ...valueLines(timeline, version, versions[index - 1], page),
       ...(gap ? [`${style.red("D")}  deleted for ${lasted(to, next ?? now)}${next ? "" : " so far"}`] : []),
     ];

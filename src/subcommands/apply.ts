@@ -1,4 +1,4 @@
-import { applyUnattended } from "../commands/apply.ts";
+import { applyUnattended, refuseInTransaction } from "../commands/apply.ts";
 import { refuseOtherActions } from "../commands/definitions.ts";
 import { planLoad } from "../commands/plan.ts";
 import { loadOptions, namedFile } from "./definitions.ts";
@@ -11,6 +11,7 @@ export async function apply(call: Call): Promise<number> {
   if (!flags.skipOtherActions) refuseOtherActions(file);
   refuseWithoutAsking(call);
   const context = await call.connect();
+  refuseInTransaction(context);
   const options = loadOptions(flags);
   for (const definition of file.definitions) {
     const receipt = flags.yes

@@ -1,3 +1,4 @@
+import { refuseInTransaction } from "../commands/apply.ts";
 import { planUndo, undoUnattended } from "../commands/undo.ts";
 import { namedHistories } from "./definitions.ts";
 import { printReceipt, refuseWithoutAsking, reviewAndApply } from "./review.ts";
@@ -8,6 +9,7 @@ export async function undo(call: Call): Promise<number> {
   const histories = namedHistories(call);
   refuseWithoutAsking(call);
   const context = await call.connect();
+  refuseInTransaction(context);
   for (const history of histories) {
     const receipt = yes
       ? await undoUnattended(context, history, { lockTimeout })

@@ -15,9 +15,16 @@ const prose = (text: string) => text.replace(/[*\\]/g, "\\$&");
 const optionRows = (options: readonly OptionSpec[]) =>
   options.map(({ flags, meaning }) => [code(flags), prose(meaning)]);
 
+/** Padded as Biome formats Markdown. */
 function table(titles: string[], rows: string[][]) {
-  const line = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
-  return [titles, titles.map(() => "---"), ...rows].map(line).join("\n");
+  const all = [titles, ...rows].map((cells) => cells.map((cell) => cell.replaceAll("|", "\\|")));
+  const widths = titles.map((_, at) => Math.max(...all.map((cells) => cells[at].length)));
+  all.splice(
+    1,
+    0,
+    widths.map((width) => "-".repeat(width)),
+  );
+  return all.map((cells) => `| ${cells.map((cell, at) => cell.padEnd(widths[at])).join(" | ")} |`).join("\n");
 }
 
 function section({ name, summary, args, options, examples }: Syntax) {

@@ -115,9 +115,9 @@ test("\\apply shows the plan and asks, and neither it nor \\undo runs in an open
     printed: expect.stringContaining("+ 1 new"),
   });
   expect((await run(`\\apply '${path}'`)).printed).toContain("Run 1 applied");
-  await run("BEGIN;");
+  await run("\\write on\nBEGIN; LOCK TABLE t, h;");
   for (const command of ["apply", "undo"]) {
-    const { ok, printed } = await run(`\\${command} '${path}' --yes`);
+    const { ok, printed } = await run(`\\${command} '${path}'`);
     expect([ok, printed]).toEqual([false, expect.stringContaining("open transaction")]);
   }
 });
