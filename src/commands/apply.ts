@@ -70,7 +70,7 @@ export function runUnattended(
 }
 
 /** A run has a connection of its own, so it would miss the REPL's uncommitted rows, or wait on its locks. */
-function refuseInTransaction({ warehouse }: Context): void {
+export function refuseInTransaction({ warehouse }: Context): void {
   if (warehouse.replTransaction() === "idle") return;
   throw new Refusal({
     code: "open_transaction",

@@ -1,16 +1,20 @@
 import { Refusal } from "../../refusal.ts";
+import { cancelled, connectionLost } from "../../warehouse/interruptions.ts";
 import { Scratch } from "../../warehouse/scratch.ts";
+import type { TableName } from "../../warehouse/sql.ts";
+import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Cell, Connection } from "../../warehouse/warehouse.ts";
 import type { ChangeFilter, ChangeSet } from "../changes/change.ts";
 import { changeSet } from "../changes/change-set.ts";
 import { beginHistory, historySettings } from "../layout/settings.ts";
 import type { Timeline } from "../read/timeline-model.ts";
-import { lockTarget } from "../write/lock-target.ts";
+import { endWithClient } from "../write/dead-client.ts";
 import { statementsOf } from "../write/run-statements.ts";
 import { refuseIfStale } from "../write/staleness.ts";
 import { writePlan } from "../write/write-plan.ts";
 import { requireTemp } from "./checks/rights.ts";
 import { type Choice, choose, leaveOutAsStated } from "./leave-out.ts";
+import { inOneSnapshot } from "./one-snapshot.ts";
 import type { Plan, PlanSummary } from "./plan.ts";
 import { timelinesOf } from "./plan-timelines.ts";
 import { reviewPlan } from "./review-plan.ts";
@@ -30,8 +34,9 @@ export async function openPlan(access: Access, stager: Stager): Promise<Plan> {
 }
 
 /** One snapshot serves all of planning, since no lock keeps the target still. */
-function stageForReview(access: Access, stager: Stager, choices: readonly Choice[]): Promise<Held> {
+async function stageForReview(access: Access, stager: Stager, choices: readonly Choice[]): Promise<Held> {
   const stageAll = async (db: Connection): Promise<Held> => {
+    await endWithClient(db, access);
     await requireTemp(db);
     const sourceScratch = new Scratch();
     const staged = await stager(new Stage(db, new Scratch(), access.progress), { reviewed: true, sourceScratch });
@@ -41,9 +46,17 @@ function stageForReview(access: Access, stager: Stager, choices: readonly Choice
     for (const choice of choices) leftOut = await choose(db, staged, leftOut, choice);
     return { plan: await reviewPlan(db, staged, leftOut), session: db.session };
   };
-  return access.warehouse.use("plan", access.signal, (db) =>
-    db.transaction(() => stageAll(db), "BEGIN ISOLATION LEVEL REPEATABLE READ"),
-  );
+  try {
+    return await access.warehouse.use("plan", access.signal, (db) => inOneSnapshot(db, () => stageAll(db)));
+  } catch (error) {
+    if (!isConnectionLost(error)) throw error;
+    throw access.signal.aborted ? cancelled() : lostWhilePlanning(error);
+  }
+}
+
+/** A plan's own COMMIT keeps nothing that lasts, so its fate is never in doubt. */
+function lostWhilePlanning(error: Refusal): Refusal {
+  return error.has("commit_unknown") ? connectionLost("while planning") : error;
 }
 
 function planLost(): Refusal {
@@ -62,7 +75,7 @@ class PlanHandle implements Plan {
     this.changes = changeSet({
       staged: () => ({ ...this.held.plan.staged.changes, leftOut: this.held.plan.leftOut }),
       scratch: () => this.held.plan.staged.stage.scratch,
-      run: (access, work) => this.run(access, work),
+      run: (access, work) => this.onItsSession(access, work),
     });
   }
 
@@ -77,7 +90,7 @@ class PlanHandle implements Plan {
 
   async leaveOut(access: Access, filter: ChangeFilter, leave: boolean): Promise<PlanSummary> {
     const choice = { filter, leave };
-    const plan = await this.run(access, async (db) => {
+    const plan = await this.onItsSession(access, async (db) => {
       const { staged, leftOut } = this.held.plan;
       return reviewPlan(db, staged, await choose(db, staged, leftOut, choice));
     });
@@ -87,7 +100,7 @@ class PlanHandle implements Plan {
   }
 
   timelines(access: Access, key: readonly Cell[]): Promise<{ before: Timeline; after: Timeline }> {
-    return this.run(access, (db) => timelinesOf(db, this.held.plan, key));
+    return this.onItsSession(access, (db) => timelinesOf(db, this.held.plan, key));
   }
 
   sql(): string {
@@ -111,16 +124,20 @@ class PlanHandle implements Plan {
     const { plan, session } = this.held;
     const { target } = plan.staged;
     let writing = false;
-    await writePlan(access, lockTimeout, async (db) => {
-      if (db.session !== session) throw planLost();
-      await db.script(historySettings(target.timeZone));
-      writing = true;
-      await lockTarget(db, access, target.name, lockTimeout);
-      access.progress("Checking that nothing has moved");
-      await refuseIfStale(db, plan);
-      return plan;
+    await writePlan(access, lockTimeout, {
+      async begin(db: Connection): Promise<TableName> {
+        if (db.session !== session) throw planLost();
+        await db.script(historySettings(target.timeZone));
+        writing = true;
+        return target.name;
+      },
+      async prepare(db: Connection): Promise<ReviewedPlan> {
+        access.progress("Checking that nothing has moved");
+        await refuseIfStale(db, plan);
+        return plan;
+      },
     }).catch((error: unknown) => {
-      throw !writing && isConnectionLost(error) ? planLost() : error;
+      throw !writing && isConnectionLost(error) ? planLost() : explainPooler(error);
     });
     return target.ledger.lastRun + 1;
   }
@@ -128,21 +145,32 @@ class PlanHandle implements Plan {
   /** Never fails: whatever is left behind goes with the session. */
   async dispose(access: Access): Promise<void> {
     const { scratch } = this.held.plan.staged.stage;
-    await this.run(access, (db) => scratch.drop(db)).catch(() => undefined);
+    await this.onItsSession(access, (db) => scratch.drop(db)).catch(() => undefined);
   }
 
-  private async run<T>(access: Access, work: (db: Connection) => Promise<T>): Promise<T> {
+  private async onItsSession<T>(access: Access, work: (db: Connection) => Promise<T>): Promise<T> {
     try {
       return await access.warehouse.use("plan", access.signal, (db) => {
         if (db.session !== this.held.session) throw planLost();
         return db.transaction(() => work(db), beginHistory(this.summary.timeZone));
       });
     } catch (error) {
-      throw isConnectionLost(error) ? planLost() : error;
+      throw isConnectionLost(error) ? planLost() : explainPooler(error);
     }
   }
 }
 
-function isConnectionLost(error: unknown): boolean {
+/** The connection is the same, yet the plan's temporary tables are not there. */
+function explainPooler(error: unknown): unknown {
+  const missing = error instanceof SqlError && ["42P01", "3F000"].includes(error.sqlState);
+  if (!missing || !error.serverMessage.includes("pg_temp")) return error;
+  return new Refusal({
+    code: "transaction_pooler",
+    cause: "The plan is in another server session, as happens behind a transaction pooler. Nothing was written.",
+    fix: "Connect directly or through a session pool. apply --yes and undo --yes work as it is.",
+  });
+}
+
+function isConnectionLost(error: unknown): error is Refusal {
   return error instanceof Refusal && (error.has("connection_lost") || error.has("commit_unknown"));
 }

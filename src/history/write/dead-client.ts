@@ -4,7 +4,10 @@ import type { Access, Connection } from "../../warehouse/warehouse.ts";
 
 /** Half the time that the next run waits for a lock. */
 const SILENCE_MS = 30_000;
-const LIMIT_SILENCE = `SET LOCAL idle_in_transaction_session_timeout = ${SILENCE_MS}`;
+
+/** A stricter limit stays. A slow upload is safe: a session does not count as idle during a COPY. */
+const LIMIT_SILENCE = `SELECT set_config('idle_in_transaction_session_timeout', '${SILENCE_MS}', true)
+  WHERE current_setting('idle_in_transaction_session_timeout')::interval NOT BETWEEN '1 ms' AND '${SILENCE_MS} ms'`;
 
 /** These find a vanished host also in the middle of a message, when the session does not count as idle. */
 const PROBES = [
@@ -24,13 +27,4 @@ export async function endWithClient(db: Connection, { warehouse }: Access): Prom
     // A server on Windows cannot watch the socket during a statement, and rejects the setting.
     if (!(error instanceof SqlError)) throw error;
   }
-}
-
-/** For work that waits on the client's own input, such as a file on a slow share. The probes stay on. */
-export async function allowingSilence<T>(db: Connection, { warehouse }: Access, work: () => Promise<T>): Promise<T> {
-  if (warehouse.info.embedded) return work();
-  await db.script("SET LOCAL idle_in_transaction_session_timeout TO DEFAULT");
-  const result = await work();
-  await db.script(LIMIT_SILENCE);
-  return result;
 }

@@ -37,11 +37,13 @@ export async function refuseIfStale(db: Connection, { staged, leftOut }: Reviewe
   const change = tableChange(target.table, table);
   if (change) throw moved(`Since this plan was made, ${name} ${change}.`);
   if (!table || (staged.kind === "load" && staged.skipped)) return;
+  const hasRows = (await db.query(`SELECT FROM ${qualified(target.name)} LIMIT 1`)).rowCount > 0;
   if (!states) {
-    const { rowCount } = await db.query(`SELECT FROM ${qualified(target.name)} LIMIT 1`);
-    if (rowCount > 0) throw moved(`Since this plan was made, rows were added to ${name}, which was empty.`);
+    if (hasRows) throw moved(`Since this plan was made, rows were added to ${name}, which was empty.`);
     return;
   }
+  // An empty target starts afresh, which this plan does not.
+  if (!hasRows && staged.kind === "load") throw moved(`Since this plan was made, ${name} was emptied.`);
   const expected = `(SELECT c.*, s.fingerprint FROM ${keys} c LEFT JOIN ${states} s USING (key_id) WHERE ${isKept(leftOut)})`;
   const edited = await editedKeys(db, target, key, expected, table.columns);
   if (edited)
@@ -52,6 +54,7 @@ export async function refuseIfStale(db: Connection, { staged, leftOut }: Reviewe
 
 function tableChange(before: Table | undefined, now: Table | undefined): string | undefined {
   if (before?.oid !== now?.oid) return !now ? "was dropped" : before ? "was replaced" : "was created";
+  if (now?.rowSecurity && !before?.rowSecurity) return "came under row-level security";
   const [was, is] = [before, now].map(
     (table) =>
       table?.columns.map(({ name, type, collation }) => [name, type, collation].filter(Boolean).join(" ")) ?? [],

@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { Refusal } from "../../refusal.ts";
-import { displayName, literal, qualified } from "../../warehouse/sql.ts";
+import { displayName, literal, qualified, type TableName } from "../../warehouse/sql.ts";
+import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
 import { ofTarget } from "../ledger/find-ledger.ts";
 import { referencedRows } from "../plan/checks/referenced-rows.ts";
 import type { PlanSummary } from "../plan/plan.ts";
 import type { ReviewedPlan } from "../plan/staged-plan.ts";
-import { lockTarget } from "./lock-target.ts";
+import { endWithClient } from "./dead-client.ts";
+import { heldUp, lockTarget, targetLocked } from "./lock-target.ts";
 import { statementsOf } from "./run-statements.ts";
 import { runStatements } from "./statement.ts";
 
@@ -19,29 +21,44 @@ export function refuseUnlessWritable({ blockers, missingRights, guards }: PlanSu
   refuse([...blockers, ...missingRights, ...(force ? [] : guards)]);
 }
 
-/**
- * One run is one transaction. `prepare` locks the target and gives the plan; `tidy` runs just before the commit.
- * Gives the plan that was written.
- */
-export async function writePlan(
-  access: Access,
-  lockTimeout: number,
-  prepare: (db: Connection) => Promise<ReviewedPlan>,
-  tidy?: (db: Connection) => Promise<void>,
-): Promise<ReviewedPlan> {
+/** What differs between a previewed run and an unattended one. All of it happens inside the run's transaction. */
+export interface RunSteps {
+  /** Gives the target to lock. */
+  begin(db: Connection): Promise<TableName>;
+  /** With the target locked, gives the plan to write. */
+  prepare(db: Connection): Promise<ReviewedPlan>;
+  /** Just before the commit. */
+  tidy?(db: Connection): Promise<void>;
+}
+
+/** One run is one transaction. Gives the plan that was written. */
+export async function writePlan(access: Access, lockTimeout: number, steps: RunSteps): Promise<ReviewedPlan> {
   const token = randomUUID();
+  let target: TableName | undefined;
+  let locked = false;
   let written: ReviewedPlan | undefined;
   const write = async (db: Connection): Promise<ReviewedPlan> => {
-    const plan = await prepare(db);
+    await endWithClient(db, access);
+    target = await steps.begin(db);
+    await lockTarget(db, access, target, lockTimeout);
+    locked = true;
+    const plan = await steps.prepare(db);
     if (plan.summary.rows.removed > 0) refuse(await referencedRows(db, plan.staged, plan.leftOut, true));
     await runStatements(db, access, statementsOf(plan, token));
-    await tidy?.(db);
+    await steps.tidy?.(db);
     access.progress("Committing");
     written = plan;
     return plan;
   };
+  const writeOrNameBlocker = (db: Connection): Promise<ReviewedPlan> =>
+    db
+      .transaction(() => write(db))
+      .catch(async (error: unknown) => {
+        if (!target || !(error instanceof SqlError) || error.sqlState !== "55P03") throw error;
+        throw await (locked ? heldUp : targetLocked)(db, target, lockTimeout);
+      });
   try {
-    return await access.warehouse.use("plan", access.signal, (db) => db.transaction(() => write(db)));
+    return await access.warehouse.use("plan", access.signal, writeOrNameBlocker);
   } catch (error) {
     if (!written || !(error instanceof Refusal) || !error.has("commit_unknown")) throw error;
     return settle(access, written, token, lockTimeout);
@@ -52,6 +69,7 @@ export async function writePlan(
 async function settle(access: Access, plan: ReviewedPlan, token: string, lockTimeout: number): Promise<ReviewedPlan> {
   const { name, ledger } = plan.staged.target;
   const landed = async (db: Connection): Promise<boolean> => {
+    await endWithClient(db, access);
     await lockTarget(db, access, name, lockTimeout);
     const { rows } = await db.query("SELECT to_regclass($1)", [qualified(ledger.runs)]);
     const ours = `SELECT FROM ${qualified(ledger.runs)} r WHERE ${ofTarget(ledger, "r")} AND token = ${literal(token)}`;
