@@ -23,7 +23,13 @@ function span(text: string, tones: readonly Tone[] = []): Span {
 }
 
 export function line(...parts: readonly Part[]): Line {
-  return parts.flatMap((part) => (typeof part === "string" ? (part ? span(printable(part)) : []) : part || []));
+  const spans: Span[] = [];
+  for (const part of parts) {
+    if (!part) continue;
+    if (typeof part === "string") spans.push(span(printable(part)));
+    else for (const piece of part) spans.push(piece);
+  }
+  return spans;
 }
 
 export function toned(tone: Tone, ...parts: readonly Part[]): Line {
