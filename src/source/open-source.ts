@@ -50,7 +50,11 @@ async function prepare(db: Connection, definition: Definition, request: SourceRe
 
   request.progress("Running the query for each loop row");
   const described = await fromTable(db, view, "query", request, false);
-  return { ...described, relation: await copyRows(db, request.scratch, described.relation, loop.rows.map(sqlFor)) };
+  return {
+    ...described,
+    computed: false,
+    relation: await copyRows(db, request.scratch, described.relation, loop.rows.map(sqlFor)),
+  };
 }
 
 /** A table or view is read in place, so that the planner sees its indexes, unless reading it could write. */
@@ -66,7 +70,8 @@ async function fromTable(
     table.kind === "view" ? await viewFacts(db, table.oid) : { rowSecurity: table.rowSecurity, mayWrite: false };
   const name = qualified(table);
   const relation = read && mayWrite ? await copyRows(db, request.scratch, name, [`TABLE ${name}`]) : name;
-  return { label, relation, columns, uniqueKeys, rowSecurity, skipped: false, notices: [] };
+  const computed = relation === name && (table.kind === "view" || table.kind === "foreign table");
+  return { label, relation, columns, uniqueKeys, rowSecurity, computed, skipped: false, notices: [] };
 }
 
 function skipped({ source }: Definition): Source {

@@ -12,6 +12,8 @@ export function historySettings(timeZone: string): string {
     "extra_float_digits = 3",
     "bytea_output = hex",
     "jit = off",
+    // At the default cost, the server scans the whole target to find the one key in a hundred that changed.
+    "random_page_cost = 1",
     "work_mem = '256MB'",
     "maintenance_work_mem = '256MB'",
   ];

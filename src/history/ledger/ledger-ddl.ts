@@ -79,10 +79,7 @@ export function createUndoSql(schema: string, target: TableName): string[] {
     `CREATE TABLE ${table} (
   run bigint NOT NULL,
   step smallint NOT NULL,
-  key text[] NOT NULL,
-  start text,
-  image text[],
-  fingerprint bigint
+  entries text[] NOT NULL
 )`,
     `CREATE INDEX ON ${table} (run, step)`,
     `ALTER TABLE ${table} ENABLE ROW LEVEL SECURITY`,

@@ -7,8 +7,11 @@ export const UNDO_DEPTH = 20;
 export const FINGERPRINT_STEP = 0;
 
 /**
- * The ledger's description of one run's rows in the undo table. Under step n (from 1) each row has a key, the period
- * start that the step left it with, and an image of `columns` as they were. All values are PostgreSQL's text.
+ * The ledger's description of one run's rows in the undo table. Each of those holds a batch of entries as a
+ * two-dimensional array of PostgreSQL's text, one line for each field. The fields are the key's columns, then:
+ *
+ *   under step 0  the key's fingerprint
+ *   under step n  the period start that the n-th step left the row with, then its `columns` as they were
  */
 export interface UndoRecord {
   /** The target had no rows before, so no row is kept: one fingerprint stands for the whole table. */
@@ -19,6 +22,5 @@ export interface UndoRecord {
     readonly rows: number;
   }[];
   readonly fingerprinted: readonly string[];
-  readonly nullableKey: readonly string[];
   readonly addedColumns: readonly string[];
 }

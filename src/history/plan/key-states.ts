@@ -4,14 +4,14 @@ import { flagIsSet, isLive } from "../layout/flag-sql.ts";
 import type { RoleColumn, Target } from "../layout/history.ts";
 import { earlierRows, periodFault } from "../layout/period-faults-sql.ts";
 import { isOpen, startOf } from "../layout/period-sql.ts";
-import { type KeyMatch, matchKey } from "./row-patch.ts";
+import { type KeyMatch, keyNames, matchKey } from "./row-patch.ts";
 import type { Stage } from "./stage.ts";
 
 /** Types whose hash is stable across versions and restores, and tells their values apart. Others are hashed as text. */
 const HASHED_AS_IS = /^(smallint|integer|bigint|numeric|boolean|uuid|date|timestamp[a-z ]*|bytea)$/;
 
 /** Tells whether a row was edited. It never decides whether two values are equal. */
-export function rowFingerprint(columns: readonly RoleColumn[], row: string): string {
+function rowFingerprint(columns: readonly RoleColumn[], row: string): string {
   const values = columns.map((column) => {
     const value = `${row}.${ident(column.name)}`;
     return HASHED_AS_IS.test(column.baseType) ? value : `${value}::text COLLATE "C"`;
@@ -20,8 +20,8 @@ export function rowFingerprint(columns: readonly RoleColumn[], row: string): str
 }
 
 /** An aggregate of row fingerprints, in any order. */
-export function foldFingerprints(fingerprint: string): string {
-  return `bit_xor(${fingerprint}) # count(${fingerprint})`;
+function foldFingerprints(fingerprint: string): string {
+  return `bit_xor(${fingerprint}) # count(*)`;
 }
 
 /** The rows `t` of the keys `c`. */
@@ -34,10 +34,17 @@ export function rowsOfKeys(
   return `${keys} c JOIN ${table} t ON ${matchKey(key, staged("c", "k"), named("t"))}`;
 }
 
-/** `key_id` and `fingerprint` for each of the keys that has rows. */
+export function tableFingerprint(target: Target, columns: readonly RoleColumn[]): string {
+  return `SELECT ${foldFingerprints(rowFingerprint(columns, "t"))} AS fingerprint FROM ${qualified(target.name)} t`;
+}
+
+/** `key_id`, the key's text as k1 …, and `fingerprint`, which is NULL for a key with no rows. */
 export function keyFingerprints(target: Target, key: KeyMatch, keys: string, columns: readonly RoleColumn[]): string {
-  return `SELECT c.key_id, ${foldFingerprints(rowFingerprint(columns, "t"))} AS fingerprint
-    FROM ${rowsOfKeys(target, key, keys)} GROUP BY c.key_id`;
+  const texts = keyNames(key.columns).map((name) => `min(c.${name}::text COLLATE "C") AS ${name}`);
+  const fingerprint = `CASE WHEN t.tableoid IS NOT NULL THEN ${rowFingerprint(columns, "t")} END`;
+  return `SELECT c.key_id, ${texts.join(", ")}, ${foldFingerprints(fingerprint)} AS fingerprint
+    FROM ${keys} c LEFT JOIN ${qualified(target.name)} t ON ${matchKey(key, staged("c", "k"), named("t"))}
+    GROUP BY c.key_id`;
 }
 
 /**

@@ -3,7 +3,7 @@ import { ident, literal, qualified } from "../../warehouse/sql.ts";
 import { named, stageAs, staged } from "../layout/compare-sql.ts";
 import { forever, isOpen, startOf, storedEndOf } from "../layout/period-sql.ts";
 import { setAsideDuplicates } from "./checks/duplicate-keys.ts";
-import { comparePass, type Planning } from "./compare/compare-pass.ts";
+import { type Compared, comparePass, firstLoadSql, type Planning } from "./compare/compare-pass.ts";
 import { targetValue } from "./compare/source-side.ts";
 import { rowsOfKeys } from "./key-states.ts";
 import type { Planned } from "./planner.ts";
@@ -25,15 +25,36 @@ interface PlainPatch {
 export async function planPlain(planning: Planning): Promise<Planned> {
   const { load, schedule } = planning;
   const [{ at }] = schedule.snapshots as [TimedSnapshot];
-  const { table: changes, key, sourceRows, hasDuplicates } = await comparePass(planning, "changes");
+  const {
+    table: changes,
+    key,
+    sourceRows,
+    hasDuplicates,
+  } = await (planning.unstaged ? sourceAsChanges(planning) : comparePass(planning, "changes"));
   return {
     key,
     changes,
     keys: changes,
     values: `(SELECT * FROM ${changes} WHERE kind <> 'deleted')`,
-    sourceRows: [sourceRows],
-    blockers: hasDuplicates ? [await setAsideDuplicates(planning, changes)] : [],
+    allNew: planning.hasRows || hasDuplicates ? undefined : sourceRows,
+    ...(hasDuplicates
+      ? await setAsideDuplicates(planning, changes, [sourceRows])
+      : { blockers: [], sourceRows: [sourceRows] }),
     steps: (stamp, states) => plainSteps({ load, stamp, key, changes, states, at: at.sql }),
+  };
+}
+
+/** With no target to compare with and no one to preview, the changes are a view of the source. */
+async function sourceAsChanges(planning: Planning): Promise<Compared> {
+  const { stage, load } = planning;
+  const view = stage.scratch.sql("unstaged", "VIEW");
+  await stage.run(`CREATE VIEW ${view} AS ${firstLoadSql(planning, "0")}`);
+  const { rows } = await stage.db.query(`SELECT count(*) FROM ${view}`);
+  return {
+    table: view,
+    key: { columns: load.keyColumns, nullable: [] },
+    sourceRows: Number(rows[0]?.[0]),
+    hasDuplicates: false,
   };
 }
 

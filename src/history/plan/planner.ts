@@ -12,6 +12,8 @@ export interface Planned {
   /** The table with the values of the rows to be written, as v1 …. */
   readonly values: string;
   readonly present?: string;
+  /** Every change is an insert of one row, and there are this many. */
+  readonly allNew?: number;
   readonly sourceRows: readonly number[];
   readonly blockers: readonly Blocker[];
   steps(stamp: Stamp, states: string | undefined): PatchStep[];

@@ -27,8 +27,9 @@ type Particulars = Omit<
 
 export async function reviewPlan(db: Connection, staged: StagedPlan, leftOut?: string): Promise<ReviewedPlan> {
   const { target } = staged;
-  const tallies = await tallyChanges(db, { ...staged.changes, leftOut });
-  const measured = await measure(db, staged, leftOut);
+  const known = staged.kind === "load" && !leftOut ? countsOfFirstLoad(staged) : undefined;
+  const tallies = known?.tallies ?? (await tallyChanges(db, { ...staged.changes, leftOut }));
+  const measured = known?.measured ?? (await measure(db, staged, leftOut));
   const particulars = staged.kind === "load" ? ofLoad(staged, tallies, measured) : ofUndo(staged, tallies);
   const summary: PlanSummary = {
     kind: staged.kind,
@@ -55,6 +56,17 @@ export async function reviewPlan(db: Connection, staged: StagedPlan, leftOut?: s
     notices: staged.notices,
   };
   return { staged, leftOut, summary, stepCounts: measured.steps.map((step) => step.rows) };
+}
+
+function countsOfFirstLoad({
+  allNew: count,
+  schedule,
+}: StagedLoad): { tallies: Tally[]; measured: Measured } | undefined {
+  if (count === undefined) return undefined;
+  return {
+    tallies: schedule.snapshots.map(({ at }) => ({ at: at.iso, kind: "inserted", kept: true, count, columns: [] })),
+    measured: { steps: [{ rows: count, firsts: count }], leftOut: 0, present: 0 },
+  };
 }
 
 async function measure(db: Connection, { steps, present }: StagedPlan, leftOut: string | undefined): Promise<Measured> {

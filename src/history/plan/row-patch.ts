@@ -1,5 +1,6 @@
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { allOf } from "../../warehouse/sql.ts";
+import type { Connection } from "../../warehouse/warehouse.ts";
 import { isKept } from "../changes/staged-changes.ts";
 import { named, type Side, sameKey, staged } from "../layout/compare-sql.ts";
 import type { Target } from "../layout/history.ts";
@@ -30,6 +31,16 @@ export interface KeyMatch {
 
 export function matchKey(key: KeyMatch, a: Side, b: Side): string {
   return sameKey(key.columns, a, b, (column) => key.nullable.includes(column.name));
+}
+
+/** How to match the keys that a staged table holds. */
+export async function keyMatchFor(db: Connection, columns: readonly Column[], table: string): Promise<KeyMatch> {
+  const { rows } = await db.query(
+    `SELECT ${keyNames(columns)
+      .map((name) => `bool_or(num_nulls(${name}) = 1)`)
+      .join(", ")} FROM ${table}`,
+  );
+  return { columns, nullable: columns.filter((_, index) => rows[0]?.[index] === "t").map(({ name }) => name) };
 }
 
 /** `k1, k2`, or `c.k1, c.k2`. */

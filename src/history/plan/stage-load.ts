@@ -50,10 +50,12 @@ export async function stageLoad(
   const schedule = await scheduleLoad(db, load, hasRows && !source.skipped);
   const rowType = stage.scratch.sql("row", "TYPE");
   await stage.run(createRowTypeSql(rowType, load.valueColumns));
-  const planning = { stage, load, schedule, hasRows, rowType, source: sourceSide(load, convertOrFail) };
+  const unstaged =
+    Boolean(staging.mayReadInPlace) && !target.table && schedule.plain && !source.computed && !options.leaveOut;
+  const planning = { stage, load, schedule, hasRows, rowType, unstaged, source: sourceSide(load, convertOrFail) };
   const nothing = source.skipped || schedule.snapshots.length === 0;
   const compared = nothing ? await planNothing(planning, "changes") : await runPlanner(planning);
-  const empty = !source.skipped && compared.sourceRows.every((rows) => rows === 0);
+  const empty = !source.skipped && compared.blockers.length === 0 && compared.sourceRows.every((rows) => rows === 0);
   if (empty && definition.errorIfEmpty) throw emptySource(source.label);
   const skipped = nothing || (empty && definition.skipIfEmpty);
   const planned = skipped && !nothing ? await planNothing(planning, "nothing") : compared;
@@ -90,6 +92,8 @@ export async function stageLoad(
     columns: [...plainColumns(target), ...addedColumns(load)],
     sourceRows: planned.sourceRows,
     targetWasEmpty: !hasRows,
+    allNew: planned.allNew,
+    unstaged,
     adoptedUntil: adopts
       ? ([schedule.survey.latest, schedule.snapshots[0]?.at.iso].filter(Boolean).sort().at(-1) ?? null)
       : null,

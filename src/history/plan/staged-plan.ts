@@ -39,6 +39,10 @@ export interface StagedLoad extends Common {
   /** For each snapshot, its rows in scope. */
   readonly sourceRows: readonly number[];
   readonly targetWasEmpty: boolean;
+  /** Every change is an insert of one row, and there are this many, so none need be counted. */
+  readonly allNew: number | undefined;
+  /** Its changes are a view of the source. */
+  readonly unstaged: boolean;
   /** The latest time in a table that yore now loads for the first time. */
   readonly adoptedUntil: string | null;
   readonly openEnd: string | null;
@@ -74,6 +78,11 @@ export interface ReviewedPlan {
 export interface StagingOptions {
   /** A person will read the plan while no lock is held, so what it saw of the target must be checked again. */
   readonly reviewed: boolean;
+  /**
+   * A load that creates its target need not stage a copy of the source. The new unique index then finds any duplicate
+   * key, and the row count any concurrent write; on either, the caller must plan again without this.
+   */
+  readonly mayReadInPlace?: boolean;
   /** For what the source stages. A view among it would keep the source from being altered, so it goes first. */
   readonly sourceScratch: Scratch;
 }

@@ -40,13 +40,13 @@ function loadStatements(plan: ReviewedPlan, staged: StagedLoad): Statement[] {
     ...titled("Setting up", [...setUpSql(staged), ...(target.table ? addColumnsSql(load) : createTargetSql(load))]),
     { sql: pruneUndoSql(target.ledger) },
     ...patchStatements(plan, (index, step) => [
-      ...(staged.targetWasEmpty ? [] : [{ sql: saveStepSql(staged, index, leftOut), rows: step.rows }]),
+      ...(staged.targetWasEmpty ? [] : [{ sql: saveStepSql(staged, index, leftOut) }]),
       ...settings(hashSettings),
       step,
       ...settings(timeSettings(target.timeZone)),
     ]),
     ...titled("Building indexes", target.table ? [] : createIndexesSql(load, staged.stage.db.serverVersion)),
-    { title: "Saving undo data", sql: saveFingerprintsSql(staged, leftOut) },
+    ...titled("Saving undo data", saveFingerprintsSql(staged, leftOut)),
   ];
 }
 

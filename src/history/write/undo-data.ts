@@ -4,14 +4,27 @@ import { ident, qualified } from "../../warehouse/sql.ts";
 import { isKept } from "../changes/staged-changes.ts";
 import { type Ledger, stands } from "../ledger/find-ledger.ts";
 import { FINGERPRINT_STEP, UNDO_DEPTH, type UndoRecord } from "../ledger/undo-record.ts";
-import { foldFingerprints, keyFingerprints, rowFingerprint } from "../plan/key-states.ts";
+import { keyFingerprints, tableFingerprint } from "../plan/key-states.ts";
 import { addedColumns } from "../plan/resolve/load.ts";
 import { keyNames, matchStepRows, type PatchStep } from "../plan/row-patch.ts";
 import type { StagedLoad } from "../plan/staged-plan.ts";
 import { columnsAfter } from "./target-ddl.ts";
 
-function texts(values: readonly string[]): string {
-  return `ARRAY[${values.map((value) => `${value}::text`).join(", ")}]`;
+/** A row for each entry would cost more than the load itself. Users' values may be large, so few of them share one. */
+const BATCH = { technical: 1000, values: 10 };
+
+/** `fields` and `from` speak of rows `c` that have a `key_id`. */
+function saveSql(
+  { target, key }: StagedLoad,
+  step: number,
+  fields: readonly string[],
+  from: string,
+  batch: number,
+): string {
+  const lines = [...keyNames(key.columns, "c"), ...fields].map((field) => `array_agg((${field})::text COLLATE "C")`);
+  return `INSERT INTO ${qualified(target.ledger.undo)}
+SELECT ${target.ledger.lastRun + 1}, ${step}, ARRAY[${lines.join(", ")}]
+FROM ${from} GROUP BY c.key_id / ${batch}`;
 }
 
 function imagedColumns(plan: StagedLoad, step: PatchStep): string[] {
@@ -29,7 +42,6 @@ export function undoRecord(plan: StagedLoad, stepCounts: readonly number[]): Und
     wasEmpty: plan.targetWasEmpty,
     steps: plan.targetWasEmpty ? [] : steps,
     fingerprinted: namesOf(columnsAfter(plan.load)),
-    nullableKey: plan.key.nullable,
     addedColumns: plan.target.table ? namesOf(addedColumns(plan.load)) : [],
   };
 }
@@ -39,24 +51,33 @@ export function saveStepSql(plan: StagedLoad, index: number, leftOut: string | u
   const { target, key } = plan;
   const step = plan.steps[index] as PatchStep;
   const start = step.op === "alter" ? (step.values.get(target.roles.valid_from.name) ?? "c.start") : "c.start";
-  const saved = `${target.ledger.lastRun + 1}, ${index + 1}, ${texts(keyNames(key.columns, "c"))}, (${start})::text`;
-  const into = `INSERT INTO ${qualified(target.ledger.undo)}`;
   if (step.op === "add")
-    return `${into} (run, step, key, start)\nSELECT ${saved} FROM ${step.rows} c WHERE ${isKept(leftOut)}`;
-  return `${into} (run, step, key, start, image)
-SELECT ${saved}, ${texts(imagedColumns(plan, step).map((name) => `t.${ident(name)}`))}
-FROM ${qualified(target.name)} t, ${step.rows} c WHERE ${matchStepRows(target, key, leftOut)}`;
+    return saveSql(plan, index + 1, [start], `${step.rows} c WHERE ${isKept(leftOut)}`, BATCH.technical);
+  const imaged = imagedColumns(plan, step);
+  const technical = imaged.every((name) => namesOf(Object.values(target.roles)).includes(name));
+  return saveSql(
+    plan,
+    index + 1,
+    [start, ...imaged.map((name) => `t.${ident(name)}`)],
+    `${qualified(target.name)} t, ${step.rows} c WHERE ${matchStepRows(target, key, leftOut)}`,
+    technical ? BATCH.technical : BATCH.values,
+  );
 }
 
 /** To be run after the last step. */
-export function saveFingerprintsSql(plan: StagedLoad, leftOut: string | undefined): string {
-  const { target, key, keys } = plan;
+export function saveFingerprintsSql(plan: StagedLoad, leftOut: string | undefined): string[] {
+  const { target, key, keys, stage } = plan;
   const columns = columnsAfter(plan.load);
-  const insert = `INSERT INTO ${qualified(target.ledger.undo)} (run, step, key, fingerprint)\nSELECT ${target.ledger.lastRun + 1}, ${FINGERPRINT_STEP}`;
-  if (plan.targetWasEmpty)
-    return `${insert}, '{}', ${foldFingerprints(rowFingerprint(columns, "t"))} FROM ${qualified(target.name)} t`;
-  return `${insert}, ${texts(keyNames(key.columns, "c"))}, f.fingerprint
-FROM ${keys} c LEFT JOIN (${keyFingerprints(target, key, keys, columns)}) f USING (key_id) WHERE ${isKept(leftOut)}`;
+  if (plan.targetWasEmpty) {
+    // By way of a table, because the server never runs an INSERT's query in parallel.
+    const whole = stage.scratch.sql("fingerprint");
+    return [
+      `CREATE TABLE ${whole} AS ${tableFingerprint(target, columns)}`,
+      `INSERT INTO ${qualified(target.ledger.undo)} SELECT ${target.ledger.lastRun + 1}, ${FINGERPRINT_STEP}, ARRAY[[fingerprint::text]] FROM ${whole}`,
+    ];
+  }
+  const fingerprints = keyFingerprints(target, key, `(SELECT * FROM ${keys} c WHERE ${isKept(leftOut)})`, columns);
+  return [saveSql(plan, FINGERPRINT_STEP, ["c.fingerprint"], `(${fingerprints}) c`, BATCH.technical)];
 }
 
 /** Makes room for one more writing run, and drops what belongs to the target as it was before it started afresh. */

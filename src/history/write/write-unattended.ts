@@ -1,6 +1,8 @@
+import { Refusal } from "../../refusal.ts";
 import { resolveTableName } from "../../warehouse/catalog/table-name.ts";
 import { Scratch } from "../../warehouse/scratch.ts";
 import type { TableName } from "../../warehouse/sql.ts";
+import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
 import { requireTemp } from "../plan/checks/rights.ts";
 import { leaveOutAsStated } from "../plan/leave-out.ts";
@@ -16,19 +18,35 @@ export function writeUnattended(
   stager: Stager,
   force: boolean,
   lockTimeout: number,
+  mayReadInPlace: boolean = true,
 ): Promise<ReviewedPlan> {
   const scratch = new Scratch();
+  let unstaged: ReviewedPlan | undefined;
   return writePlan(access, lockTimeout, {
     async begin(db: Connection): Promise<TableName> {
       await requireTemp(db);
       return resolveTableName(db, target);
     },
     async prepare(db: Connection): Promise<ReviewedPlan> {
-      const staged = await stager(new Stage(db, scratch, access.progress), { reviewed: false, sourceScratch: scratch });
+      const staged = await stager(new Stage(db, scratch, access.progress), {
+        reviewed: false,
+        mayReadInPlace,
+        sourceScratch: scratch,
+      });
       const plan = await reviewPlan(db, staged, await leaveOutAsStated(db, staged));
+      if (staged.kind === "load" && staged.unstaged) unstaged = plan;
       refuseUnlessWritable(plan.summary, force);
       return plan;
     },
     tidy: (db) => scratch.drop(db),
+  }).catch((error: unknown) => {
+    if (!unstaged || !needsStaging(unstaged, error)) throw error;
+    return writeUnattended(access, target, stager, force, lockTimeout, false);
   });
+}
+
+/** Only a staged plan can list duplicate keys, beside any other blocker, or hold a moving source still. */
+function needsStaging({ summary }: ReviewedPlan, error: unknown): boolean {
+  if (error instanceof SqlError) return error.sqlState === "23505";
+  return summary.blockers.length > 0 || (error instanceof Refusal && error.has("unexpected_row_count"));
 }

@@ -1,6 +1,7 @@
 /** Blockers that follow from the definition and the two tables' columns, before any row is compared. */
 import { namesOf } from "../../../warehouse/catalog/column-name.ts";
 import { displayIdent, displayName } from "../../../warehouse/sql.ts";
+import type { Target } from "../../layout/history.ts";
 import { located } from "../../layout/resolve-roles.ts";
 import type { Blocker } from "../plan.ts";
 import { listedColumns } from "../resolve/listed-columns.ts";
@@ -20,12 +21,17 @@ export function definitionBlockers(load: Load, openEnd: string | null): Blocker[
   ];
 }
 
+export function hiddenTargetRows({ name }: Target): Blocker {
+  return {
+    code: "hidden_target_rows",
+    cause: `Row-level security may hide rows of ${displayName(name)} from this role, and a run must see all versions of a key.`,
+    fix: "Run this as its owner, or as a role with BYPASSRLS.",
+  };
+}
+
 function unfitTarget({ target, source }: Load): Blocker[] {
   const name = displayName(target.name);
-  if (target.table?.rowSecurity) {
-    const cause = `Row-level security may hide rows of ${name} from this role, and a hidden version would be opened twice.`;
-    return [{ code: "hidden_target_rows", cause, fix: "Load as its owner, or as a role with BYPASSRLS." }];
-  }
+  if (target.table?.rowSecurity) return [hiddenTargetRows(target)];
   if (target.table?.kind.endsWith("view")) {
     return [{ code: "bad_target", cause: `${name} is a ${target.table.kind}.`, fix: "The target must be a table." }];
   }

@@ -4,12 +4,22 @@ import { literal } from "../../../warehouse/sql.ts";
 import { comparableList, staged } from "../../layout/compare-sql.ts";
 import type { Planning } from "../compare/compare-pass.ts";
 import type { Blocker } from "../plan.ts";
+import type { Planned } from "../planner.ts";
 import { matchKey } from "../row-patch.ts";
+import type { Staged } from "../stage.ts";
 import { evidence, underOwnNames } from "./evidence.ts";
 
+/** What is left of the source once its duplicate keys are set aside. */
+type Sifted = Pick<Planned, "blockers" | "sourceRows">;
+
 /** Lists the source's rows that share a key, and takes those keys out of a staged table so that the rest can be shown. */
-export async function setAsideDuplicates({ stage, load, schedule, source }: Planning, table: string): Promise<Blocker> {
-  const { keyColumns, valueColumns, target } = load;
+export async function setAsideDuplicates(
+  planning: Planning,
+  table: string,
+  sourceRows: readonly number[],
+): Promise<Sifted> {
+  const { stage, load, schedule, source } = planning;
+  const { keyColumns } = load;
   const key = comparableList(keyColumns, staged("s", "k"));
   const perSnapshot = schedule.replay ? `${key}, s.dated` : key;
   const { name: duplicates, count } = await stage.table(
@@ -17,9 +27,26 @@ export async function setAsideDuplicates({ stage, load, schedule, source }: Plan
     `SELECT * FROM (SELECT s.*, count(*) OVER (PARTITION BY ${perSnapshot}) AS copies FROM ${source} s) s WHERE copies > 1`,
   );
   const nullSafe = { columns: keyColumns, nullable: namesOf(keyColumns) };
-  await stage.run(
-    `DELETE FROM ${table} c USING ${duplicates} s WHERE ${matchKey(nullSafe, staged("c", "k"), staged("s", "k"))}`,
+  const isDuplicate = `EXISTS (SELECT FROM ${duplicates} s WHERE ${matchKey(nullSafe, staged("c", "k"), staged("s", "k"))})`;
+  await stage.run(`DELETE FROM ${table} c WHERE ${isDuplicate}`);
+  const counts = schedule.snapshots.map(
+    ({ picks }) => `count(*) FILTER (WHERE ${picks ? `c.dated = ${picks}` : "true"})`,
   );
+  const [aside] = await stage.db.records<{ rows: number[] }>(
+    `SELECT ARRAY[${counts.join(", ")}] AS rows FROM ${source} c WHERE ${isDuplicate}`,
+  );
+  return {
+    blockers: [await duplicateBlocker(planning, { name: duplicates, count }, perSnapshot)],
+    sourceRows: sourceRows.map((rows, index) => rows - (aside?.rows[index] ?? 0)),
+  };
+}
+
+async function duplicateBlocker(
+  { stage, load, schedule }: Planning,
+  { name: duplicates, count }: Staged,
+  perSnapshot: string,
+): Promise<Blocker> {
+  const { keyColumns, valueColumns, target } = load;
   const dated = schedule.snapshots.map(({ picks, file, at }) => `WHEN ${picks} THEN ${literal(file ?? at.iso)}`);
   const shown = [
     ...underOwnNames(keyColumns, staged("s", "k")),

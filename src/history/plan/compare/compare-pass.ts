@@ -21,6 +21,8 @@ export interface Planning {
   /** From `sourceSide`. */
   readonly source: string;
   readonly hasRows: boolean;
+  /** A first load may read its source in place (see `StagingOptions`). */
+  readonly unstaged: boolean;
   /** The type of `old`. */
   readonly rowType: string;
 }
@@ -52,13 +54,16 @@ export async function comparePass(
   const { stage, load, schedule, hasRows } = planning;
   const key = { columns: load.keyColumns, nullable };
   const proven = nullable.length === 0 && hasProvenKey(load);
-  const counters = hasRows && !(proven && load.withDelete) ? await createCounters(stage) : undefined;
-  const select = hasRows ? joinSql(planning, key, counters) : firstLoadSql(planning);
-  const { name: table } = await stage.table(
-    purpose,
-    select,
-    hasRows ? ["key_id", "kind", ...keyNames(key.columns)] : [],
-  );
+  if (!hasRows) {
+    const { name, count } = await stage.table(purpose, firstLoadSql(planning, "row_number() OVER ()"));
+    return { table: name, key, sourceRows: count, hasDuplicates: !proven && (await insertsRepeat(stage, name, key)) };
+  }
+  const counters = proven && load.withDelete ? undefined : await createCounters(stage);
+  const { name: table } = await stage.table(purpose, joinSql(planning, key, counters), [
+    "key_id",
+    "kind",
+    ...keyNames(key.columns),
+  ]);
   const [found] = (await stage.db.records<Found>(
     `SELECT count(*) FILTER (WHERE kind = 'inserted') AS inserted, count(*) FILTER (WHERE kind = 'deleted') AS deleted,
        count(*) FILTER (WHERE kind IN ('updated', 'inplace')) AS matched,
@@ -68,7 +73,7 @@ export async function comparePass(
      FROM ${table}`,
   )) as [Found];
   const withNulls = namesOf(key.columns).filter((name, index) => found.nulls[index] || nullable.includes(name));
-  if (hasRows && withNulls.length > nullable.length) {
+  if (withNulls.length > nullable.length) {
     await stage.run(`DROP TABLE ${table}`);
     if (counters) await stage.run(`DROP SEQUENCE ${counters.same}, ${counters.gone}`);
     return comparePass(planning, purpose, withNulls);
@@ -86,7 +91,7 @@ export async function comparePass(
 }
 
 /** An index says nothing once a conversion or another collation can make two of its values equal. */
-export function hasProvenKey({ source, keyColumns }: Load): boolean {
+function hasProvenKey({ source, keyColumns }: Load): boolean {
   const keepsApart = (column: LoadColumn): boolean =>
     column.source !== undefined &&
     column.source.collation === column.collation &&
@@ -125,14 +130,14 @@ async function insertsRepeat(stage: Stage, table: string, key: KeyMatch): Promis
   return rowCount > 0;
 }
 
-function identified({ schedule }: Planning): string {
+function identified({ schedule }: Planning, id: string): string {
   const [{ at }] = schedule.snapshots as [TimedSnapshot];
-  return `row_number() OVER () AS id, row_number() OVER () AS key_id, '${at.iso}'::timestamptz AS at`;
+  return `${id} AS id, ${id} AS key_id, '${at.iso}'::timestamptz AS at`;
 }
 
-export function firstLoadSql(planning: Planning): string {
+export function firstLoadSql(planning: Planning, id: string): string {
   const { load, source, rowType } = planning;
-  return `SELECT ${identified(planning)}, 'inserted'::text AS kind, s.*, NULL::${rowType} AS old,
+  return `SELECT ${identified(planning, id)}, 'inserted'::text AS kind, s.*, NULL::${rowType} AS old,
   NULL::${load.target.period.type} AS old_start
 FROM ${source} s`;
 }
@@ -174,5 +179,5 @@ FROM (SELECT s.*, true AS present FROM ${source} s) s
 FULL JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${allOf([covers(target, "t", at.sql), isLive(target, "t")])}) t
   ON ${matchKey(key, staged("s", "k"), named("t"))}
 WHERE CASE WHEN s.present IS NULL THEN ${load.withDelete ? "true" : drop(counters?.gone)} ELSE ${changed} END`;
-  return `SELECT ${identified(planning)}, c.* FROM ${fenced(compared)} c`;
+  return `SELECT ${identified(planning, "row_number() OVER ()")}, c.* FROM ${fenced(compared)} c`;
 }

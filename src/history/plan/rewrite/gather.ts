@@ -1,5 +1,4 @@
 /** The second part of a rewrite: the keys that may change, their rows, and what the plan claims of them. */
-import { namesOf } from "../../../warehouse/catalog/column-name.ts";
 import { allOf, ident, qualified } from "../../../warehouse/sql.ts";
 import { comparableList, named, stageAs, staged } from "../../layout/compare-sql.ts";
 import { flagIsSet, isLive } from "../../layout/flag-sql.ts";
@@ -9,7 +8,7 @@ import { nullOf, targetValue } from "../compare/source-side.ts";
 import { targetInScope } from "../compare/survey.ts";
 import { rowsOfKeys } from "../key-states.ts";
 import type { Load } from "../resolve/load.ts";
-import { type KeyMatch, keyNames, matchKey } from "../row-patch.ts";
+import { type KeyMatch, keyMatchFor, keyNames, matchKey } from "../row-patch.ts";
 import type { SourceRuns } from "./read-source.ts";
 import { bySlot, type Slot, spanValues } from "./slots.ts";
 
@@ -47,11 +46,7 @@ export async function stageKeys(
 ) k`,
     ["key_id", ...names],
   );
-  const { rows } = await stage.db.query(
-    `SELECT ${names.map((name) => `bool_or(num_nulls(${name}) = 1)`).join(", ")} FROM ${keys}`,
-  );
-  const nullable = namesOf(load.keyColumns).filter((_, index) => rows[0]?.[index] === "t");
-  return { keys, key: { columns: load.keyColumns, nullable } };
+  return { keys, key: await keyMatchFor(stage.db, load.keyColumns, keys) };
 }
 
 /** Keys that the source may lack. One snapshot's pass has already seen those that are live at its time. */

@@ -17,7 +17,10 @@ export async function planRewrite(planning: Planning): Promise<Planned> {
   const read = schedule.replay ? await readReplay(planning, slots) : await readSnapshot(planning);
   stage.progress("Rewriting periods");
   const candidates = await stageKeys(planning, slots, read);
-  const blockers = read.hasDuplicates ? [await setAsideDuplicates(planning, candidates.keys)] : [];
+  const { sourceRows } = read;
+  const sifted = read.hasDuplicates
+    ? await setAsideDuplicates(planning, candidates.keys, sourceRows)
+    : { blockers: [], sourceRows };
   const gathered = await gather(planning, slots, read, candidates);
   const { rows, keys } = gathered;
   const pieces = await cutPieces(planning, slots, gathered);
@@ -51,8 +54,7 @@ export async function planRewrite(planning: Planning): Promise<Planned> {
     keys: written,
     values: differing,
     present: presentSql(load, pieces, written),
-    sourceRows: read.sourceRows,
-    blockers,
+    ...sifted,
     steps: (stamp) => rewriteSteps(load, stamp, differing, unwanted),
   };
 }

@@ -1,4 +1,5 @@
 import type { HistoryOptions } from "../../../definition/definition.ts";
+import { Refusal } from "../../../refusal.ts";
 import { counted } from "../../../text/count.ts";
 import { unknownTable } from "../../../warehouse/catalog/describe-table.ts";
 import { displayIdent, displayName, ident, qualified } from "../../../warehouse/sql.ts";
@@ -7,8 +8,9 @@ import { plainColumns } from "../../layout/history.ts";
 import { locateTarget } from "../../layout/locate-target.ts";
 import { historySettings } from "../../layout/settings.ts";
 import { FINGERPRINT_STEP } from "../../ledger/undo-record.ts";
+import { hiddenTargetRows } from "../checks/definition-blockers.ts";
 import { editedKeys } from "../checks/edited-keys.ts";
-import { foldFingerprints, keyFingerprints, rowFingerprint } from "../key-states.ts";
+import { keyFingerprints, tableFingerprint } from "../key-states.ts";
 import { lookInside } from "../open-load.ts";
 import type { Blocker } from "../plan.ts";
 import { matchKey } from "../row-patch.ts";
@@ -26,14 +28,14 @@ export async function stageUndo(
   const { db } = stage;
   const { target: found } = await lookInside(db, await locateTarget(db, options));
   if (!found.table) throw await unknownTable(db, found.name, options.locate?.("target"));
+  if (found.table.rowSecurity) throw new Refusal(hiddenTargetRows(found));
   const run = await runToUndo(db, found);
   // The undo data is text, written in the run's own zone.
   const target = { ...found, timeZone: run.shape.timeZone };
   await db.script(historySettings(target.timeZone));
   stage.progress(`Reading the undo data of run ${run.run}`);
-  const key = { columns: columnsNamed(target, run, run.keyColumns), nullable: run.undo.nullableKey };
+  const { key, keys } = await stageUndoneKeys(stage, target, run);
   const undoing = { stage, target, run, key };
-  const keys = await stageUndoneKeys(undoing);
   const steps = await stageUndoSteps(undoing);
   const blockers = [...(await changedSince(undoing, keys)), ...(await filledSince(undoing, keys))];
   stage.progress("Working out the changes");
@@ -84,7 +86,7 @@ async function changedSince({ stage, target, run, key }: Undoing, keys: string):
     return edited ? [{ ...changedBlocker(cause, run.run), rows: edited.rows }] : [];
   }
   const [whole] = await stage.db.records<{ same: boolean }>(
-    `SELECT fingerprint IS NOT DISTINCT FROM (SELECT ${foldFingerprints(rowFingerprint(columns, "t"))} FROM ${qualified(target.name)} t) AS same
+    `SELECT entries[1][1]::bigint IS NOT DISTINCT FROM (${tableFingerprint(target, columns)}) AS same
      FROM ${qualified(target.ledger.undo)} WHERE run = ${run.run} AND step = ${FINGERPRINT_STEP}`,
   );
   if (!whole) throw undoDataGone(run.run);

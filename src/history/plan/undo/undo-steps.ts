@@ -7,7 +7,7 @@ import { comparableList, named, stageAs } from "../../layout/compare-sql.ts";
 import type { Target } from "../../layout/history.ts";
 import { startOf } from "../../layout/period-sql.ts";
 import { FINGERPRINT_STEP } from "../../ledger/undo-record.ts";
-import { type KeyMatch, keyNames, type PatchStep } from "../row-patch.ts";
+import { type KeyMatch, keyMatchFor, keyNames, type PatchStep } from "../row-patch.ts";
 import type { Stage } from "../stage.ts";
 import { type RunToUndo, undoDataGone } from "./run-to-undo.ts";
 
@@ -36,26 +36,40 @@ export function columnsNamed(target: Target, { run }: RunToUndo, names: readonly
   });
 }
 
-/** Cast to the base type only, so that a column narrowed since then rejects a value instead of cutting it. */
-function fromText(text: string): (column: Column, index: number) => string {
-  return (column, index) => withCollation(`${text}[${index + 1}]::${column.baseType}`, column);
+/** The base type only, so that a column narrowed since then rejects a value instead of cutting it. */
+function fromText(column: Column, text: string): string {
+  return withCollation(`${text}::${column.baseType}`, column);
 }
 
-function saved({ target, run, key }: Undoing, step: number, columns: string): string {
-  return `SELECT row_number() OVER () AS key_id, ${stageAs(key.columns, fromText("u.key"), "k").join(", ")}, ${columns}
-FROM ${qualified(target.ledger.undo)} u WHERE run = ${run.run} AND step = ${step}`;
+/** One step's entries: the key as k1 …, and the `fields` after it as text. */
+function saved(
+  { target, run }: Pick<Undoing, "target" | "run">,
+  key: readonly Column[],
+  step: number,
+  fields: readonly string[],
+): string {
+  const names = [...keyNames(key), ...fields];
+  const lines = names.map((_, index) => `u.entries[${index + 1}:${index + 1}]`);
+  const keys = stageAs(key, (column, index) => fromText(column, `e.k${index + 1}`), "k");
+  return `SELECT ${["row_number() OVER () AS key_id", ...keys, ...fields.map((field) => `e.${field}`)].join(", ")}
+FROM ${qualified(target.ledger.undo)} u, unnest(${lines.join(", ")}) e(${names.join(", ")}) WHERE run = ${run.run} AND step = ${step}`;
 }
 
 /** The keys that the run wrote, with the `fingerprint` that it left each with. After a first load, those are all keys. */
-export async function stageUndoneKeys(undoing: Undoing): Promise<string> {
-  const { stage, target, run, key } = undoing;
-  const list = comparableList(key.columns, named("t"));
-  const everyKey = `SELECT row_number() OVER () AS key_id, * FROM (
-  SELECT DISTINCT ON (${list}) ${stageAs(key.columns, named("t"), "k").join(", ")} FROM ${qualified(target.name)} t) k`;
-  const select = run.undo.wasEmpty ? everyKey : saved(undoing, FINGERPRINT_STEP, "u.fingerprint");
-  const { name, count } = await stage.table("keys", select, ["key_id", ...keyNames(key.columns)]);
+export async function stageUndoneKeys(
+  stage: Stage,
+  target: Target,
+  run: RunToUndo,
+): Promise<{ key: KeyMatch; keys: string }> {
+  const columns = columnsNamed(target, run, run.keyColumns);
+  const names = keyNames(columns);
+  const select = run.undo.wasEmpty
+    ? `SELECT row_number() OVER () AS key_id, * FROM (SELECT DISTINCT ON (${comparableList(columns, named("t"))})
+  ${stageAs(columns, named("t"), "k").join(", ")} FROM ${qualified(target.name)} t) k`
+    : `SELECT key_id, ${names.join(", ")}, fingerprint::bigint FROM (${saved({ target, run }, columns, FINGERPRINT_STEP, ["fingerprint"])}) e`;
+  const { name: keys, count } = await stage.table("keys", select, ["key_id", ...names]);
   if (count === 0 && run.undo.steps.some((step) => step.rows > 0)) throw undoDataGone(run.run);
-  return name;
+  return { keys, key: await keyMatchFor(stage.db, columns, keys) };
 }
 
 export async function stageUndoSteps(undoing: Undoing): Promise<PatchStep[]> {
@@ -72,11 +86,13 @@ export async function stageUndoSteps(undoing: Undoing): Promise<PatchStep[]> {
   const steps: PatchStep[] = [];
   for (const [index, { op, columns, rows }] of run.undo.steps.entries()) {
     if (rows === 0) continue;
-    const select = saved(undoing, index + 1, `u.start::${target.period.type} AS start, u.image`);
+    const images = columns.map((_, place) => `v${place + 1}`);
+    const entries = saved(undoing, key.columns, index + 1, ["start", ...images]);
+    const select = `SELECT ${[...keyNames(key.columns), `start::${target.period.type}`, ...images].join(", ")} FROM (${entries}) e`;
     const { name, count } = await stage.table(`step_${index + 1}`, select, [...keyNames(key.columns), "start"]);
     if (count !== rows) throw undoDataGone(run.run);
     const values = columnsNamed(target, run, columns).map(
-      (column, place) => [column.name, fromText("c.image")(column, place)] as const,
+      (column, place) => [column.name, fromText(column, `c.${images[place]}`)] as const,
     );
     steps.unshift({ ...INVERSE[op], rows: name, values: new Map(values) });
   }

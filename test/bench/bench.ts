@@ -1,0 +1,40 @@
+/** `npm run bench [-- PART…]` prints a Markdown table. A part is picked by any piece of its name. */
+import { cpus, totalmem } from "node:os";
+import { startServer } from "../support/server.ts";
+import { benchFirstLoad, benchLoad, benchScale, benchSmall, variants } from "./loads.ts";
+import { benchBackfill, benchFile, benchReplay } from "./past.ts";
+import { type Figure, openRig, type Rig } from "./rig.ts";
+import { benchScreens } from "./screens.ts";
+
+const server = await startServer({
+  settings: { fsync: "on", shared_buffers: "2GB", max_wal_size: "16GB", autovacuum: "off" },
+});
+process.once("SIGINT", () => server.stop().finally(() => process.exit(130)));
+
+const parts: Record<string, (rig: Rig) => Promise<Figure[]>> = {
+  ...Object.fromEntries(
+    Object.entries(variants).map(([name, variant]) => [`load: ${name}`, (rig: Rig) => benchLoad(rig, name, variant)]),
+  ),
+  first: benchFirstLoad,
+  small: benchSmall,
+  backfill: benchBackfill,
+  replay: benchReplay,
+  file: benchFile,
+  scale: benchScale,
+  screens: (rig) => rig.clear().then(() => benchScreens(server.url)),
+};
+
+const wanted = process.argv.slice(2);
+try {
+  const rig = await openRig(server.url);
+  const machine = `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GB`;
+  console.log(`${machine}, Node ${process.version}, PostgreSQL ${await rig.value("SHOW server_version")}\n`);
+  console.log("| Work | Figure | Goal |\n|---|---|---|");
+  for (const [name, run] of Object.entries(parts)) {
+    if (wanted.length > 0 && !wanted.some((piece) => name.includes(piece))) continue;
+    for (const { work, figure, goal } of await run(rig)) console.log(`| ${work} | ${figure} | ${goal} |`);
+  }
+  await rig.close();
+} finally {
+  await server.stop();
+}
