@@ -111,6 +111,18 @@ describe.skipIf(!realServer)("a source that is being written", () => {
     expect([...outcomes].filter((outcome) => !["applied", "duplicate_key"].includes(outcome))).toEqual([]);
   });
 
+  test.each([
+    ["grows", "INSERT INTO $s.src SELECT max(id) + 1, 'a' FROM $s.src"],
+    ["keeps its size", "UPDATE $s.src SET tier = txid_current()"],
+  ])("gives a first load that counts what it wrote and can be undone, while it %s", async (_, write) => {
+    const shop = await workshop(db, `${SOURCE} ALTER TABLE $s.src ADD PRIMARY KEY (id)`);
+    const warehouse = pausing(db.warehouse, () => shop.exec(write));
+    const { inserted } = (await applyUnattended(db.context({ warehouse }), shop.definition())).summary.counts;
+    expect(await shop.lines("SELECT count(*), count(DISTINCT tier) FROM $s.hist")).toEqual([`${inserted} 1`]);
+    await shop.undo();
+    expect(await shop.dump()).toEqual([]);
+  });
+
   const REFILLS = {
     truncated: "CREATE TEMP TABLE kept AS TABLE $s.src; TRUNCATE $s.src; INSERT INTO $s.src TABLE kept",
     recreated: "CREATE TABLE $s.next AS TABLE $s.src; DROP TABLE $s.src; ALTER TABLE $s.next RENAME TO src",

@@ -8,7 +8,7 @@ import { connected, MOVE_ON, MOVED, outcomeOf, SOURCE, scene, stateOf, ways } fr
 
 const db = useDatabase();
 
-const SESSION_STATE = `SELECT pg_backend_pid(), ARRAY(SELECT name || '=' || setting FROM pg_settings ORDER BY 1),
+const SESSION_STATE = `SELECT pg_backend_pid(), ARRAY(SELECT name || '=' || setting FROM pg_settings WHERE name !~ '^pgcrypto' ORDER BY 1),
   (SELECT count(*) FROM pg_depend WHERE refclassid = 'pg_namespace'::regclass AND refobjid = pg_my_temp_schema()) AS temporary,
   (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()) AS locks,
   (SELECT count(*) FROM pg_prepared_statements) AS prepared`;

@@ -153,8 +153,8 @@ describe.skipIf(!realServer || !postgresBin)("on servers of its own", () => {
       await each.apply({ at: day(3) });
       await each.apply({ where: "id = 5", at: day(6) });
     }
+    expect(await shop.dump()).toEqual(await local.dump());
     const before = await stateOf(shop);
-    expect(before).toEqual(await stateOf(local));
 
     await onShards("INSERT INTO shard VALUES (99, 'on both')");
     expect(await outcomeOf(shop.apply())).toBe("duplicate_key");
