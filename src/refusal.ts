@@ -1,7 +1,8 @@
+import type { ErrorCode } from "./error-codes.ts";
+
 /** One reason that a command stopped, or that a plan cannot be applied. */
 export interface Problem {
-  /** Stable snake_case name that scripts match on. */
-  readonly code: string;
+  readonly code: ErrorCode;
   readonly cause: string;
   readonly fix: string;
   /** The same command may succeed later, unchanged. */
@@ -21,7 +22,7 @@ export class Refusal extends Error {
     this.status = status;
   }
 
-  has(code: string): boolean {
+  has(code: ErrorCode): boolean {
     return this.problems.some((problem) => problem.code === code);
   }
 }

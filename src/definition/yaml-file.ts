@@ -13,6 +13,7 @@ import {
   type YAMLError,
   type YAMLMap,
 } from "yaml";
+import type { ErrorCode } from "../error-codes.ts";
 import { type Problem, Refusal } from "../refusal.ts";
 import { formatCount } from "../text/count.ts";
 
@@ -55,7 +56,7 @@ export class YamlFile {
     return node?.range ? `${this.label}:${this.lines.linePos(node.range[0]).line}` : this.label;
   }
 
-  complain(node: Node | undefined, code: string, cause: string, fix: string): undefined {
+  complain(node: Node | undefined, code: ErrorCode, cause: string, fix: string): undefined {
     const located = `${this.where(node)}: ${cause}`;
     this.problems.set(located, { code, cause: located, fix });
   }

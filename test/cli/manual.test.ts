@@ -1,5 +1,5 @@
 // docs/commands.md is made here. After a change to a command, run this file with --update.
-import { readFileSync } from "node:fs";
+
 import { expect, test } from "vitest";
 import { sharedOptions, shellCommands } from "../../src/cli/command-table.ts";
 import { readRequest } from "../../src/cli/request.ts";
@@ -9,6 +9,7 @@ import { metaCommands } from "../../src/repl/meta-commands.ts";
 import { argumentsOf } from "../../src/subcommands/parse.ts";
 import type { OptionSpec, Syntax } from "../../src/subcommands/subcommand.ts";
 import { splitWords } from "../../src/text/words.ts";
+import { expectPage, readPage, table } from "../support/manual.ts";
 
 const code = (text: string) => `\`${text.trim()}\``;
 const prose = (text: string) => text.replace(/[*\\]/g, "\\$&");
@@ -16,17 +17,6 @@ const optionRows = (options: readonly OptionSpec[]) =>
   options.map(({ flags, meaning }) => [code(flags), prose(meaning)]);
 
 /** Padded as Biome formats Markdown. */
-function table(titles: string[], rows: string[][]) {
-  const all = [titles, ...rows].map((cells) => cells.map((cell) => cell.replaceAll("|", "\\|")));
-  const widths = titles.map((_, at) => Math.max(...all.map((cells) => cells[at].length)));
-  all.splice(
-    1,
-    0,
-    widths.map((width) => "-".repeat(width)),
-  );
-  return all.map((cells) => `| ${cells.map((cell, at) => cell.padEnd(widths[at])).join(" | ")} |`).join("\n");
-}
-
 function section({ name, summary, args, options, examples }: Syntax) {
   const rows = [...Object.entries(args).map(([arg, meaning]) => [code(arg), prose(meaning)]), ...optionRows(options)];
   const shown = examples.map((example) => `yore ${name} ${example}`.trim()).join("\n");
@@ -102,11 +92,11 @@ rows. COPY cannot use STDIN or STDOUT, and psql's variables and \`\\copy\` are n
 `;
 
 test("the manual's page of commands is the one that the tables give", async () => {
-  await expect(page).toMatchFileSnapshot("../../docs/commands.md");
+  await expectPage("commands.md", page);
 });
 
 test("every command line in the help and on the scheduler's page is accepted", () => {
-  const text = page + readFileSync(new URL("../../docs/scheduler.md", import.meta.url), "utf8");
+  const text = page + readPage("scheduler.md");
   const lines = [...text.matchAll(/^yore ([^<>|#\n]*)/gm)].map(([, line]) => splitWords(line));
   expect(lines.length).toBeGreaterThan(shellCommands.length);
   for (const words of lines)

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { ErrorCode } from "../../error-codes.ts";
 import { Refusal } from "../../refusal.ts";
 import { displayName, literal, qualified, type TableName } from "../../warehouse/sql.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
@@ -67,7 +68,7 @@ async function holders(db: Connection, target: TableName, condition: string): Pr
   return rows.join(" and ") || "another session";
 }
 
-function gaveUp(code: string, seconds: number, cause: string): Refusal {
+function gaveUp(code: ErrorCode, seconds: number, cause: string): Refusal {
   return new Refusal({
     code,
     cause: `After ${seconds} s, ${cause}. Nothing was written.`,

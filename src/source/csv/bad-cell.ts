@@ -1,7 +1,8 @@
+import type { ErrorCode } from "../../error-codes.ts";
 import { Refusal } from "../../refusal.ts";
 
 /** What is wrong with a value, as the end of a sentence that starts with it. The reader of the file adds its place. */
-export function badCell(fault: string, fix: string, code: string = "bad_cell"): Refusal {
+export function badCell(fault: string, fix: string, code: ErrorCode = "bad_cell"): Refusal {
   return new Refusal({ code, cause: fault, fix });
 }
 

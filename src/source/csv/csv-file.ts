@@ -1,5 +1,6 @@
 import Papa from "papaparse";
 import type { CsvOptions } from "../../definition/definition.ts";
+import type { ErrorCode } from "../../error-codes.ts";
 import { counted, formatCount } from "../../text/count.ts";
 import { countOf, readText, refuseAt } from "./file-text.ts";
 import { findHeader, type Header, searchedCharacters } from "./header.ts";
@@ -39,7 +40,7 @@ export async function* readRecords(file: CsvFile): AsyncGenerator<Records> {
   const isData = rowCheck(file);
   let line = file.firstLine;
   let pending = "";
-  const broken = (cause: string, code: string = "bad_row"): Error =>
+  const broken = (cause: string, code: ErrorCode = "bad_row"): Error =>
     refuseAt(`${file.path}:${line}`, { code, cause, fix: quotingFix });
 
   for await (const text of textAfterHeader(file)) {
