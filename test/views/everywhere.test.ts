@@ -115,7 +115,7 @@ describe("drawing", () => {
     const s = await db.schema();
     await db.exec(`CREATE TABLE ${s}.odd (id int PRIMARY KEY, value text, mark text, doc jsonb);
       INSERT INTO ${s}.odd VALUES (1, NULL, '|', '{"price": 12345678901234567890.10, "tags": ["a", "b"]}'), (2, '', '|', NULL),
-        (3, 'NULL', '|', NULL), (4, 'a ', '|', NULL), (5, '東京タワー', '|', NULL), (6, E'\\x1b[2J\\x1b[31mred', '|', NULL)`);
+        (3, 'NULL', '|', NULL), (4, 'a ', '|', NULL), (5, '東京タワー 🎁', '|', NULL), (6, E'\\x1b[2J\\x1b[31mred', '|', NULL)`);
     return `/${s}.odd${enter}${enter}`;
   }
 

@@ -138,7 +138,8 @@ test("Browse leads to an applied run, its changes and a key's timeline", async (
   await yore.press(enter, "Run 2 of", "bronze → gold", "1 of 2");
   await yore.press(`${esc}c`, "The history is sound");
   await yore.press(`${esc}D2024-02-01${enter}`, "Diff of", "~ 1 changed", "- 1 deleted");
-  await yore.press(`${esc}${esc}${enter}`, without("› Receipt"));
+  await yore.press(esc, without("› Changes"));
+  await yore.press(`${esc}${enter}`, without("› Receipt"));
   await yore.press(`/${s}.customer_h${enter}${enter}`, "◷ history");
   await yore.press(`/id = 4${enter}${enter}`, "id = 4", "1 version · deleted");
 });

@@ -72,7 +72,8 @@ export function toSvg(terminal: Terminal, palette: Palette = palettes.dark) {
       for (const shape of shapes ?? []) addBox(tint, x, y, shape);
       if (shapes) continue;
       const last = words.at(-1);
-      const continues = last?.y === y && last.end === x && last.style === tint + font && /^[!-~]+$/.test(last.text + text);
+      const continues =
+        last?.y === y && last.end === x && last.style === tint + font && /^[!-~]+$/.test(last.text + text);
       if (continues) Object.assign(last, { end: x + 1, text: last.text + text });
       else words.push({ x, y, end: x + cell.getWidth(), style: tint + font, text });
     }

@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { resolve } from "node:path";
+import unicode from "@xterm/addon-unicode11";
 import xterm from "@xterm/headless";
 
 export const keys = {
@@ -42,9 +43,20 @@ function meets(screen: string, expected: Expectation) {
 /** It is started from the project's folder, as npm's scripts are. */
 const preload = resolve("test/views/as-terminal.mjs");
 
-export function launch({ program, args = [], cwd, env, columns = 80, rows = 24, timeoutMs = 60_000 }: Launch) {
+export function launch({
+  program,
+  args = [],
+  cwd,
+  env,
+  columns = 80,
+  rows = 24,
+  timeoutMs = Number(process.env.TMO ?? 60_000),
+}: Launch) {
   // A terminal's driver turns a line feed into a new line.
   const terminal = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true, convertEol: true });
+  // Its own table of widths is older than emoji.
+  terminal.loadAddon(new unicode.Unicode11Addon());
+  terminal.unicode.activeVersion = "11";
   const colours = { TERM: "xterm-256color", FORCE_COLOR: "2", NO_COLOR: "" };
   const noDesktop = { TMUX: "", SSH_CONNECTION: "none", npm_lifecycle_event: "" };
   const child = spawn(process.execPath, ["--import", preload, program, ...args], {

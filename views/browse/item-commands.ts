@@ -4,8 +4,8 @@ import { type Draft, newDraft } from "../define/draft.ts";
 import { askSource } from "../define/edit-option.ts";
 import { discardDraft } from "../define/save-draft.ts";
 import { historyCommands } from "../history/history-commands.ts";
-import { bind, type Command } from "../keys/commands.ts";
-import { openBackfill, openPreview } from "../preview/load-choices.ts";
+import { bind, type Command, unhinted } from "../keys/commands.ts";
+import { openBackfill, openLoad } from "../preview/load-choices.ts";
 import { copy } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
 import type { DefinitionItem, Item } from "./use-catalog.ts";
@@ -30,7 +30,7 @@ export async function createDefinition(shell: Shell, from: Draft = newDraft(""))
 function draftCommands(shell: Shell, draft: Draft, broken: boolean, enterPreviews: boolean): Command[] {
   const define = (): void => shell.layers.open({ screen: "define", draft });
   const mend = broken && "This definition has a mistake. Press d to mend it.";
-  const preview = (): void => openPreview(shell, { draft });
+  const preview = (): unknown => openLoad(shell, { draft });
   return bind("browse", {
     open:
       enterPreviews && !broken ? { run: preview, hint: "preview" } : { run: define, hint: broken ? "mend" : "pick up" },
@@ -62,10 +62,10 @@ export function itemCommands(shell: Shell, item: Item, items: readonly Item[], s
     open: showRows && { run: showRows, hint: "rows" },
     define:
       isHistory && saved
-        ? { run: () => shell.layers.open({ screen: "define", draft: saved.draft }), hint: "" }
+        ? unhinted(() => shell.layers.open({ screen: "define", draft: saved.draft }))
         : { run: defineNew, hint: isHistory ? "define" : "define a history" },
-    preview: saved ? () => openPreview(shell, { draft: saved.draft }) : undefinedYet,
-    backfill: saved ? { run: () => openBackfill(shell, { draft: saved.draft }), hint: "" } : undefinedYet,
+    preview: saved ? () => openLoad(shell, { draft: saved.draft }) : undefinedYet,
+    backfill: saved ? unhinted(() => openBackfill(shell, { draft: saved.draft })) : undefinedYet,
   });
   return [...own, ...(history ? historyCommands(shell, history, saved?.draft) : []), ...copyName];
 }

@@ -9,7 +9,7 @@ import { beside, clamp, textPane } from "../draw/layout.ts";
 import { bad, bold, dim, type Line, line, type Size } from "../draw/line.ts";
 import { recordLines } from "../draw/record.ts";
 import { totalChanges } from "../draw/values.ts";
-import { bind, type Command } from "../keys/commands.ts";
+import { bind, type Command, unhinted } from "../keys/commands.ts";
 import { paneCommands } from "../parts/use-cursor.ts";
 import { useGrid } from "../parts/use-grid.ts";
 import { useDerived, useShell } from "../shell/hooks.ts";
@@ -112,7 +112,7 @@ export function useChanges(
           ? "No column of an existing key changed."
           : focus === "grid"
             ? () => setFocus(changed.length > 1 ? "columns" : "pairs")
-            : { run: toGrid, hint: "" },
+            : unhinted(toGrid),
       timeline: change && (() => openTimeline(change)),
       filter: async () => show(await chooseFilter(shell, subject, filter)),
       details: change && (() => showRecord(shell, changeTitle(subject.set, change), changeRecord(subject.set, change))),

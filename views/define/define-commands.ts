@@ -8,7 +8,7 @@ import { displayIdent } from "../../src/warehouse/sql.ts";
 import { choose } from "../dialogs/menu.tsx";
 import { bindings } from "../keys/bindings.ts";
 import { bind, type Command } from "../keys/commands.ts";
-import { openBackfill, openPreview } from "../preview/load-choices.ts";
+import { openBackfill, openLoad } from "../preview/load-choices.ts";
 import { copy, performRead, report } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
 import { shownRoles } from "./define-lines.ts";
@@ -16,6 +16,7 @@ import { askSource, editOption } from "./edit-option.ts";
 import { type ColumnRole, withRole } from "./roles.ts";
 import { askSave } from "./save-draft.ts";
 import type { DraftState } from "./use-draft.ts";
+import { oneSnapshot } from "./use-facts.ts";
 
 /** A key that changes the YAML. YAML that is too broken to edit says so. */
 function editing(
@@ -66,7 +67,7 @@ export function optionCommands(shell: Shell, state: DraftState, name: OptionName
 async function findKey(shell: Shell, { draft, facts: { definition } }: DraftState): Promise<string | undefined> {
   if (!definition) return undefined;
   const found = await performRead(shell, "Looking for a key", async (context) => ({
-    key: await suggestKey(context, definition, { scanLarge: true }),
+    key: await suggestKey(context, oneSnapshot(definition), { scanLarge: true }),
   }));
   if (found?.key) return setOption(draft.yaml, "key_columns", found.key.columns, draft.entry);
   if (found) shell.notice.set({ kind: "warning", text: "No likely key was found. Mark its columns with K." });
@@ -80,14 +81,14 @@ export function draftCommands(shell: Shell, state: DraftState): { first: Command
   const unready = facts.definition
     ? values.target === undefined && "Name a target first: press t."
     : "Mend the definition first.";
-  const onward = (open: typeof openPreview) => (): void => {
+  const onward = (open: typeof openLoad) => (): void => {
     state.keep();
     open(shell, { draft, onDraft: state.set });
   };
   const inSchema = (schema: string): string =>
     `${displayIdent(schema)}.${/("(?:[^"]|"")*"|[^.]*)$/.exec(values.target ?? "")?.[0]}`;
   return {
-    first: bind("define", { preview: unready || onward(openPreview) }),
+    first: bind("define", { preview: unready || onward(openLoad) }),
     rest: bind("define", {
       save: unready || (async () => state.set(await askSave(shell, draft))),
       target: editing(shell, state, () => editOption(shell, draft, "target")),

@@ -26,14 +26,16 @@ function keyVerdict({ values, source, duplicates, proof }: Facts): Line {
   const example = found?.examples[0];
   if (found && example)
     return bad(`✗ ${counted(found.duplicates, "key repeats", "keys repeat")}, such as ${displayKey(key, example)}`);
-  if (found || proof) return line(good("✓ unique"), dim(proof && ` · ${proof}`));
+  if (found || proof) return line(good("✓ unique"), dim(proof && ` · ${proof.replace(/^unique (?=in )/, "")}`));
   return duplicates.loading ? dim("checking for duplicates…") : line(dim("not checked  "), check("checks it"));
 }
 
 /** Source, target, key, and anything wrong. */
 export function headLines(facts: Facts, width: number, most: number): Line[] {
   const { values, problems, writableSchema } = facts;
-  const source = values.source ?? (values.query ? "a query" : values.file?.map((path) => basename(path)).join(", "));
+  const files =
+    values.file && (values.file.length > 1 ? counted(values.file.length, "file") : basename(values.file.join()));
+  const source = values.source ?? (values.query ? "a query" : files);
   const trouble = problems.flatMap((problem) => problemLines(problem, width)).slice(0, most);
   return [
     line(

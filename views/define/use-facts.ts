@@ -1,5 +1,4 @@
 /** What the warehouse says about a draft: its source's columns, a likely key, duplicates and missing rights. */
-import { parse } from "node:path";
 import type { Context } from "../../src/commands/context.ts";
 import { missingRights } from "../../src/commands/ddl.ts";
 import {
@@ -55,23 +54,21 @@ function read(draft: Draft): { values: OptionValues; definition?: Definition; pr
   }
 }
 
+/** Several files are mostly snapshots of one table, so a key need only be unique within each. The last stands for all. */
+export function oneSnapshot(definition: Definition): Definition {
+  const { source } = definition;
+  return source.kind === "files" ? { ...definition, source: { ...source, paths: source.paths.slice(-1) } } : definition;
+}
+
 async function readSource(context: Context, definition: Definition): Promise<SourceFacts> {
   const { source } = definition;
   const columns = await sourceColumns(context, definition);
-  const table =
-    source.kind === "table" && !source.name.includes("{{") ? await describeTable(context, source.name) : undefined;
-  const label =
-    source.kind === "table"
-      ? source.name
-      : source.kind === "files"
-        ? parse(source.paths[0] ?? "")
-            .name.replace(/[^\p{L}_]+/gu, " ")
-            .trim()
-            .replaceAll(" ", "_")
-        : "";
-  const target = definition.target === unnamedTarget ? await suggestTarget(context, label || "query") : undefined;
-  const key = await suggestKey(context, { ...definition, target: target ?? definition.target }, { scanLarge: false });
-  return { columns, target, key, large: (table?.estimatedRows ?? 0) > checkedUnasked };
+  const isNamed = source.kind === "table" && !source.name.includes("{{");
+  const rows = isNamed ? (await describeTable(context, source.name)).estimatedRows : null;
+  const label = source.kind === "table" ? source.name : source.kind === "query" ? source.sql : (source.paths[0] ?? "");
+  const target = definition.target === unnamedTarget ? await suggestTarget(context, label) : undefined;
+  const key = await suggestKey(context, oneSnapshot({ ...definition, target: target ?? definition.target }));
+  return { columns, target, key, large: (rows ?? 0) > checkedUnasked || key?.verified === false };
 }
 
 export function useFacts(draft: Draft): Facts {
@@ -88,7 +85,7 @@ export function useFacts(draft: Draft): Facts {
   const checks = source.value && (isAsked || (!source.value.large && proof === undefined));
   const duplicates = useLoad(
     "Checking the key",
-    checks && definition && key && ((context) => checkKey(context, definition, key)),
+    checks && definition && key && ((context) => checkKey(context, oneSnapshot(definition), key)),
     [keyed],
     { pinned: true },
   );

@@ -24,10 +24,7 @@ function writeLines(summary: PlanSummary, database: string, replanned: boolean, 
     ...fact("Left out", summary.leftOut > 0 && counted(summary.leftOut, "key")),
     ...fact("Columns", added.length > 0 && `adds ${added.join(", ")}`),
     ...fact("Rows", rowCountsText(summary.rows)),
-    ...summary.guards.flatMap(({ code, cause }) => [
-      [],
-      ...problemLines({ code, cause, fix: "" }, width, warning("! ")),
-    ]),
+    ...summary.guards.flatMap(({ cause }) => [[], ...problemLines({ cause, fix: "" }, width, warning("! "))]),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { type ReactElement, useRef } from "react";
 import type { Line, Part } from "../draw/line.ts";
-import { bind } from "../keys/commands.ts";
+import { bind, unhinted } from "../keys/commands.ts";
 import { useScroll } from "../parts/use-scroll.ts";
 import { useShell } from "../shell/hooks.ts";
 import type { Shell } from "../shell/shell.ts";
@@ -32,7 +32,7 @@ function Reader({ reading, done }: { readonly reading: Reading; done(): void }):
       title={reading.title}
       width={reading.width ?? 84}
       close={done}
-      commands={[...bind("dialog", { close: done, copy, accept: { run: done, hint: "" } }), ...scroll.commands]}
+      commands={[...bind("dialog", { close: done, copy, accept: unhinted(done) }), ...scroll.commands]}
       draw={({ width, height }) => scroll.show(linesFor(width), height)}
     />
   );

@@ -2,7 +2,13 @@
  * The build gives this to Ink in place of its tokenizer, which segments every row of every frame into graphemes and
  * copies the styles for each: more than half of a frame's time and most of its garbage. The results are the same.
  */
-import { type AnsiCode, reduceAnsiCodesIncremental, type StyledChar, type Token, tokenize as tokenizeAny } from "@alcalzone/ansi-tokenize";
+import {
+  type AnsiCode,
+  reduceAnsiCodesIncremental,
+  type StyledChar,
+  type Token,
+  tokenize as tokenizeAny,
+} from "@alcalzone/ansi-tokenize";
 import { isNarrow } from "./width.ts";
 
 export { styledCharsToString } from "@alcalzone/ansi-tokenize";
@@ -33,7 +39,8 @@ export function styledCharsFromTokens(tokens: readonly Token[]): StyledChar[] {
   let styles: AnsiCode[] = [];
   for (const token of tokens) {
     if (token.type === "ansi") styles = reduceAnsiCodesIncremental(styles, [token]);
-    else if (token.type === "char") characters.push({ type: "char", value: token.value, fullWidth: token.fullWidth, styles });
+    else if (token.type === "char")
+      characters.push({ type: "char", value: token.value, fullWidth: token.fullWidth, styles });
   }
   return characters;
 }

@@ -104,7 +104,11 @@ export function totalChanges(counts: Counts): number {
   return changeKinds.reduce((sum, kind) => sum + counts[kind], 0);
 }
 
-export function problemLines({ cause, fix }: Problem, width: number, mark: Line = bad("✗ ")): Line[] {
+export function problemLines(
+  { cause, fix }: Pick<Problem, "cause" | "fix">,
+  width: number,
+  mark: Line = bad("✗ "),
+): Line[] {
   const advice = fix ? paragraph(fix, width - 2).map((row) => dim(row)) : [];
   return hanging(mark, [...paragraph(cause, width - 2), ...advice]);
 }

@@ -1,5 +1,4 @@
 import type { Blocker, LoadOptions } from "../../src/history/plan/plan.ts";
-import { describeProblem } from "../../src/refusal.ts";
 import { showText } from "../dialogs/reader.tsx";
 import { clamp, type Frame, pane, textPane } from "../draw/layout.ts";
 import { accent, bad, type Line, line, type Size, warning } from "../draw/line.ts";
@@ -17,7 +16,7 @@ export interface Findings {
   readonly notices: readonly string[];
 }
 
-type Entry = Blocker & { readonly mark: Line };
+type Entry = Omit<Blocker, "code"> & { readonly code: string; readonly mark: Line };
 
 function entriesOf({ blockers, warnings = [], notices }: Findings): Entry[] {
   return [
@@ -26,6 +25,8 @@ function entriesOf({ blockers, warnings = [], notices }: Findings): Entry[] {
     ...notices.map((cause) => ({ code: "notice", cause, fix: "", mark: accent("• ") })),
   ];
 }
+
+const textOf = ({ cause, fix }: Entry): string => `${cause} ${fix}`.trim();
 
 function sourceOf({ rows, code }: Entry): RowSource | undefined {
   return rows && { title: "The rows concerned", name: code, fixed: true, open: async () => rows };
@@ -52,10 +53,10 @@ export function useFindings(
       (() =>
         showText(shell, {
           title: item.code,
-          text: describeProblem(item),
+          text: textOf(item),
           lines: (width) => problemLines(item, width, item.mark),
         })),
-    copy: item && (() => copy(shell, describeProblem(item), "the message")),
+    copy: item && (() => copy(shell, textOf(item), "the message")),
   });
   return {
     commands: [...commands, ...list.commands],

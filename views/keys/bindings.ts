@@ -15,7 +15,7 @@ export const bindings = {
   everywhere: {
     help: key("?", "List the keys that work here, and run one", "help"),
     back: key("escape", "Go back"),
-    prompt: key(":", "Open the REPL for SQL and commands", "sql"),
+    prompt: key(":", "Open the REPL for SQL and commands", "repl"),
     sessions: key("S", "Open past sessions and drafts"),
     connect: key("C", "Connect to another warehouse"),
     refresh: key("R", "Read everything on screen again"),
@@ -97,6 +97,7 @@ export const bindings = {
     newColumn: key("n", "Add the source's new columns to the target, or ignore them", "new column"),
     problems: key("b", "Read the blockers and notices, and browse their rows", "blockers"),
     options: key("o @", "Set the time, interval, scope and source of the load", "time"),
+    loads: key("L", "List a replay's loads, each with its interval and counts", "loads"),
     sql: key("s", "Show the SQL", "SQL"),
     define: key("d", "Edit the definition"),
     save: key("w", "Save the definition"),

@@ -13,6 +13,11 @@ export interface Command extends Binding {
 /** A function runs; text is the reason that the key is disabled; anything false leaves the key unbound. */
 export type Handler = (() => unknown) | string | { run: () => unknown; hint: string } | false | undefined;
 
+/** It works and shows in the help, but takes no room in the footer. */
+export function unhinted(run: () => unknown): Handler {
+  return { run, hint: "" };
+}
+
 /** The footer lists commands in the order given here. */
 export function bind<S extends Scope>(
   scope: S,

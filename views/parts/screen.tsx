@@ -32,7 +32,7 @@ function headerLine(layers: readonly Layer[], info: WarehouseInfo | undefined, w
 
 /** A terminal that is tall but not wide has a second row for keys. */
 export function footerHeight(columns: number, rows: number): number {
-  return rows >= 36 && columns < 120 ? 2 : 1;
+  return rows >= 36 && columns < 100 ? 2 : 1;
 }
 
 /** The frame of every screen: where you are, what `draw` gives, and the keys. */

@@ -113,7 +113,8 @@ export function useGrid<Row>(settings: GridSettings<Row>): Grid<Row> {
         hiddenBefore > 0 && `← ${hiddenBefore} more · `,
         hiddenAfter > 0 && `${hiddenAfter} more → · `,
       );
-      const place = count === undefined ? `${formatCount(cursor.index + 1)} of many` : cursor.text || "no rows";
+      const place =
+        count === undefined ? `${formatCount(cursor.index + 1)} of ${formatCount(seen)}+` : cursor.text || "no rows";
       return pane({ ...frame, position: dim(sideways, place) }, size, ({ width, height }) => {
         const indexes = cursor.window(height - 1);
         const current = { row: indexes.indexOf(cursor.index), column };

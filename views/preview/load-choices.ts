@@ -1,10 +1,12 @@
+import { basename } from "node:path";
+import { readOptions } from "../../src/definition/edit.ts";
 import { Refusal } from "../../src/refusal.ts";
 import { joinWords, splitWords } from "../../src/text/words.ts";
 import { type Draft, draftTitle } from "../define/draft.ts";
 import { askForm } from "../dialogs/form.tsx";
 import type { FormField } from "../dialogs/form-state.ts";
 import { expandFiles, suggestFiles, tableSuggester } from "../parts/suggestions.ts";
-import type { LoadChoices, PlanRequest } from "../shell/routes.ts";
+import type { LoadChoices, LoadRequest } from "../shell/routes.ts";
 import type { Shell } from "../shell/shell.ts";
 
 type Texts = Record<keyof LoadChoices, string | undefined>;
@@ -67,6 +69,11 @@ const fields: Readonly<Record<keyof LoadChoices, FormField>> = {
 
 const names = Object.keys(fields) as (keyof LoadChoices)[];
 
+/** Messages name these choices as the command line does. */
+function flagOf(name: keyof LoadChoices): string {
+  return `--${name === "files" ? "file" : name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+}
+
 function toTexts(choices: LoadChoices): Partial<Texts> {
   const { files, atFilename, restate } = choices;
   return {
@@ -100,6 +107,7 @@ export async function askChoices(shell: Shell, draft: Draft, choices: LoadChoice
     title: `Time and scope of the load into ${draftTitle(draft)}`,
     fields: names.map((name) => ({
       ...fields[name],
+      help: `${fields[name].help} (${flagOf(name)})`,
       value: texts[name],
       ...(name === "source" && { suggest: tables }),
     })),
@@ -109,14 +117,25 @@ export async function askChoices(shell: Shell, draft: Draft, choices: LoadChoice
   });
 }
 
-type Load = Omit<Extract<PlanRequest, { kind: "load" }>, "kind" | "choices">;
+type Load = Pick<LoadRequest, "draft" | "onDraft">;
 
-export function openPreview(shell: Shell, load: Load, choices: LoadChoices = {}): void {
+export function openPreview(shell: Shell, load: Load, choices: LoadChoices): void {
   shell.layers.open({ screen: "preview", request: { ...load, kind: "load", choices } });
+}
+
+/** Files that each have a date in their name are likely to be meant as a replay. */
+function hasDatedFiles({ yaml, entry }: Draft): boolean {
+  const files = readOptions(yaml, entry).file ?? [];
+  return files.length > 1 && files.every((path) => /\d{4}[-_.]?\d\d/.test(basename(path)));
 }
 
 /** Asks for the time first, which spares planning a load for now that nobody wants. */
 export async function openBackfill(shell: Shell, load: Load): Promise<void> {
-  const choices = await askChoices(shell, load.draft, {});
+  const choices = await askChoices(shell, load.draft, { atFilename: hasDatedFiles(load.draft) });
   if (choices) openPreview(shell, load, choices);
+}
+
+/** A load for now, unless the source looks like a replay's. */
+export function openLoad(shell: Shell, load: Load): unknown {
+  return hasDatedFiles(load.draft) ? openBackfill(shell, load) : openPreview(shell, load, {});
 }

@@ -39,7 +39,7 @@ export async function apply(shell: Shell, { plan }: Planned): Promise<Receipt | 
 }
 
 export async function leaveOutAll(shell: Shell, state: PlanState, filter: ChangeFilter, leave: boolean): Promise<void> {
-  const before = state.summary?.leftOut ?? 0;
+  const before = state.planned?.plan.summary.leftOut ?? 0;
   const after = await state.use("Leaving keys out", (plan, context) => plan.leaveOut(context, filter, leave));
   if (!after) return;
   const keys = counted(Math.abs(after.leftOut - before), "key");

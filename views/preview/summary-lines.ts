@@ -1,6 +1,8 @@
 import { intervalText, rowCountsText } from "../../src/format/receipt.ts";
+import { formatTime } from "../../src/format/time.ts";
 import type { PlanSummary } from "../../src/history/plan/plan.ts";
 import { counted } from "../../src/text/count.ts";
+import { aligned } from "../draw/layout.ts";
 import {
   accent,
   atMost,
@@ -18,7 +20,7 @@ import {
   widthOf,
   wrapped,
 } from "../draw/line.ts";
-import { countsLine } from "../draw/values.ts";
+import { countsLine, shortCounts } from "../draw/values.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
 
@@ -72,4 +74,16 @@ export function problemDigest(summary: PlanSummary, notices: readonly string[], 
       hintLine(bindings.preview.problems, `read ${entries.length === 1 ? "it" : `all ${entries.length}`} in full`),
     ),
   ];
+}
+
+/** One row for each snapshot of a replay. */
+export function loadLines({ loads, timeZone }: PlanSummary): Line[] {
+  return aligned(
+    loads.map((load) => [
+      load.file,
+      formatTime(load.at, timeZone),
+      line(dim("→ "), load.until === null ? good("open") : formatTime(load.until, timeZone)),
+      shortCounts(load),
+    ]),
+  );
 }

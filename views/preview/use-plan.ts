@@ -3,12 +3,13 @@ import type { Context } from "../../src/commands/context.ts";
 import { planLoad } from "../../src/commands/plan.ts";
 import { planUndo } from "../../src/commands/undo.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
-import type { Plan, PlanSummary } from "../../src/history/plan/plan.ts";
+import type { Plan } from "../../src/history/plan/plan.ts";
 import { asRefusal, type Refusal } from "../../src/refusal.ts";
 import { readDraft } from "../define/draft.ts";
 import { useShell } from "../shell/hooks.ts";
 import { performRead } from "../shell/perform.ts";
 import type { PlanRequest } from "../shell/routes.ts";
+import type { Notice } from "../shell/shell.ts";
 import { useLoad } from "../shell/use-load.ts";
 
 export interface Planned {
@@ -19,20 +20,25 @@ export interface Planned {
 }
 
 export interface PlanState {
+  readonly request: PlanRequest;
   readonly planned?: Planned;
-  readonly summary?: PlanSummary;
   readonly error?: Refusal;
   readonly loading: boolean;
   /** Goes up each time that the same plan is staged anew. */
   readonly generation: number;
   /** Works on the plan, and makes it again first if it was lost with its connection. */
   use<T>(step: string, work: (plan: Plan, context: Context) => Promise<T>): Promise<T | undefined>;
-  replan(notice: string): Promise<void>;
+  replan(notice: Notice): Promise<void>;
+  /** Plans afresh, unless the load itself is as it was. */
+  change(request: PlanRequest): void;
   /** After an apply that stopped, which may have planned again. */
   resync(): void;
 }
 
-export const planLostNotice = "The connection was lost, so yore planned again. Your choices are kept.";
+export const planLostNotice: Notice = {
+  kind: "warning",
+  text: "The connection was lost, so yore planned again. Your choices are kept.",
+};
 
 async function makePlan(context: Context, request: PlanRequest): Promise<Planned> {
   if (request.kind === "undo") {
@@ -43,9 +49,14 @@ async function makePlan(context: Context, request: PlanRequest): Promise<Planned
   return { plan: await planLoad(context, definition, options), history: definition, otherActions };
 }
 
-export function usePlan(request: PlanRequest): PlanState {
+function inputsOf(request: PlanRequest): unknown[] {
+  return request.kind === "load" ? [request.draft.yaml, request.choices] : [];
+}
+
+export function usePlan(first: PlanRequest): PlanState {
   const shell = useShell();
-  const inputs = request.kind === "load" ? [request.draft.yaml, request.choices] : [];
+  const [request, setRequest] = useState(first);
+  const inputs = inputsOf(request);
   const loaded = useLoad("Planning", (context) => makePlan(context, request), inputs, {
     pinned: true,
     dispose: ({ plan }, context) => plan.dispose(context),
@@ -54,14 +65,14 @@ export function usePlan(request: PlanRequest): PlanState {
   // A plan changes in place, so each piece of work on it ends by setting this.
   const [{ generation }, setStaging] = useState({ generation: 0 });
   const redraw = (staged: boolean): void => setStaging((last) => ({ generation: last.generation + Number(staged) }));
-  async function replan(plan: Plan, context: Context, notice: string): Promise<void> {
+  async function replan(plan: Plan, context: Context, notice: Notice): Promise<void> {
     await plan.replan(context);
     redraw(true);
-    shell.notice.set({ kind: notice === planLostNotice ? "warning" : "done", text: notice });
+    shell.notice.set(notice);
   }
   return {
     planned,
-    summary: planned?.plan.summary,
+    request,
     error: loaded.error,
     loading: loaded.loading,
     generation,
@@ -81,5 +92,12 @@ export function usePlan(request: PlanRequest): PlanState {
       if (planned) await performRead(shell, "Planning again", (context) => replan(planned.plan, context, notice));
     },
     resync: () => redraw(true),
+    change(next) {
+      setRequest(next);
+      const isNew = inputsOf(next).some((input, index) => input !== inputs[index]);
+      if (isNew && planned?.plan.summary.leftOut) {
+        shell.notice.set({ kind: "warning", text: "This is a new plan: keys left out by hand are back in." });
+      }
+    },
   };
 }

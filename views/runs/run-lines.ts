@@ -1,7 +1,7 @@
 import { rowCountsText } from "../../src/format/receipt.ts";
 import { kindMarks } from "../../src/format/style.ts";
 import { formatTime } from "../../src/format/time.ts";
-import { changeKinds } from "../../src/history/changes/change.ts";
+import { type ChangeKind, type Counts, changeKinds } from "../../src/history/changes/change.ts";
 import type { Run } from "../../src/history/ledger/run.ts";
 import { counted, formatCount } from "../../src/text/count.ts";
 import { aligned, clamp } from "../draw/layout.ts";
@@ -67,13 +67,19 @@ export function runDetails(run: Run, zone: string, width: number): Line[] {
   ];
 }
 
+/** The kind of the nth change, with the kinds stacked in their usual order. */
+function kindAt(counts: Counts, nth: number): ChangeKind {
+  const upTo = (last: number): number => changeKinds.slice(0, last + 1).reduce((sum, kind) => sum + counts[kind], 0);
+  return changeKinds.find((_, index) => upTo(index) > Math.min(nth, totalChanges(counts) - 1)) ?? "updated";
+}
+
 /**
- * A bar for each run, oldest on the left, in the colour of its commonest kind of change. A first load dwarfs the
+ * A bar for each run, oldest on the left, with its kinds of change stacked. A first load dwarfs the
  * rest, so a bar that is far above all others is cut off, and marked.
  */
 export function chartLines(newestFirst: readonly Run[], current: number, { width, height }: Size): Line[] {
   const labelWidth = formatCount(Math.max(0, ...newestFirst.map(({ counts }) => totalChanges(counts)))).length + 1;
-  const step = clamp(Math.floor((width - labelWidth) / newestFirst.length), 1, 6);
+  const step = clamp(Math.floor((width - labelWidth) / newestFirst.length), 1, 4);
   const fits = Math.max(1, Math.floor((width - labelWidth) / step));
   const skipped = Math.max(0, current - fits + 1);
   const runs = newestFirst.slice(skipped, skipped + fits).toReversed();
@@ -86,7 +92,8 @@ export function chartLines(newestFirst: readonly Run[], current: number, { width
       const total = totalChanges(counts);
       const eighths = clamp(Math.ceil((total / top) * levels * 8) - (levels - 1 - row) * 8, 0, 8);
       const mark = (total > top && row === 0 ? "▲" : " ▁▂▃▄▅▆▇█".charAt(eighths)).repeat(thickness);
-      const kind = changeKinds.reduce((most, each) => (counts[each] > counts[most] ? each : most));
+      const filledTo = (levels - 1 - row + eighths / 16) / levels;
+      const kind = kindAt(counts, filledTo * Math.max(top, total));
       return line(toned(status === "undone" ? "dim" : kindMarks[kind].colour, mark), spaces(step - thickness));
     });
     return line(

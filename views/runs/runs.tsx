@@ -67,7 +67,7 @@ export function Runs({ history, draft }: Screens["runs"]): ReactElement {
         error ? failureLines(error, inner.width) : note,
       );
     }
-    const chartHeight = clamp(Math.floor(height / 4) + 1, 6, 12);
+    const chartHeight = clamp(Math.floor(height / 5) + 2, 6, 10);
     const chartFrame = {
       title: line(history.target, dim("  keys changed by each run")),
       aside: dim(counted(all.length, "run")),

@@ -26,7 +26,8 @@ export function createShell(host: Host, openStore: (warn: (text: string) => void
         ...handle,
         warehouse,
         recorder: shell.store,
-        confirm: (summary, replanned) => confirmWrite(shell, summary, replanned),
+        confirm: (summary, replanned) =>
+          confirmWrite(shell, summary, replanned).finally(() => shell.tasks.restartClocks()),
       };
     },
   };

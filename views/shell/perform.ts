@@ -1,4 +1,5 @@
 import type { Context } from "../../src/commands/context.ts";
+import { printableLines } from "../../src/format/cell.ts";
 import { asRefusal, type Refusal } from "../../src/refusal.ts";
 import { showText } from "../dialogs/reader.tsx";
 import { problemsLines } from "../draw/values.ts";
@@ -8,6 +9,8 @@ import { reconnecting } from "./use-load.ts";
 /** Says why something stopped. Keys typed ahead counted on its success, so they are dropped. */
 export async function report(shell: Shell, refusal: Refusal): Promise<void> {
   shell.keys.drop();
+  // In place of the receipt that may be owed.
+  if (refusal.has("commit_unknown")) shell.keep(printableLines(refusal.message));
   if (refusal.has("declined") || refusal.has("cancelled")) {
     shell.notice.set({ kind: "warning", text: refusal.problems[0]?.cause ?? "" });
     return;

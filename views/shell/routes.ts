@@ -14,15 +14,15 @@ export interface LoadChoices extends LoadOptions {
   readonly files?: readonly string[];
 }
 
-export type PlanRequest =
-  | {
-      readonly kind: "load";
-      readonly draft: Draft;
-      readonly choices: LoadChoices;
-      /** Hears when the preview changes or saves the definition. */
-      onDraft?(draft: Draft): void;
-    }
-  | { readonly kind: "undo"; readonly history: HistoryOptions };
+export interface LoadRequest {
+  readonly kind: "load";
+  readonly draft: Draft;
+  readonly choices: LoadChoices;
+  /** Hears when the preview changes or saves the definition. */
+  onDraft?(draft: Draft): void;
+}
+
+export type PlanRequest = LoadRequest | { readonly kind: "undo"; readonly history: HistoryOptions };
 
 /** Rows to look at, and what can be done with them. */
 export interface RowSource {

@@ -3,7 +3,7 @@ import { Watched } from "./watched.ts";
 /** Work in progress. Its step changes without notice: the status line looks at it on a timer. */
 export interface Task {
   step: string;
-  readonly startedAt: number;
+  startedAt: number;
   readonly controller: AbortController;
   /** The layer whose keys wait for it. Background reads have none. */
   readonly holds?: number;
@@ -38,6 +38,11 @@ export class Tasks extends Watched<readonly Task[]> {
 
   holding(layer: number): Task | undefined {
     return this.get().find(({ holds }) => holds === layer);
+  }
+
+  /** The time that the user took to answer a question is no part of the work. */
+  restartClocks(): void {
+    for (const task of this.get()) if (task.holds !== undefined) task.startedAt = performance.now();
   }
 
   /** False if there was nothing left to cancel. */

@@ -80,7 +80,7 @@ export function timelineLines(view: TimelineView, { width, height }: Size): Line
   const chart = chartLines(view, width - 4, lanes);
   const above = [heading(shown, width), ...textPane({}, { width, height: chart.length + 2 }, () => chart)];
   const room = height - above.length;
-  const side = width >= 170 ? clamp(Math.floor(width * 0.3), 50, 80) : 0;
+  const side = width >= 170 && shown.versions.length > room / 3 ? clamp(Math.floor(width * 0.3), 50, 80) : 0;
   const needed = view.blocks(width - side - 2).reduce((sum, { rows, gap }) => sum + rows.length + (gap ? 1 : 0), 2);
   const wanted = Math.min(shown.columns.length + 4, Math.floor(room / 2));
   const below = side > 0 || !version ? 0 : room - needed >= 5 ? room - needed : room >= 22 ? wanted : 0;

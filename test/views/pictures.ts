@@ -1,0 +1,40 @@
+/** Draws the README's pictures from the real screens, on a fresh practice warehouse: npm run pictures */
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { toSvg } from "./svg.ts";
+import { keys, launch, without } from "./terminal.ts";
+
+const { enter, esc } = keys;
+const folder = mkdtempSync(join(tmpdir(), "yore-pictures-"));
+const program = resolve(process.argv[2] ?? "dist/yore.mjs");
+const yore = launch({
+  program,
+  args: ["demo"],
+  cwd: folder,
+  env: { YORE_HOME: folder },
+  columns: 110,
+  rows: 34,
+  timeoutMs: 300_000,
+});
+
+async function picture(name: string) {
+  await yore.sees(without("ctrl+c cancels"));
+  mkdirSync("docs/pictures", { recursive: true });
+  writeFileSync(`docs/pictures/${name}.svg`, toSvg(yore.terminal));
+  console.log(`docs/pictures/${name}.svg`);
+}
+
+try {
+  await yore.press(`${enter}jj`, "▸", /▸.*\n(.*\n)*.*3 of /, "any value");
+  await picture("preview");
+  await yore.press(`${esc}tMari Kask${enter}`, /Versions|keys/);
+  if (!yore.screen().includes("Versions")) await yore.press(`/1042${enter}`, "Versions");
+  await yore.press("k", "Version ");
+  await picture("timeline");
+  await yore.press(`${esc}/dwh.customer${enter}${esc}`, "◷ history", "Definitions", "1 of 300+");
+  await picture("browse");
+} finally {
+  await yore.stop();
+  rmSync(folder, { recursive: true, force: true });
+}

@@ -1,0 +1,112 @@
+import type { Change } from "../../src/history/changes/change.ts";
+import type { LoadOptions } from "../../src/history/plan/plan.ts";
+import { isFiltered } from "../changes/filters.ts";
+import type { ChangeBrowser } from "../changes/use-changes.ts";
+import { type Draft, isUnsaved } from "../define/draft.ts";
+import { askSave, keepDraft } from "../define/save-draft.ts";
+import { showText } from "../dialogs/reader.tsx";
+import { showSql } from "../dialogs/show.ts";
+import { plainText } from "../draw/line.ts";
+import { bind, type Command, type Handler, unhinted } from "../keys/commands.ts";
+import { nextDay } from "../parts/practice.ts";
+import type { LoadRequest } from "../shell/routes.ts";
+import type { Shell } from "../shell/shell.ts";
+import { askChoices } from "./load-choices.ts";
+import { apply, applyObstacle, chooseNewColumns, leaveOutAll, planNotices } from "./plan-actions.ts";
+import { loadLines } from "./summary-lines.ts";
+import type { Planned, PlanState } from "./use-plan.ts";
+
+function setDraft(shell: Shell, state: PlanState, load: LoadRequest, draft: Draft | undefined): void {
+  if (!draft) return;
+  keepDraft(shell, draft);
+  load.onDraft?.(draft);
+  state.change({ ...load, draft });
+}
+
+function problemsHandler(shell: Shell, { request, change }: PlanState, planned: Planned): Handler {
+  const { blockers, guards, missingRights } = planned.plan.summary;
+  const [warnings, notices] = [[...missingRights, ...guards], planNotices(planned)];
+  function suggest(options: LoadOptions): void {
+    if (request.kind === "load") change({ ...request, choices: { ...request.choices, ...options } });
+  }
+  const open = (): void => shell.layers.open({ screen: "blockers", blockers, warnings, notices, suggest });
+  if (blockers.length > 0) return open;
+  return warnings.length + notices.length > 0 ? unhinted(open) : "This plan has no blockers or notices.";
+}
+
+function leavingCommands(shell: Shell, state: PlanState, { change, scope, down }: ChangeBrowser): Command[] {
+  if (state.request.kind === "undo") return bind("preview", { leaveOut: "An undo is always whole." });
+  async function toggle({ key, leftOut }: Change): Promise<void> {
+    const summary = await state.use("Leaving a key out", (plan, context) => plan.leaveOut(context, { key }, !leftOut));
+    if (summary) down();
+  }
+  return bind("preview", {
+    leaveOutAll: {
+      run: () => leaveOutAll(shell, state, scope, true),
+      hint: isFiltered(scope) ? "leave these out" : "",
+    },
+    leaveOut: change && { run: () => toggle(change), hint: change.leftOut ? "take back" : "leave out" },
+    takeBack: () => leaveOutAll(shell, state, scope, false),
+  });
+}
+
+function planCommands(shell: Shell, state: PlanState, planned: Planned, browser: ChangeBrowser): Command[] {
+  const { summary } = planned.plan;
+  const load = state.request.kind === "load" ? state.request : undefined;
+  async function applyNow(): Promise<void> {
+    const receipt = await apply(shell, planned);
+    const next = { history: planned.history, draft: load?.draft, lastKey: browser.change?.key };
+    if (receipt) shell.layers.open({ screen: "receipt", receipt, ...next }, ["preview", "define", "receipt"]);
+    else if (planned.plan.summary !== summary) state.resync();
+  }
+  async function newColumn(request: LoadRequest): Promise<void> {
+    setDraft(shell, state, request, await chooseNewColumns(shell, request.draft, summary));
+  }
+  function showLoads(): Promise<void> {
+    const rows = loadLines(summary);
+    return showText(shell, { title: "Loads", width: 110, lines: () => rows, text: rows.map(plainText).join("\n") });
+  }
+  return [
+    ...bind("preview", {
+      apply: applyObstacle(summary) ?? { run: applyNow, hint: load ? "apply" : "apply the undo" },
+      newColumn: load && summary.newColumns.length > 0 && (() => newColumn(load)),
+      problems: problemsHandler(shell, state, planned),
+      loads: summary.replay && showLoads,
+      replan: () => state.replan({ kind: "done", text: "Planned again from the source as it is now." }),
+    }),
+    ...leavingCommands(shell, state, browser),
+  ];
+}
+
+function definitionCommands(shell: Shell, state: PlanState, load: LoadRequest): Command[] {
+  const { draft } = load;
+  async function moveOn(): Promise<void> {
+    const text = await nextDay(shell);
+    if (text) await state.replan({ kind: "done", text });
+  }
+  return [
+    ...bind("preview", {
+      define: () => shell.layers.open({ screen: "define", draft }, ["preview", "define"]),
+      save:
+        (isUnsaved(draft) || !draft.path) && (async () => setDraft(shell, state, load, await askSave(shell, draft))),
+    }),
+    ...bind("practice", { nextDay: state.planned && shell.warehouse.get()?.info.embedded && moveOn }),
+  ];
+}
+
+/** In the order of the footer. */
+export function previewCommands(shell: Shell, state: PlanState, browser: ChangeBrowser): Command[] {
+  const { planned, request } = state;
+  const load = request.kind === "load" ? request : undefined;
+  async function askOptions(current: LoadRequest): Promise<void> {
+    const choices = await askChoices(shell, current.draft, current.choices);
+    if (choices) state.change({ ...current, choices });
+  }
+  return [
+    ...(planned ? planCommands(shell, state, planned, browser) : []),
+    ...bind("preview", { options: load && (() => askOptions(load)) }),
+    ...browser.commands,
+    ...bind("preview", { sql: planned && (() => showSql(shell, "The SQL of this plan", planned.plan.sql())) }),
+    ...(load ? definitionCommands(shell, state, load) : []),
+  ];
+}
