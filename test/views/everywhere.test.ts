@@ -21,6 +21,7 @@ async function waitingLoad(source?: string) {
 function expectRestored({ terminal, state }: Workbench) {
   expect(terminal.buffer.active.type).toBe("normal");
   expect(terminal.modes.bracketedPasteMode).toBe(false);
+  expect(terminal.modes.wraparoundMode).toBe(true);
   expect(state.raw).toBe(false);
   expect(state.output.lastIndexOf("\u001b[?25h")).toBeGreaterThan(state.output.lastIndexOf("\u001b[?25l"));
 }
@@ -46,8 +47,8 @@ describe("keys", () => {
     await yore.press(`${pasted("q\r")}${enter}a`, "Apply this load?");
     await yore.press(`${pasted("y\r")}n`, without("Apply this load?"));
     expect(await isWritten()).toBe(false);
-    await yore.press(`:${pasted("SELECT 6 * 7;\n")}SELECT 1 + 1;`, "SELECT 1 + 1;", without("42"));
-    await yore.press(enter, "42");
+    await yore.press(`:${pasted("SELECT 1111 * 1111;\n")}SELECT 1 + 1;`, "SELECT 1 + 1;", without("1234321"));
+    await yore.press(enter, "1234321");
   });
 
   test("the help lists what works here, and runs it", async () => {
@@ -188,6 +189,15 @@ describe("the terminal", () => {
     expect(yore.lines()[0]).toContain("Run 1 applied");
     expect(yore.screen()).not.toMatch(/Browse|^\s+at /m);
     expect(yore.screen().includes("Out of the blue.")).toBe(code === 1);
+  });
+
+  test("is given back on a suspend, and drawn afresh afterwards", async () => {
+    const yore = (await waitingLoad()).user.open();
+    await yore.press(enter, "1 of 20");
+    // With no shell to wait for it, the system lets the process go on at once.
+    await yore.press("\u001a", () => yore.state.output.includes("\u001b[?1049l"), "1 of 20");
+    await yore.press("j", "2 of 20");
+    expect(yore.terminal.modes.bracketedPasteMode).toBe(true);
   });
 
   test("is lent to an editor and taken back", async () => {

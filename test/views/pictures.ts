@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { toSvg } from "./svg.ts";
 import { keys, launch, without } from "./terminal.ts";
 
-const { enter, esc } = keys;
+const { enter, esc, tab } = keys;
 const folder = mkdtempSync(join(tmpdir(), "yore-pictures-"));
 const program = resolve(process.argv[2] ?? "dist/yore.mjs");
 const yore = launch({
@@ -15,7 +15,7 @@ const yore = launch({
   env: { YORE_HOME: folder },
   columns: 110,
   rows: 34,
-  timeoutMs: 300_000,
+  timeoutMs: 90_000,
 });
 
 async function picture(name: string) {
@@ -26,11 +26,11 @@ async function picture(name: string) {
 }
 
 try {
-  await yore.press(`${enter}jj`, "▸", /▸.*\n(.*\n)*.*3 of /, "any value");
+  // The broken email feed is left out, and the rest is shown.
+  await yore.press(`${enter}c${tab}x${esc}`, "left out", "space take back");
+  await yore.press(`f/not left${enter}jjj`, "Changes · not left out", " 4 of ");
   await picture("preview");
-  await yore.press(`${esc}tMari Kask${enter}`, /Versions|keys/);
-  if (!yore.screen().includes("Versions")) await yore.press(`/1042${enter}`, "Versions");
-  await yore.press("k", "Version ");
+  await yore.press(`${esc}${esc}t1042${enter}kk`, "Version 3");
   await picture("timeline");
   await yore.press(`${esc}/dwh.customer${enter}${esc}`, "◷ history", "Definitions", "1 of 300+");
   await picture("browse");

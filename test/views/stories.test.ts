@@ -111,7 +111,7 @@ test("a definition left halfway is picked up in the next session, and Ctrl-R fin
   await db.exec(`CREATE TABLE ${s}.gadget (id int PRIMARY KEY, price int, seen_at date)`);
   const user = desk(db.url);
   const yesterday = user.open();
-  await yesterday.press(`:SELECT 6 * 7 AS answer;${enter}`, "42");
+  await yesterday.press(`:SELECT 1111 * 1111 AS answer;${enter}`, "1234321");
   await yesterday.press(`${esc}/gadget${enter}dGi`, "ignore_columns: [seen_at]");
   yesterday.type("q");
   await yesterday.exited;
@@ -119,9 +119,9 @@ test("a definition left halfway is picked up in the next session, and Ctrl-R fin
   const today = user.open();
   await today.sees("Drafts", "gadget");
   await today.press(enter, "› Define", "ignore_columns: [seen_at]", /ignore +seen_at/);
-  await today.press(`:${keys.ctrlR}answ`, "SELECT 6 * 7 AS answer;");
-  await today.press(`${keys.ctrlC}${keys.ctrlU}${esc}S`, "Drafts", "SELECT 6 * 7");
-  await today.press(`/answer${enter}${enter}${enter}`, "› REPL", "> SELECT 6 * 7 AS answer;");
+  await today.press(`:${keys.ctrlR}answ`, "SELECT 1111 * 1111 AS answer;");
+  await today.press(`${keys.ctrlC}${keys.ctrlU}${esc}S`, "Drafts", "SELECT 1111");
+  await today.press(`/answer${enter}${enter}${enter}`, "› REPL", "> SELECT 1111 * 1111 AS answer;");
 });
 
 test("Browse leads to an applied run, its changes and a key's timeline", async () => {

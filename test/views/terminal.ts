@@ -43,15 +43,7 @@ function meets(screen: string, expected: Expectation) {
 /** It is started from the project's folder, as npm's scripts are. */
 const preload = resolve("test/views/as-terminal.mjs");
 
-export function launch({
-  program,
-  args = [],
-  cwd,
-  env,
-  columns = 80,
-  rows = 24,
-  timeoutMs = Number(process.env.TMO ?? 60_000),
-}: Launch) {
+export function launch({ program, args = [], cwd, env, columns = 80, rows = 24, timeoutMs = 60_000 }: Launch) {
   // A terminal's driver turns a line feed into a new line.
   const terminal = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true, convertEol: true });
   // Its own table of widths is older than emoji.
@@ -63,6 +55,8 @@ export function launch({
     cwd,
     env: { ...process.env, ...colours, ...noDesktop, TERMINAL_SIZE: `${columns}x${rows}`, ...env },
     stdio: ["pipe", "pipe", "pipe", "ipc"],
+    // A group of its own, since a suspend stops the whole group.
+    detached: true,
   });
   const state = { raw: false, output: "", clipboard: "", ended: false };
   const changes = new EventEmitter();

@@ -64,6 +64,8 @@ export function useColumns(
   const found = loaded.value ?? noPairs;
   const pairs = useList(found, { subject: column });
   const most = Math.max(1, ...changed.map(({ count }) => count));
+  // The pairs are counted over all changes, and the columns over those that are not left out.
+  const isLeftOut = (found[0]?.count ?? 0) > (columns.item?.count ?? 0);
   const pair = focus === "pairs" ? pairs.item : undefined;
   return {
     filter: column === undefined ? undefined : { column, old: pair?.old, new: pair?.new },
@@ -83,7 +85,11 @@ export function useColumns(
         return barRow(pairLine(one, used - barWidth - 10), one.count, found[0]?.count ?? 1, used, barWidth);
       };
       const columnFrame = { title: "Changed columns", focused: focus === "columns" };
-      const pairFrame = { title: `${column}: old → new`, focused: focus === "pairs", aside: dim("commonest first") };
+      const pairFrame = {
+        title: `${column}: old → new`,
+        focused: focus === "pairs",
+        aside: dim(isLeftOut ? "before leaving out" : "commonest first"),
+      };
       return beside(
         pane(
           { ...columnFrame, position: changed.length > height - 2 && columns.text },
@@ -108,8 +114,7 @@ export function useColumns(
           count < changed.length && dim(`   +${changed.length - count} more`),
         );
       const fitting = bars.findLastIndex((_, index) => widthOf(withRest(index + 1)) <= width) + 1;
-      // The pairs are counted over all changes, so one that has been left out says so.
-      const isLeftOut = top && top.count > (columns.item?.count ?? 0);
+
       const times = top && line(warning(` × ${formatCount(top.count)}`), isLeftOut && dim(" before leaving out"));
       const commonest = top && line(dim("commonest  "), `${column}: `, pairLine(top, width - 34), times);
       return [withRest(Math.max(1, fitting)), commonest ?? []];

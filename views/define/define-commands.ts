@@ -4,7 +4,8 @@ import type { OptionName } from "../../src/definition/options.ts";
 import { asRefusal } from "../../src/refusal.ts";
 import { editExternally } from "../../src/repl/external-editor.ts";
 import type { Column } from "../../src/warehouse/catalog/table.ts";
-import { displayIdent } from "../../src/warehouse/sql.ts";
+import { parseTableName } from "../../src/warehouse/catalog/table-name.ts";
+import { displayName } from "../../src/warehouse/sql.ts";
 import { choose } from "../dialogs/menu.tsx";
 import { bindings } from "../keys/bindings.ts";
 import { bind, type Command } from "../keys/commands.ts";
@@ -85,8 +86,7 @@ export function draftCommands(shell: Shell, state: DraftState): { first: Command
     state.keep();
     open(shell, { draft, onDraft: state.set });
   };
-  const inSchema = (schema: string): string =>
-    `${displayIdent(schema)}.${/("(?:[^"]|"")*"|[^.]*)$/.exec(values.target ?? "")?.[0]}`;
+  const inSchema = (schema: string): string => displayName({ schema, name: parseTableName(values.target ?? "").name });
   return {
     first: bind("define", { preview: unready || onward(openLoad) }),
     rest: bind("define", {

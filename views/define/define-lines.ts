@@ -48,6 +48,7 @@ export function headLines(facts: Facts, width: number, most: number): Line[] {
       values.key_columns ? "  " : "",
     ),
     ...trouble,
+    ...(facts.definition ? [] : [line("  ", hintLine(bindings.define.editor, "edit the YAML in your editor"))]),
     ...(writableSchema
       ? [
           line(

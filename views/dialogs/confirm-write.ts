@@ -2,28 +2,28 @@ import { intervalText, rowCountsText } from "../../src/format/receipt.ts";
 import type { PlanSummary } from "../../src/history/plan/plan.ts";
 import { Refusal } from "../../src/refusal.ts";
 import { counted } from "../../src/text/count.ts";
-import { bold, dim, hanging, type Line, line, type Part, padded, warning, wrapped } from "../draw/line.ts";
+import { parseTableName } from "../../src/warehouse/catalog/table-name.ts";
+import { bold, fact, factNameWidth, hanging, type Line, line, type Part, warning, wrapped } from "../draw/line.ts";
 import { countsLine, problemLines } from "../draw/values.ts";
 import type { Shell } from "../shell/shell.ts";
 import { askForm } from "./form.tsx";
 import { confirm } from "./question.tsx";
 
 function writeLines(summary: PlanSummary, database: string, replanned: boolean, width: number): Line[] {
-  const fact = (name: string, value: Part): Line[] =>
-    value ? hanging(dim(padded(name, 10)), wrapped(value, width - 10)) : [];
+  const row = (name: string, value: Part): Line[] => fact(name, value, width);
   const added = summary.newColumns.filter(({ action }) => action === "add").map(({ name }) => name);
   const again = "The plan was lost with its connection, and has been made again. Check it once more.";
   return [
     ...(replanned ? [...hanging(warning("! "), wrapped(again, width - 2)), []] : []),
-    ...fact("Database", bold(database)),
-    ...fact("Target", line(bold(summary.target), summary.createsTarget && " (will be created)")),
+    ...row("Database", bold(database)),
+    ...row("Target", line(bold(summary.target), summary.createsTarget && " (will be created)")),
     ...(summary.kind === "undo"
-      ? fact("Undoes", summary.source)
-      : fact("Time", intervalText(summary).replace(/^at /, ""))),
-    ...fact("Keys", countsLine(summary.counts, width - 10)),
-    ...fact("Left out", summary.leftOut > 0 && counted(summary.leftOut, "key")),
-    ...fact("Columns", added.length > 0 && `adds ${added.join(", ")}`),
-    ...fact("Rows", rowCountsText(summary.rows)),
+      ? row("Undoes", summary.source)
+      : row("Time", intervalText(summary).replace(/^at /, ""))),
+    ...row("Keys", countsLine(summary.counts, width - factNameWidth)),
+    ...row("Left out", summary.leftOut > 0 && counted(summary.leftOut, "key")),
+    ...row("Columns", added.length > 0 && `adds ${added.join(", ")}`),
+    ...row("Rows", rowCountsText(summary.rows)),
     ...summary.guards.flatMap(({ cause }) => [[], ...problemLines({ cause, fix: "" }, width, warning("! "))]),
   ];
 }
@@ -36,7 +36,7 @@ export async function confirmWrite(shell: Shell, summary: PlanSummary, replanned
   const title = summary.kind === "undo" ? `Undo ${summary.source}?` : "Apply this load?";
   const lines = (width: number): Line[] => writeLines(summary, database, replanned, width);
   if (summary.guards.length === 0) return confirm(shell, { title, lines, verb });
-  const name = (/("(?:[^"]|"")*"|[^.]*)$/.exec(summary.target)?.[0] ?? "").replace(/^"|"$/g, "").replaceAll('""', '"');
+  const { name } = parseTableName(summary.target);
   function submit([typed]: readonly string[]): true {
     if (typed === name || typed === summary.target) return true;
     throw new Refusal({ code: "wrong_name", cause: `That is not the table's name, ${name}.`, fix: "" });

@@ -22,11 +22,14 @@ export interface Frame {
   /** At the right of the bottom edge. */
   readonly position?: Part;
   readonly focused?: boolean;
+  /** No edges at the sides, which would come along when its text is selected with the mouse. */
+  readonly open?: boolean;
 }
 
 /** The focused pane has a heavy edge, which shows without colour too. */
 const edges = {
   plain: { top: ["╭", "╮"], bottom: ["╰", "╯"], across: "─", down: "│" },
+  open: { top: ["─", "─"], bottom: ["─", "─"], across: "─", down: " " },
   focused: { top: ["┏", "┓"], bottom: ["┗", "┛"], across: "━", down: "┃" },
 } as const;
 
@@ -37,7 +40,7 @@ export function filled(rows: readonly Line[], height: number): Line[] {
 
 /** A framed block of exactly this size. */
 export function pane(frame: Frame, { width, height }: Size, content: (inner: Size) => readonly Line[]): Line[] {
-  const edge = frame.focused ? edges.focused : edges.plain;
+  const edge = edges[frame.open ? "open" : frame.focused ? "focused" : "plain"];
   const tint = frame.focused ? accent : dim;
   function rule(corners: readonly string[], left: Part, right: Part): Line {
     const start = left ? line(" ", clip(left, width - 6), " ") : [];

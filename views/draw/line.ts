@@ -124,6 +124,13 @@ export function hanging(lead: Part, rows: readonly Line[]): Line[] {
   return rows.map((row, index) => line(index === 0 ? lead : spaces(widthOf(lead)), row));
 }
 
+export const factNameWidth = 10;
+
+/** A name and its value, or nothing where there is no value. */
+export function fact(name: string, value: Part, width: number): Line[] {
+  return value ? hanging(dim(padded(name, factNameWidth)), wrapped(value, width - factNameWidth)) : [];
+}
+
 export function plainText(row: Line): string {
   return row.map((piece) => piece.text).join("");
 }

@@ -159,7 +159,8 @@ export const bindings = {
     help: key("\\?", "List the commands and editing keys", "help"),
   },
   dialog: {
-    yes: key("y enter", "Answer yes", "yes"),
+    // Not Enter, which may still be down from the command that asked.
+    yes: key("y", "Answer yes", "yes"),
     no: key("n escape", "Answer no", "no"),
     accept: key("enter", "Accept", "ok"),
     complete: key("tab", "Take the next suggestion", "complete"),

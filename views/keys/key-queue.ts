@@ -14,6 +14,8 @@ export interface Input {
 
 /** After this long a wait has been seen, and Esc means "stop waiting" rather than a key typed ahead. */
 const noticeableMs = 700;
+/** A key this soon after another was typed with it, and is no answer to anything on screen. */
+const burstMs = 100;
 
 /**
  * Keys in the order typed. One is handled at a time, and only once React has drawn the effect of the one before and
@@ -26,6 +28,7 @@ export class KeyQueue {
   readonly #inputs = new Map<number, Input>();
   #queue: { readonly key: EditorKey; readonly at: number }[] = [];
   #quitArmed = false;
+  #lastPressedAt = 0;
   /** A question that is open but not yet drawn. */
   #unseen: number | undefined;
 
@@ -64,7 +67,10 @@ export class KeyQueue {
     const { tasks, layers, suspend } = this.#shell;
     const now = performance.now();
     const held = tasks.holding(layers.topId);
-    const isSeen = (since: number | undefined): boolean => since !== undefined && now - since > noticeableMs;
+    const isInBurst = now - this.#lastPressedAt < burstMs;
+    this.#lastPressedAt = now;
+    const isSeen = (since: number | undefined): boolean =>
+      !isInBurst && since !== undefined && now - since > noticeableMs;
     // Under a dialog that a task has opened, Ctrl-C is that dialog's answer.
     const isAsking = !held && tasks.get().some(({ holds }) => holds !== undefined);
     if (key.name === "ctrl+z") suspend();

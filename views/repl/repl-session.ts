@@ -19,7 +19,7 @@ export interface ReplSession {
 }
 
 const keptLines = 5000;
-const greeting = "SQL ends with a semicolon, and is read-only until \\write on. \\? lists the commands.";
+const greeting = "End SQL with a semicolon. It is read-only until \\write on. \\? lists commands.";
 const sessions = new WeakMap<Shell, ReplSession>();
 
 function createSession(shell: Shell, width: number): ReplSession {

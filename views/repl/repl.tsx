@@ -5,7 +5,7 @@ import { applyCompletion, editKey, initialEditor, setText } from "../../src/repl
 import type { EditorAction, EditorKey, EditorState } from "../../src/repl/editor-state.ts";
 import { editorView } from "../../src/repl/editor-view.ts";
 import { editExternally } from "../../src/repl/external-editor.ts";
-import { clamp, textPane } from "../draw/layout.ts";
+import { clamp, pane } from "../draw/layout.ts";
 import { dim, type Line, type Size, warning } from "../draw/line.ts";
 import { styled } from "../draw/styled.ts";
 import { formatStyle } from "../draw/theme.ts";
@@ -20,7 +20,7 @@ import { replSession } from "./repl-session.ts";
 /** SQL and every command, at a prompt. */
 export function Repl({ text: recalled }: Screens["repl"]): ReactElement {
   const shell = useShell();
-  const width = useWindowSize().columns - 4;
+  const width = useWindowSize().columns - 2;
   const session = replSession(shell, width);
   const { repl, editor } = session;
   const [state, transcript, warehouse] = [
@@ -91,10 +91,8 @@ export function Repl({ text: recalled }: Screens["repl"]): ReactElement {
     Object.assign(drawn, { height, most: Math.max(0, lines.length - height) });
     const top = Math.max(0, drawn.most - scrolledBack);
     const aside = prompt.includes("[write]") ? warning("writes are on") : dim("SQL is read-only");
-    const position = scrolledBack > 0 && `${top + 1}-${top + height} of ${lines.length}`;
-    return textPane({ title: "SQL and commands", aside, position, focused: true }, size, () =>
-      lines.slice(top, top + height),
-    );
+    const position = drawn.most > 0 && `lines ${top + 1}-${top + height} of ${lines.length}`;
+    return pane({ title: "SQL and commands", aside, position, open: true }, size, () => lines.slice(top, top + height));
   }
   return <Screen typing commands={commands} onKey={onKey} draw={draw} />;
 }

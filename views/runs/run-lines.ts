@@ -9,7 +9,7 @@ import {
   accent,
   bold,
   dim,
-  hanging,
+  fact,
   joined,
   type Line,
   line,
@@ -19,7 +19,6 @@ import {
   spaces,
   toned,
   warning,
-  wrapped,
 } from "../draw/line.ts";
 import { countsLine, shortCounts, totalChanges } from "../draw/values.ts";
 import { yamlLines } from "../draw/yaml.ts";
@@ -51,17 +50,16 @@ export function runLines(runs: readonly Run[], zone: string, width: number): Lin
 }
 
 export function runDetails(run: Run, zone: string, width: number): Line[] {
-  const fact = (name: string, value: Part): Line[] =>
-    value ? hanging(dim(padded(name, 10)), wrapped(value, width - 10)) : [];
+  const row = (name: string, value: Part): Line[] => fact(name, value, width);
   return [
-    ...fact("Time", `${formatTime(run.at, zone)}${run.until ? ` until ${formatTime(run.until, zone)}` : ""} ${zone}`),
-    ...fact("Recorded", `${formatTime(run.recordedAt, zone)} by ${run.recordedBy}`),
-    ...fact("Source", run.source),
-    ...fact("Run id", run.runId ?? undefined),
-    ...fact("Keys", countsLine(run.counts)),
-    ...fact("Left out", run.leftOut > 0 && counted(run.leftOut, "key")),
-    ...fact("Where", run.where ?? undefined),
-    ...fact("Rows", rowCountsText(run.rows)),
+    ...row("Time", `${formatTime(run.at, zone)}${run.until ? ` until ${formatTime(run.until, zone)}` : ""} ${zone}`),
+    ...row("Recorded", `${formatTime(run.recordedAt, zone)} by ${run.recordedBy}`),
+    ...row("Source", run.source),
+    ...row("Run id", run.runId ?? undefined),
+    ...row("Keys", countsLine(run.counts)),
+    ...row("Left out", run.leftOut > 0 && counted(run.leftOut, "key")),
+    ...row("Where", run.where ?? undefined),
+    ...row("Rows", rowCountsText(run.rows)),
     [],
     ...yamlLines(run.definition, width),
   ];

@@ -51,12 +51,13 @@ export function Sessions(): ReactElement {
 
   function reopen(chosen: SessionEvent): void {
     if (chosen.kind === "command") layers.open({ screen: "repl", text: recallCommand(chosen.text) });
-    else layers.open({ screen: "define", draft: newDraft(chosen.definition) });
+    else if (chosen.definition) layers.open({ screen: "define", draft: newDraft(chosen.definition) });
+    else layers.open({ screen: "runs", history: { target: chosen.target } });
   }
   const open = draft
     ? { run: () => layers.open({ screen: "define", draft }, ["sessions"]), hint: "pick up" }
     : event
-      ? { run: () => reopen(event), hint: event.kind === "command" ? "put at the prompt" : "open its definition" }
+      ? { run: () => reopen(event), hint: event.kind === "command" ? "put at the prompt" : "open" }
       : events.length > 0 && (() => setFocus("events"));
   const copied = draft?.yaml ?? (event && textOf(event));
   const own = [

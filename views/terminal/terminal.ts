@@ -2,6 +2,8 @@ import type { EditorKey } from "../../src/repl/editor-state.ts";
 import { bracketedPaste, readKeys } from "../../src/repl/keyboard.ts";
 
 const alternateScreen = { on: "\u001b[?1049h\u001b[H", off: "\u001b[?1049l" } as const;
+/** A terminal that takes some emoji for wider than yore does would otherwise wrap its row, and shift all below. */
+const wrapping = { off: "\u001b[?7l", on: "\u001b[?7h" } as const;
 const cursor = { hide: "\u001b[?25l", show: "\u001b[?25h" } as const;
 
 /** The terminal's modes, taken for the screens and given back. Both steps are synchronous and may be repeated. */
@@ -18,7 +20,7 @@ export class Terminal {
     process.stdin.setRawMode(true);
     this.#stopReading = readKeys(process.stdin, this.#onKey);
     process.stdin.resume();
-    process.stdout.write(alternateScreen.on + cursor.hide + bracketedPaste.on);
+    process.stdout.write(alternateScreen.on + cursor.hide + wrapping.off + bracketedPaste.on);
   }
 
   release(): void {
@@ -26,7 +28,7 @@ export class Terminal {
     this.#stopReading();
     this.#stopReading = undefined;
     process.stdin.pause();
-    process.stdout.write(bracketedPaste.off + alternateScreen.off + cursor.show);
+    process.stdout.write(bracketedPaste.off + wrapping.on + alternateScreen.off + cursor.show);
     process.stdin.setRawMode(false);
   }
 }

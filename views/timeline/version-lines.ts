@@ -14,6 +14,7 @@ import {
   spaces,
   warning,
   widest,
+  widthOf,
 } from "../draw/line.ts";
 import type { RecordField } from "../draw/record.ts";
 import { cellLine, changeLine } from "../draw/values.ts";
@@ -70,10 +71,9 @@ export function versionBlocks(timeline: Timeline, width: number, before?: Timeli
   const isRoomy = width - widest(facts) >= 44;
   return versions.map(({ to }, index) => {
     const next = versions[index + 1]?.from;
-    const text = story(timeline, index);
-    const rows = isRoomy
-      ? [line(facts[index], text)]
-      : [line(facts[index]), ...hanging(spaces(3), index > 0 ? atMost(2, text, width - 6) : [text])];
+    const lead = (isRoomy && facts[index]) || spaces(3);
+    const told = hanging(lead, atMost(index > 0 ? 2 : 1, story(timeline, index), width - widthOf(lead) - 3));
+    const rows = isRoomy ? told : [line(facts[index]), ...told];
     if (to === null || (next !== undefined && to >= next)) return { rows };
     return { rows, gap: bad("·  ", next ? `deleted for ${duration(to, next)}` : `deleted ${duration(to, now)} ago`) };
   });
