@@ -6,12 +6,14 @@ import { build } from "esbuild";
 export const root = fileURLToPath(new URL("..", import.meta.url));
 export const workerEntry = { "embedded-worker": "src/warehouse/embedded/worker.ts" };
 
+/** Ink measures and segments every row of every frame, which would take most of the frame's time. */
+const quickerForInk = { "string-width": "views/draw/width.ts", "@alcalzone/ansi-tokenize": "views/draw/ink-tokens.ts" };
+
 const substitutes = {
   name: "substitutes",
   setup(bundler) {
-    // Ink measures every row of every frame, and string-width would take half the frame's time.
-    bundler.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
-      importer.includes("node_modules", root.length) ? { path: join(root, "views/draw/width.ts") } : undefined,
+    bundler.onResolve({ filter: /^(string-width|@alcalzone\/ansi-tokenize)$/ }, ({ path, importer }) =>
+      importer.includes("node_modules", root.length) ? { path: join(root, quickerForInk[path]) } : undefined,
     );
     // Optional parts of Ink and pg that yore never uses.
     bundler.onResolve({ filter: /^(react-devtools-core|ws|pg-native|pg-cloudflare)$/ }, ({ path }) => ({

@@ -18,7 +18,8 @@ function keysIn(key: Key): EditorKey[] {
   const { sequence = "" } = key;
   const whole = decode(key);
   const followsEscape = sequence.startsWith("\u001b") && sequence.length > 1 && !/^.[[O]./s.test(sequence);
-  const isBound = !key.shift && editorBindings.some(({ keys }) => keys.includes(whole?.name ?? ""));
+  const isBound =
+    sequence[1] !== "\u001b" && !key.shift && editorBindings.some(({ keys }) => keys.includes(whole?.name ?? ""));
   if (!followsEscape || (isBound && !key.ctrl && whole?.name.startsWith("alt+"))) return whole ? [whole] : [];
   return [{ name: "escape" }, ...keysIn({ ...key, sequence: sequence.slice(1), meta: false })];
 }

@@ -52,7 +52,7 @@ async function prepare(db: Connection, definition: Definition, request: SourceRe
   const described = await fromTable(db, view, "query", request, false);
   return {
     ...described,
-    computed: false,
+    kept: "copied",
     relation: await copyRows(db, request.scratch, described.relation, loop.rows.map(sqlFor)),
   };
 }
@@ -70,11 +70,21 @@ async function fromTable(
     table.kind === "view" ? await viewFacts(db, table.oid) : { rowSecurity: table.rowSecurity, mayWrite: false };
   const name = qualified(table);
   const relation = read && mayWrite ? await copyRows(db, request.scratch, name, [`TABLE ${name}`]) : name;
-  const computed = relation === name && (table.kind === "view" || table.kind === "foreign table");
-  return { label, relation, columns, uniqueKeys, rowSecurity, computed, skipped: false, notices: [] };
+  const computed = table.kind === "view" || table.kind === "foreign table";
+  const kept = relation !== name ? "copied" : computed ? "computed" : "stored";
+  return { label, relation, columns, uniqueKeys, rowSecurity, kept, skipped: false, notices: [] };
 }
 
 function skipped({ source }: Definition): Source {
   const label = source.kind === "table" ? source.name : source.kind;
-  return { label, relation: "", columns: [], uniqueKeys: [], rowSecurity: false, skipped: true, notices: [] };
+  return {
+    label,
+    relation: "",
+    columns: [],
+    uniqueKeys: [],
+    rowSecurity: false,
+    kept: "copied",
+    skipped: true,
+    notices: [],
+  };
 }

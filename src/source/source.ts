@@ -12,8 +12,8 @@ export interface Source {
   readonly uniqueKeys: readonly UniqueKey[];
   /** Row-level security may hide rows from this role, also beneath a view or query. */
   readonly rowSecurity: boolean;
-  /** Each read works its rows out anew: it is a view, a query or a foreign table. */
-  readonly computed?: boolean;
+  /** Its rows are in a table, in a temporary copy, or worked out anew at each read, as a view's or foreign table's are. */
+  readonly kept: "stored" | "copied" | "computed";
   /** The loop query gave no row. `relation` and `columns` are then not to be used. */
   readonly skipped: boolean;
   readonly notices: readonly string[];

@@ -15,15 +15,20 @@ const PRINT_MEMORY =
 
 /** A connection for setting up and for the baselines, and whole `yore` processes on the same server. */
 export async function openRig(url: string) {
-  const client = new pg.Client({ connectionString: url });
-  await client.connect();
-  // As much memory as yore gives itself, and no time lost to compiling either.
-  await client.query("SET work_mem = '256MB'; SET maintenance_work_mem = '256MB'; SET jit = off");
+  async function connect() {
+    const opened = new pg.Client({ connectionString: url });
+    await opened.connect();
+    // As much memory as yore gives itself, and no time lost to compiling either.
+    await opened.query("SET work_mem = '256MB'; SET maintenance_work_mem = '256MB'; SET jit = off");
+    return opened;
+  }
+  const client = await connect();
   await client.query("CREATE EXTENSION IF NOT EXISTS pgcrypto");
   const folder = mkdtempSync(join(tmpdir(), "yore-bench-"));
 
   function start(node: string[], args: string[]) {
-    const env = { ...process.env, DATABASE_URL: url, YORE_HOME: folder };
+    // Extra certificates add 50 ms to the start of any Node process, and none is needed here.
+    const env = { ...process.env, DATABASE_URL: url, YORE_HOME: folder, NODE_EXTRA_CA_CERTS: undefined };
     const program = process.env.YORE_BENCH_PROGRAM ?? resolve("dist/yore.mjs");
     const begun = performance.now();
     const { status, stderr } = spawnSync(process.execPath, [...node, program, ...args], {
@@ -36,10 +41,14 @@ export async function openRig(url: string) {
     return { seconds: (performance.now() - begun) / 1000, megabytes: Number(/maxRSS=(\d+)/.exec(stderr)?.[1]) / 1024 };
   }
 
+  /** In a session of its own, as each run of a tool has. */
   async function sql(...statements: string[]) {
+    const session = await connect();
     const begun = performance.now();
-    for (const statement of statements) await client.query(statement);
-    return (performance.now() - begun) / 1000;
+    for (const statement of statements) await session.query(statement);
+    const taken = (performance.now() - begun) / 1000;
+    await session.end();
+    return taken;
   }
 
   return {

@@ -90,10 +90,12 @@ test("one chunk of input becomes its keys, with a paste as one", async () => {
   const input = new PassThrough();
   const keys: EditorKey[] = [];
   readKeys(input, (key) => keys.push(key));
-  input.end("é\r\u001b[1;5D\u001bb\u001bG\u001b:\u001b\u001b[A\u001b[Z\u0012\u007f\u001b[200~a;\r\u0003\u001b[201~");
+  input.end(
+    "\u001b\u001b\ré\r\u001b[1;5D\u001bb\u001bG\u001b:\u001b\u001b[A\u001b[Z\u0012\u007f\u001b[200~a;\r\u0003\u001b[201~",
+  );
   await new Promise((resolve) => input.on("end", resolve));
   expect(keys.map(({ name, text }) => text ?? name)).toEqual([
-    ...["é", "enter", "ctrl+left", "alt+b", "escape", "G", "escape", ":", "escape", "up"],
+    ...["escape", "escape", "enter", "é", "enter", "ctrl+left", "alt+b", "escape", "G", "escape", ":", "escape", "up"],
     ...["shift+tab", "ctrl+r", "backspace", "a;\r\u0003"],
   ]);
 });

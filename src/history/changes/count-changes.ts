@@ -1,7 +1,7 @@
 import { isoTime } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { ChangeKind, ColumnChanges, Counts } from "./change.ts";
-import { columnChanged, isKept, type StagedChanges } from "./staged-changes.ts";
+import { isKept, type StagedChanges, valueDiffers } from "./staged-changes.ts";
 
 /** How many changes of one kind there are at one time. */
 export interface Tally {
@@ -9,13 +9,13 @@ export interface Tally {
   readonly kind: ChangeKind;
   readonly kept: boolean;
   readonly count: number;
-  /** Lines up with the value columns. */
+  /** How many differ in each value column. */
   readonly columns: readonly number[];
 }
 
 export function tallyChanges(db: Connection, changes: StagedChanges): Promise<Tally[]> {
   const columns = changes.valueColumns.map(
-    (column, index) => `count(*) FILTER (WHERE ${columnChanged(changes, column, index)})`,
+    (column, index) => `count(*) FILTER (WHERE ${valueDiffers(changes, column, index)})`,
   );
   return db.records<Tally>(
     `SELECT ${isoTime("c.at")} AS at, c.kind, ${isKept(changes.leftOut)} AS kept, count(*),
@@ -39,11 +39,18 @@ export function countsOf(tallies: readonly Tally[], unchanged: number): Counts {
   };
 }
 
+function hasOldAndNew({ kind }: Tally): boolean {
+  return kind === "updated" || kind === "inplace";
+}
+
 export function changedColumnsOf(tallies: readonly Tally[], changes: StagedChanges): ColumnChanges[] {
   return changes.valueColumns
     .map((column, index) => ({
       column: column.name,
-      count: tallies.reduce((sum, tally) => sum + (tally.kept ? (tally.columns[index] ?? 0) : 0), 0),
+      count: tallies.reduce(
+        (sum, tally) => sum + (tally.kept && hasOldAndNew(tally) ? (tally.columns[index] ?? 0) : 0),
+        0,
+      ),
     }))
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.count - a.count);

@@ -53,9 +53,12 @@ export function isKept(leftOut: string | undefined): string {
   return leftOut ? `NOT EXISTS (SELECT FROM ${leftOut} l WHERE l.key_id = c.key_id)` : "true";
 }
 
-export function columnChanged(changes: StagedChanges, column: Column, index: number): string {
-  if (!changes.isCompared(column)) return "false";
-  return `c.kind IN ('updated', 'inplace') AND ${differs(column, oldValue(column, index), newValue(column, index))}`;
+export function valueDiffers(changes: StagedChanges, column: Column, index: number): string {
+  return changes.isCompared(column) ? differs(column, oldValue(column, index), newValue(column, index)) : "false";
+}
+
+function columnChanged(changes: StagedChanges, column: Column, index: number): string {
+  return `c.kind IN ('updated', 'inplace') AND ${valueDiffers(changes, column, index)}`;
 }
 
 export function changeOrder(changes: StagedChanges): string {

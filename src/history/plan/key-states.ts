@@ -5,7 +5,7 @@ import type { RoleColumn, Target } from "../layout/history.ts";
 import { earlierRows, periodFault } from "../layout/period-faults-sql.ts";
 import { isOpen, startOf } from "../layout/period-sql.ts";
 import { type KeyMatch, keyNames, matchKey } from "./row-patch.ts";
-import type { Stage } from "./stage.ts";
+import { fenced, type Stage } from "./stage.ts";
 
 /** Types whose hash is stable across versions and restores, and tells their values apart. Others are hashed as text. */
 const HASHED_AS_IS = /^(smallint|integer|bigint|numeric|boolean|uuid|date|timestamp[a-z ]*|bytea)$/;
@@ -40,15 +40,16 @@ export function tableFingerprint(target: Target, columns: readonly RoleColumn[])
 
 /** `key_id`, the key's text as k1 …, and `fingerprint`, which is NULL for a key with no rows. */
 export function keyFingerprints(target: Target, key: KeyMatch, keys: string, columns: readonly RoleColumn[]): string {
-  const texts = keyNames(key.columns).map((name) => `min(c.${name}::text COLLATE "C") AS ${name}`);
-  const fingerprint = `CASE WHEN t.tableoid IS NOT NULL THEN ${rowFingerprint(columns, "t")} END`;
-  return `SELECT c.key_id, ${texts.join(", ")}, ${foldFingerprints(fingerprint)} AS fingerprint
-    FROM ${keys} c LEFT JOIN ${qualified(target.name)} t ON ${matchKey(key, staged("c", "k"), named("t"))}
-    GROUP BY c.key_id`;
+  const names = keyNames(key.columns);
+  const texts = names.map((name) => `c.${name}::text COLLATE "C" AS ${name}`);
+  const rows = `SELECT c.key_id, ${texts.join(", ")}, CASE WHEN t.tableoid IS NOT NULL THEN ${rowFingerprint(columns, "t")} END AS fingerprint
+    FROM ${keys} c LEFT JOIN ${qualified(target.name)} t ON ${matchKey(key, staged("c", "k"), named("t"))}`;
+  return `SELECT key_id, ${names.join(", ")}, ${foldFingerprints("fingerprint")} AS fingerprint
+    FROM ${fenced(rows)} r GROUP BY key_id, ${names.join(", ")}`;
 }
 
 /**
- * One row for each key to be written that has rows already:
+ * One row for each key to be written that has rows already; unless `everyKey`, only those with a fault or unsettled rows:
  *
  *   fault        what is wrong with its periods, or NULL
  *   fingerprint  of its rows, so that an edit between plan and apply is seen
@@ -60,7 +61,7 @@ export async function stageKeyStates(
   target: Target,
   key: KeyMatch,
   keys: string,
-  reviewed: boolean,
+  { reviewed, everyKey }: { readonly reviewed: boolean; readonly everyKey: boolean },
 ): Promise<string> {
   const [open, live] = [isOpen(target, "t"), isLive(target, "t")];
   const flagged = anyOf([open, flagIsSet(target, "is_current", "t"), flagIsSet(target, "is_latest", "t")]);
@@ -73,7 +74,7 @@ FROM (
   SELECT c.key_id, ${startOf(target, "t")} AS start, ${live} AS live, ${periodFault(target, "t", "earlier")} AS fault,
     ${fingerprint} AS fingerprint, ${flagged} AND NOT (${open} AND ${live}) AS unsettled
   FROM ${rowsOfKeys(target, key, keys)} WINDOW earlier AS ${earlierRows(target, "t", "c.key_id")}
-) r GROUP BY key_id`,
+) r ${everyKey ? "" : "WHERE fault IS NOT NULL OR unsettled"} GROUP BY key_id`,
     ["key_id", "fault", "unsettled"],
   );
   // A key that is open twice was compared twice, and is to count once.

@@ -1,7 +1,6 @@
 import { stageAs } from "../layout/compare-sql.ts";
-import type { Planning } from "./compare/compare-pass.ts";
 import { nullOf } from "./compare/source-side.ts";
-import type { Planned } from "./planner.ts";
+import type { Planned, Planning } from "./planner.ts";
 
 /** A skipped load still has the one form, so that nothing downstream needs a case of its own. */
 export async function planNothing({ stage, load, rowType }: Planning, purpose: string): Promise<Planned> {

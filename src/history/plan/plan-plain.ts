@@ -1,15 +1,17 @@
 /** A load later than all that the target holds: the compared rows are the changes, and the patch is read off them. */
+
 import { ident, literal, qualified } from "../../warehouse/sql.ts";
 import { named, stageAs, staged } from "../layout/compare-sql.ts";
 import { forever, isOpen, startOf, storedEndOf } from "../layout/period-sql.ts";
 import { setAsideDuplicates } from "./checks/duplicate-keys.ts";
-import { type Compared, comparePass, firstLoadSql, type Planning } from "./compare/compare-pass.ts";
+import { type Compared, comparePass } from "./compare/compare-pass.ts";
+import { firstLoadSql } from "./compare/join-sql.ts";
 import { targetValue } from "./compare/source-side.ts";
 import { rowsOfKeys } from "./key-states.ts";
-import type { Planned } from "./planner.ts";
+import type { Planned, Planning } from "./planner.ts";
 import { isUsedAs, type Load } from "./resolve/load.ts";
 import { type KeyMatch, keyNames, matchKey, type PatchStep } from "./row-patch.ts";
-import { newRow, roleColumns, type Stamp, stateRoles, storedValues, touchRoles } from "./row-values.ts";
+import { closingRoles, newRow, roleColumns, type Stamp, stateRoles, storedValues, touchRoles } from "./row-values.ts";
 import type { TimedSnapshot } from "./time/schedule.ts";
 
 interface PlainPatch {
@@ -107,8 +109,9 @@ function closeVersions(patch: PlainPatch): PatchStep {
   return {
     op: "alter",
     title: "Closing versions",
-    rows: `(SELECT ${identity(patch)}, c.kind, c.old_start AS start FROM ${changes} c WHERE c.kind IN ('updated', 'deleted'))`,
+    rows: `(SELECT c.*, c.old_start AS start FROM ${changes} c WHERE c.kind IN ('updated', 'deleted'))`,
     values: roleColumns(load, stateRoles(load, stamp, state)),
+    before: new Map(closingRoles(load.target).map(({ role, name }) => [name, `c.old_${role}`])),
   };
 }
 

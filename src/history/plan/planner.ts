@@ -1,6 +1,9 @@
 import type { Blocker } from "./plan.ts";
+import type { Load } from "./resolve/load.ts";
 import type { KeyMatch, PatchStep } from "./row-patch.ts";
 import type { Stamp } from "./row-values.ts";
+import type { Stage } from "./stage.ts";
+import type { Schedule } from "./time/schedule.ts";
 
 /** What a load's planner has staged. The steps wait for the keys' states and the run's stamp. */
 export interface Planned {
@@ -17,4 +20,18 @@ export interface Planned {
   readonly sourceRows: readonly number[];
   readonly blockers: readonly Blocker[];
   steps(stamp: Stamp, states: string | undefined): PatchStep[];
+}
+
+/** What every planner works with. */
+export interface Planning {
+  readonly stage: Stage;
+  readonly load: Load;
+  readonly schedule: Schedule;
+  /** From `sourceSide`. */
+  readonly source: string;
+  readonly hasRows: boolean;
+  /** A first load may read its source in place (see `StagingOptions`). */
+  readonly unstaged: boolean;
+  /** The type of `old`. */
+  readonly rowType: string;
 }

@@ -18,6 +18,8 @@ export interface PatchStep {
   readonly rows: string;
   /** Column to value, as SQL over `c` and, in an alter, the row `t` as it is. */
   readonly values: ReadonlyMap<string, string>;
+  /** In an alter whose rows were staged with them: the values that it overwrites, as SQL over `c`. */
+  readonly before?: ReadonlyMap<string, string>;
   /** Which of its rows no earlier step alters, so that each row is counted once. */
   readonly firstTouch?: string;
 }

@@ -2,6 +2,7 @@
 import { ident, literal } from "../../warehouse/sql.ts";
 import { staged } from "../layout/compare-sql.ts";
 import { flagValue } from "../layout/flag-sql.ts";
+import type { Target } from "../layout/history.ts";
 import { flagRoles, type Role, roles } from "../layout/layouts.ts";
 import { forever, periodLiteral } from "../layout/period-sql.ts";
 import type { Load, LoadColumn } from "./resolve/load.ts";
@@ -42,6 +43,12 @@ export function stateRoles(load: Load, stamp: Stamp, state: RowState): RoleValue
     run_end: `CASE WHEN NOT ${open} THEN ${literal(stamp.run)} END`,
     ...touchRoles(stamp),
   };
+}
+
+/** The roles that closing a version overwrites, where the target has them. */
+export function closingRoles(target: Target): { role: Role; name: string }[] {
+  const closing = ["valid_to", "is_current", "is_latest", "reason_end", "run_end", "changed_by", "changed_at"] as const;
+  return closing.flatMap((role) => (target.roles[role] ? [{ role, name: target.roles[role].name }] : []));
 }
 
 export function touchRoles(stamp: Stamp): RoleValues {

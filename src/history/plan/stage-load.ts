@@ -10,14 +10,13 @@ import { historySettings, timeSettings } from "../layout/settings.ts";
 import { definitionBlockers, lackingColumns } from "./checks/definition-blockers.ts";
 import { flagBlockers } from "./checks/flag-blockers.ts";
 import { findMisfits } from "./checks/misfits.ts";
-import type { Planning } from "./compare/compare-pass.ts";
 import { checkScope, convertOrFail, sourceSide } from "./compare/source-side.ts";
 import { stageKeyStates } from "./key-states.ts";
 import { loadOf, lookInside, missingSchemas, sourceRequest } from "./open-load.ts";
 import type { LoadOptions } from "./plan.ts";
 import { planNothing } from "./plan-nothing.ts";
 import { planPlain } from "./plan-plain.ts";
-import type { Planned } from "./planner.ts";
+import type { Planned, Planning } from "./planner.ts";
 import { addedColumns, isUsedAs, type Load } from "./resolve/load.ts";
 import { planRewrite } from "./rewrite/plan-rewrite.ts";
 import { isValueError, type Stage } from "./stage.ts";
@@ -51,7 +50,11 @@ export async function stageLoad(
   const rowType = stage.scratch.sql("row", "TYPE");
   await stage.run(createRowTypeSql(rowType, load.valueColumns));
   const unstaged =
-    Boolean(staging.mayReadInPlace) && !target.table && schedule.plain && !source.computed && !options.leaveOut;
+    Boolean(staging.mayReadInPlace) &&
+    !target.table &&
+    schedule.plain &&
+    source.kept !== "computed" &&
+    !options.leaveOut;
   const planning = { stage, load, schedule, hasRows, rowType, unstaged, source: sourceSide(load, convertOrFail) };
   const nothing = source.skipped || schedule.snapshots.length === 0;
   const compared = nothing ? await planNothing(planning, "changes") : await runPlanner(planning);
@@ -61,8 +64,12 @@ export async function stageLoad(
   const planned = skipped && !nothing ? await planNothing(planning, "nothing") : compared;
 
   stage.progress("Checking the keys to be written");
+  const { reviewed } = staging;
+  const everyKey = reviewed || load.storedColumns.some(isUsedAs("carried"));
   const states =
-    hasRows && !skipped ? await stageKeyStates(stage, target, planned.key, planned.keys, staging.reviewed) : undefined;
+    hasRows && !skipped
+      ? await stageKeyStates(stage, target, planned.key, planned.keys, { reviewed, everyKey })
+      : undefined;
   const stamp = await stampOf(db, load, schedule, planned.values);
   const lacking = lackingColumns(load, schedule);
   const blockers = skipped

@@ -51,17 +51,16 @@ export function saveStepSql(plan: StagedLoad, index: number, leftOut: string | u
   const { target, key } = plan;
   const step = plan.steps[index] as PatchStep;
   const start = step.op === "alter" ? (step.values.get(target.roles.valid_from.name) ?? "c.start") : "c.start";
-  if (step.op === "add")
-    return saveSql(plan, index + 1, [start], `${step.rows} c WHERE ${isKept(leftOut)}`, BATCH.technical);
+  const stagedRows = `${step.rows} c WHERE ${isKept(leftOut)}`;
+  if (step.op === "add") return saveSql(plan, index + 1, [start], stagedRows, BATCH.technical);
   const imaged = imagedColumns(plan, step);
   const technical = imaged.every((name) => namesOf(Object.values(target.roles)).includes(name));
-  return saveSql(
-    plan,
-    index + 1,
-    [start, ...imaged.map((name) => `t.${ident(name)}`)],
-    `${qualified(target.name)} t, ${step.rows} c WHERE ${matchStepRows(target, key, leftOut)}`,
-    technical ? BATCH.technical : BATCH.values,
-  );
+  const batch = technical ? BATCH.technical : BATCH.values;
+  const { before } = step;
+  if (before)
+    return saveSql(plan, index + 1, [start, ...imaged.map((name) => String(before.get(name)))], stagedRows, batch);
+  const from = `${qualified(target.name)} t, ${step.rows} c WHERE ${matchStepRows(target, key, leftOut)}`;
+  return saveSql(plan, index + 1, [start, ...imaged.map((name) => `t.${ident(name)}`)], from, batch);
 }
 
 /** To be run after the last step. */

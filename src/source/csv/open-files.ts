@@ -45,5 +45,5 @@ export async function openFiles(
   const utc = /^(etc\/)?utc$/i.test(definition.timeZone ?? "UTC");
   const staged = await stageFiles(db, { files: read ? files : [], columns, fileColumn: dated?.column, utc }, request);
   const label = paths.length === 1 ? basename(paths.join()) : counted(paths.length, "file");
-  return { ...staged, label, columns, uniqueKeys: [], rowSecurity: false, skipped: false, dated };
+  return { ...staged, label, columns, uniqueKeys: [], rowSecurity: false, kept: "copied", skipped: false, dated };
 }

@@ -11,7 +11,7 @@ const DEFAULT_TIMEOUT_SECONDS = 15;
 /** Node then sends ten probes a second apart, so a peer that vanishes during a statement is noticed in 20 s. */
 const DEFAULT_KEEPALIVE_SECONDS = 10;
 /** Failures that the other kind of encryption may not have, the least telling first. */
-const WORTH_ANOTHER_TRY = ["tls_failed", "login_refused", "wrong_password"];
+const WORTH_ANOTHER_TRY = ["tls_failed", "login_refused", "wrong_password"] as const;
 
 /** Logs in to one host, with TLS or without as sslmode says. */
 export async function login(settings: Settings, endpoint: Endpoint, signal: AbortSignal): Promise<Link> {

@@ -152,6 +152,26 @@ describe("keys", () => {
   });
 });
 
+test.each([
+  ["int", "n"],
+  ["text", "md5(n::text)"],
+])("a table large enough to be compared in halves gives the same counts, with a key of %s", async (type, key) => {
+  const shop = await workshop(
+    db,
+    `CREATE TABLE $s.src AS SELECT ${key}::${type} AS id, n, 0 AS v FROM generate_series(1, 200000) n`,
+  );
+  await shop.apply();
+  await shop.exec("INSERT INTO $s.src SELECT * FROM $s.src WHERE n = 7");
+  expect((await refusal(shop.apply())).codes).toEqual(["duplicate_key"]);
+  await shop.exec(
+    "DELETE FROM $s.src WHERE n % 1000 = 7; UPDATE $s.src SET v = 1 WHERE n % 100 = 0; INSERT INTO $s.src VALUES (NULL, 0, 0)",
+  );
+  const plan = await shop.plan();
+  expect(plan.summary.counts).toEqual({ inserted: 1, updated: 2000, deleted: 200, inplace: 0, unchanged: 197800 });
+  await shop.exec("DELETE FROM $s.src WHERE id IS NULL");
+  expect((await shop.apply()).counts).toEqual({ ...plan.summary.counts, inserted: 0 });
+});
+
 describe("names and width", () => {
   test("odd names work, and derived names stay distinct", async () => {
     const names = [

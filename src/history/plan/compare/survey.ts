@@ -13,6 +13,8 @@ export interface Survey {
   readonly latest: string | null;
   /** How most open rows end; undefined if there is none. */
   readonly openEnd: string | null | undefined;
+  /** All open rows end alike. */
+  readonly oneOpenEnd: boolean;
   readonly currentAndDeleted: boolean;
   /** A flag with a value that is neither its true nor its false one. */
   readonly strayFlag: { readonly role: FlagRole; readonly value: string } | undefined;
@@ -22,6 +24,7 @@ export const NO_ROWS: Survey = {
   live: 0,
   latest: null,
   openEnd: undefined,
+  oneOpenEnd: true,
   currentAndDeleted: false,
   strayFlag: undefined,
 };
@@ -44,6 +47,7 @@ export async function surveyTarget(db: Connection, load: Load, at: string): Prom
     `SELECT count(*) FILTER (WHERE ${covers(target, "t", at)} AND ${isLive(target, "t")}) AS live,
        ${periodIso(`greatest(max(${start}), max(${end}) FILTER (WHERE NOT ${open}))`)} AS latest,
        count(*) FILTER (WHERE ${open}) AS open, count(${end}) FILTER (WHERE ${open}) AS dated, max(${end})::text AS "farEnd",
+       min(${end}) FILTER (WHERE ${open})::text AS "nearEnd",
        ${target.roles.is_deleted ? `bool_or(${flagIsSet(target, "is_current", "t")} AND NOT ${isLive(target, "t")})` : "false"} AS "currentAndDeleted",
        ARRAY[${strays.join(", ")}]::text[] AS strays
      FROM ${targetInScope(load)} t`,
@@ -55,6 +59,7 @@ export async function surveyTarget(db: Connection, load: Load, at: string): Prom
     live: found.live,
     latest: found.latest,
     openEnd: found.open === 0 ? await anyOpenEnd(db, load) : found.dated * 2 > found.open ? found.farEnd : null,
+    oneOpenEnd: found.dated === 0 || (found.dated === found.open && found.nearEnd === found.farEnd),
     currentAndDeleted: found.currentAndDeleted === true,
     strayFlag: role && { role, value: String(found.strays[stray]) },
   };
@@ -64,6 +69,7 @@ interface Found extends Pick<Survey, "live" | "latest"> {
   readonly open: number;
   readonly dated: number;
   readonly farEnd: string | null;
+  readonly nearEnd: string | null;
   readonly currentAndDeleted: boolean | null;
   readonly strays: readonly (string | null)[];
 }

@@ -2,7 +2,7 @@
 import { packRow } from "../../changes/staged-changes.ts";
 import { stageAs, staged } from "../../layout/compare-sql.ts";
 import { forever } from "../../layout/period-sql.ts";
-import type { Planning } from "../compare/compare-pass.ts";
+import type { Planning } from "../planner.ts";
 import type { Load } from "../resolve/load.ts";
 import { keyNames } from "../row-patch.ts";
 import { fenced } from "../stage.ts";

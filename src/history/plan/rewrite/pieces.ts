@@ -2,7 +2,7 @@
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { anyDiffers, stageAs, staged } from "../../layout/compare-sql.ts";
 import { forever } from "../../layout/period-sql.ts";
-import type { Planning } from "../compare/compare-pass.ts";
+import type { Planning } from "../planner.ts";
 import { isUsedAs, type Load, type LoadColumn } from "../resolve/load.ts";
 import { fenced } from "../stage.ts";
 import type { Gathered } from "./gather.ts";

@@ -1,7 +1,6 @@
 /** Backfills and replays: the history of each key that may change is worked out anew, for all keys at once. */
 import { setAsideDuplicates } from "../checks/duplicate-keys.ts";
-import type { Planning } from "../compare/compare-pass.ts";
-import type { Planned } from "../planner.ts";
+import type { Planned, Planning } from "../planner.ts";
 import { keyNames } from "../row-patch.ts";
 import { changesSql, eventsSql, presentSql } from "./changes-sql.ts";
 import { gather, stageKeys } from "./gather.ts";

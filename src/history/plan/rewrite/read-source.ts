@@ -1,9 +1,11 @@
 /** The first part of a rewrite: what the source says of each key that may change. */
+
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { stagedType } from "../../changes/staged-changes.ts";
 import { comparableList, staged } from "../../layout/compare-sql.ts";
-import { comparePass, type Planning } from "../compare/compare-pass.ts";
+import { comparePass } from "../compare/compare-pass.ts";
 import { nullOf } from "../compare/source-side.ts";
+import type { Planning } from "../planner.ts";
 import { keyNames } from "../row-patch.ts";
 import type { Slot } from "./slots.ts";
 

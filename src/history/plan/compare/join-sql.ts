@@ -1,0 +1,90 @@
+/** The statement that compares source and target, and gives the keys that differ in the one form of changes. */
+import type { Column } from "../../../warehouse/catalog/table.ts";
+import { allOf, anyOf, ident } from "../../../warehouse/sql.ts";
+import { packRow } from "../../changes/staged-changes.ts";
+import { anyDiffers, named, type Side, stageAs, staged } from "../../layout/compare-sql.ts";
+import { isLive } from "../../layout/flag-sql.ts";
+import { covers, endOf, startOf } from "../../layout/period-sql.ts";
+import type { Planning } from "../planner.ts";
+import { isUsedAs, type LoadColumn } from "../resolve/load.ts";
+import { type KeyMatch, keyNames, matchKey } from "../row-patch.ts";
+import { closingRoles } from "../row-values.ts";
+import { fenced } from "../stage.ts";
+import type { TimedSnapshot } from "../time/schedule.ts";
+import { targetValue } from "./source-side.ts";
+import { targetInScope } from "./survey.ts";
+
+/** Sequences that count the rows which the join drops: those that are the same, and those gone but not deleted. */
+export interface Counters {
+  readonly same: string;
+  readonly gone: string;
+}
+
+/** A share of the keys, as a condition on either side. */
+export type KeyShare = (side: Side) => string;
+
+export interface Join {
+  readonly key: KeyMatch;
+  readonly counters: Counters | undefined;
+  /** Each is joined by itself, so that the server can give them to different processes. */
+  readonly shares: readonly KeyShare[];
+  /** Adds the source's row count to each row as `source_rows`, and gives one row of NULLs if no key differs. */
+  readonly countsSource: boolean;
+}
+
+function identified({ schedule }: Planning, id: string): string {
+  const [{ at }] = schedule.snapshots as [TimedSnapshot];
+  return `${id} AS id, ${id} AS key_id, '${at.iso}'::timestamptz AS at`;
+}
+
+export function firstLoadSql(planning: Planning, id: string): string {
+  const { source, rowType } = planning;
+  return `SELECT ${identified(planning, id)}, 'inserted'::text AS kind, s.*, NULL::${rowType} AS old FROM ${source} s`;
+}
+
+export function joinSql(planning: Planning, join: Join): string {
+  const compared = fenced(join.shares.map((share) => shareSql(planning, join, share)).join("\nUNION ALL\n"));
+  const counted = `(SELECT count(*) AS source_rows FROM ${planning.source} s) n LEFT JOIN ${compared} c ON true`;
+  return `SELECT ${identified(planning, "row_number() OVER ()")}, * FROM ${join.countsSource ? counted : `${compared} c`}`;
+}
+
+function shareSql({ load, schedule, source, rowType }: Planning, { key, counters }: Join, share: KeyShare): string {
+  const { target, keyColumns, storedColumns, valueColumns } = load;
+  const [{ at, stop, interval }] = schedule.snapshots as [TimedSnapshot];
+  const [fresh, old, start] = [staged("s", "v"), targetValue("t"), startOf(target, "t")];
+  const differ = (use: LoadColumn["use"]): string =>
+    anyDiffers(
+      valueColumns,
+      fresh,
+      old,
+      (column) => isUsedAs(use)(column) && (column as LoadColumn).source !== undefined,
+    );
+  // A key column shows a missing source row where it can: a column of its own costs a fifth of the join's time.
+  const neverNull = keyNames(keyColumns).find((_, index) => !key.nullable.includes(String(keyColumns[index]?.name)));
+  const gone = `s.${neverNull ?? "present"} IS NOT DISTINCT FROM NULL AND ${start} IS NOT NULL`;
+  const drop = (counter: string | undefined): string => (counter ? `nextval('${counter}') < 0` : "false");
+  const changed = anyOf([
+    `${start} IS NULL`,
+    differ("data"),
+    interval.until === null && differ("inplace"),
+    // In the past, an equal version that ends before the interval does is not enough.
+    !schedule.plain && interval.bound !== "next" && `${endOf(target, "t")} < ${stop}`,
+    drop(counters?.same),
+  ]);
+  const eitherKey = (column: Column, index: number): string =>
+    `coalesce(s.k${index + 1}, ${named("t")(column, index)})`;
+  const columns = [
+    `CASE WHEN ${gone} THEN 'deleted' WHEN ${start} IS NULL THEN 'inserted'
+    WHEN ${differ("data")} THEN 'updated' ELSE 'inplace' END AS kind`,
+    `${start} AS old_start`,
+    ...(schedule.plain ? closingRoles(target) : []).map(({ role, name }) => `t.${ident(name)} AS old_${role}`),
+    ...stageAs(keyColumns, eitherKey, "k"),
+    ...stageAs(storedColumns, fresh, "v"),
+    `CASE WHEN ${start} IS NOT NULL THEN ${packRow(rowType, valueColumns, old)} END AS old`,
+  ];
+  const covering = allOf([covers(target, "t", at.sql), isLive(target, "t"), share(named("t"))]);
+  return `SELECT ${columns.join(",\n  ")}
+FROM (SELECT s.*${neverNull ? "" : ", true AS present"} FROM ${source} s WHERE ${share(staged("s", "k"))}) s
+FULL JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${covering}) t ON ${matchKey(key, staged("s", "k"), named("t"))}
+WHERE CASE WHEN ${gone} THEN ${load.withDelete ? "true" : drop(counters?.gone)} ELSE ${changed} END`;
+}
