@@ -26,7 +26,8 @@ function emptyFolder() {
 function expectShown(printed: string, shown: string[]) {
   const lines = printed.split(/\r?\n/).map((line) => line.trimEnd());
   for (const line of shown) {
-    const found = lines.findIndex((each) => (line.endsWith(" …") ? each.startsWith(line.slice(0, -2)) : each === line));
+    const start = line.endsWith(" …") ? line.slice(0, -2) : undefined;
+    const found = start ? lines.findIndex((each) => each.startsWith(start)) : lines.indexOf(line);
     expect(found, `${line}\nis not in\n${printed}`).toBeGreaterThanOrEqual(0);
     lines.splice(0, found + 1);
   }

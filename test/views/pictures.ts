@@ -21,7 +21,7 @@ const yore = launch({
 async function picture(name: string) {
   await yore.sees(without("ctrl+c cancels"));
   mkdirSync("docs/pictures", { recursive: true });
-  writeFileSync(`docs/pictures/${name}.svg`, toSvg(yore.terminal));
+  writeFileSync(`docs/pictures/${name}.svg`, toSvg(yore.terminal, `The ${name} screen of yore`));
   console.log(`docs/pictures/${name}.svg`);
 }
 

@@ -51,7 +51,7 @@ function shapesOf(character: string): number[][] | undefined {
 const round = (value: number) => Number(value.toFixed(1));
 const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 
-export function toSvg(terminal: Terminal, palette: Palette = palettes.dark) {
+export function toSvg(terminal: Terminal, palette: Palette = palettes.dark, title: string) {
   const boxes = new Map<string, number[][]>();
   const words: { x: number; end: number; y: number; style: string; text: string }[] = [];
   function addBox(style: string, x: number, y: number, [left = 0, top = 0, right = 8, bottom = 8]: number[]) {
@@ -93,6 +93,7 @@ export function toSvg(terminal: Terminal, palette: Palette = palettes.dark) {
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"`,
     ` font-family="'DejaVu Sans Mono', Menlo, Consolas, monospace" font-size="14">`,
+    `<title>${escaped(title)}</title>`,
     `<rect width="100%" height="100%" rx="8" fill="${palette.background}"/>`,
     ...paths,
     ...texts,

@@ -21,6 +21,8 @@ export interface StagedChanges {
   readonly valueColumns: readonly Column[];
   /** Whether a difference in this column counts as a change. */
   isCompared(column: Column): boolean;
+  /** The relation also has `differs`, a boolean for each value column, which is quicker to read than `old`. */
+  readonly marked?: boolean;
   /** A table of the `key_id`s that are left out, if any are. */
   readonly leftOut?: string;
 }
@@ -54,7 +56,8 @@ export function isKept(leftOut: string | undefined): string {
 }
 
 export function valueDiffers(changes: StagedChanges, column: Column, index: number): string {
-  return changes.isCompared(column) ? differs(column, oldValue(column, index), newValue(column, index)) : "false";
+  if (!changes.isCompared(column)) return "false";
+  return changes.marked ? `c.differs[${index + 1}]` : differs(column, oldValue(column, index), newValue(column, index));
 }
 
 function columnChanged(changes: StagedChanges, column: Column, index: number): string {

@@ -81,6 +81,8 @@ export function createUndoSql(schema: string, target: TableName): string[] {
   step smallint NOT NULL,
   entries text[] NOT NULL
 )`,
+    // Compressing it would cost a large run more time than writing it.
+    `ALTER TABLE ${table} ALTER entries SET STORAGE EXTERNAL`,
     `CREATE INDEX ON ${table} (run, step)`,
     `ALTER TABLE ${table} ENABLE ROW LEVEL SECURITY`,
     `CREATE POLICY readers_of_target ON ${table}

@@ -36,6 +36,7 @@ export async function planPlain(planning: Planning): Promise<Planned> {
   return {
     key,
     changes,
+    marked: planning.hasRows,
     keys: changes,
     values: `(SELECT * FROM ${changes} WHERE kind <> 'deleted')`,
     allNew: planning.hasRows || hasDuplicates ? undefined : sourceRows,

@@ -10,6 +10,8 @@ export interface Planned {
   readonly key: KeyMatch;
   /** The table of changes. */
   readonly changes: string;
+  /** See `StagedChanges`. */
+  readonly marked?: boolean;
   /** The keys to be written. */
   readonly keys: string;
   /** The table with the values of the rows to be written, as v1 …. */
@@ -30,6 +32,8 @@ export interface Planning {
   /** From `sourceSide`. */
   readonly source: string;
   readonly hasRows: boolean;
+  /** A person will read the plan. */
+  readonly reviewed: boolean;
   /** A first load may read its source in place (see `StagingOptions`). */
   readonly unstaged: boolean;
   /** The type of `old`. */

@@ -32,6 +32,7 @@ export async function stageLoad(
   staging: StagingOptions,
 ): Promise<StagedLoad> {
   const { db } = stage;
+  const { reviewed } = staging;
   refuseTwoTimes(options);
   const { target, hasRows } = await lookInside(db, await locateTarget(db, definition));
   const defaults = target.roles.hash_key || target.roles.hash_data ? await databaseDefaults(db) : undefined;
@@ -55,7 +56,16 @@ export async function stageLoad(
     schedule.plain &&
     source.kept !== "computed" &&
     !options.leaveOut;
-  const planning = { stage, load, schedule, hasRows, rowType, unstaged, source: sourceSide(load, convertOrFail) };
+  const planning = {
+    stage,
+    load,
+    schedule,
+    hasRows,
+    rowType,
+    reviewed,
+    unstaged,
+    source: sourceSide(load, convertOrFail),
+  };
   const nothing = source.skipped || schedule.snapshots.length === 0;
   const compared = nothing ? await planNothing(planning, "changes") : await runPlanner(planning);
   const empty = !source.skipped && compared.blockers.length === 0 && compared.sourceRows.every((rows) => rows === 0);
@@ -64,7 +74,6 @@ export async function stageLoad(
   const planned = skipped && !nothing ? await planNothing(planning, "nothing") : compared;
 
   stage.progress("Checking the keys to be written");
-  const { reviewed } = staging;
   const everyKey = reviewed || load.storedColumns.some(isUsedAs("carried"));
   const states =
     hasRows && !skipped
@@ -93,7 +102,13 @@ export async function stageLoad(
     key: planned.key,
     keys: planned.keys,
     present: planned.present,
-    changes: { relation: planned.changes, keyColumns, valueColumns, isCompared: isUsedAs("data", "inplace") },
+    changes: {
+      relation: planned.changes,
+      keyColumns,
+      valueColumns,
+      isCompared: isUsedAs("data", "inplace"),
+      marked: planned.marked,
+    },
     steps: planned.steps(stamp, states),
     states,
     columns: [...plainColumns(target), ...addedColumns(load)],

@@ -34,7 +34,7 @@ const TYPES = `
       AND NOT EXISTS (SELECT FROM pg_cast WHERE castsource = t.oid AND castmethod = 'b' AND castcontext = 'i')
   ),
   types AS MATERIALIZED (
-    SELECT u.root, u.type AS base, u.modifier, t.typcategory, r.typcollation,
+    SELECT u.root, u.type AS base, u.modifier, t.typcategory,
       CASE
         WHEN u.root NOT IN (SELECT root FROM unsortable) THEN json_build_object('kind', 'operator', 'schema',
           coalesce((SELECT nspname FROM sortable s JOIN pg_namespace n ON n.oid = s.schema WHERE s.type = u.type), 'pg_catalog'))
@@ -43,14 +43,15 @@ const TYPES = `
           THEN '{"kind": "cast", "type": "jsonb[]"}'
         ELSE '{"kind": "cast", "type": "text"}'
       END AS equality
-    FROM unwrapped u JOIN pg_type t ON t.oid = u.type AND t.typtype <> 'd' JOIN pg_type r ON r.oid = u.root
+    FROM unwrapped u JOIN pg_type t ON t.oid = u.type AND t.typtype <> 'd'
   )`;
 
 const COLUMNS = `
   SELECT coalesce(json_agg(json_build_object(
     'name', a.attname, 'type', format_type(a.atttypid, a.atttypmod), 'baseType', format_type(t.base, -1),
     'domain', t.base <> t.root, 'modifier', greatest(a.atttypmod, t.modifier), 'category', t.typcategory,
-    'collation', nullif(a.attcollation, t.typcollation)::regcollation::text, 'equality', t.equality,
+    'collatable', a.attcollation <> 0,
+    'collation', nullif(nullif(a.attcollation, 0), '"default"'::regcollation)::regcollation::text, 'equality', t.equality,
     'notNull', a.attnotnull, 'identity', a.attidentity <> '', 'generated', a.attgenerated <> '',
     'defaultSql', (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = a.attrelid AND adnum = a.attnum),
     'comment', (SELECT description FROM pg_description

@@ -18,7 +18,8 @@ export interface Column {
   readonly modifier: number;
   /** pg_type.typcategory: N number, S string, D date or time, B boolean, A array, E enum and so on. */
   readonly category: string;
-  /** As SQL, where it is not the type's default. */
+  readonly collatable: boolean;
+  /** As SQL, where it is not the database's default. */
   readonly collation: string | null;
   readonly equality: Equality;
   readonly notNull: boolean;

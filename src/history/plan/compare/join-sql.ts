@@ -2,7 +2,7 @@
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { allOf, anyOf, ident } from "../../../warehouse/sql.ts";
 import { packRow } from "../../changes/staged-changes.ts";
-import { anyDiffers, named, type Side, stageAs, staged } from "../../layout/compare-sql.ts";
+import { anyDiffers, differs, named, type Side, stageAs, staged } from "../../layout/compare-sql.ts";
 import { isLive } from "../../layout/flag-sql.ts";
 import { covers, endOf, startOf } from "../../layout/period-sql.ts";
 import type { Planning } from "../planner.ts";
@@ -48,7 +48,11 @@ export function joinSql(planning: Planning, join: Join): string {
   return `SELECT ${identified(planning, "row_number() OVER ()")}, * FROM ${join.countsSource ? counted : `${compared} c`}`;
 }
 
-function shareSql({ load, schedule, source, rowType }: Planning, { key, counters }: Join, share: KeyShare): string {
+function shareSql(
+  { load, schedule, source, rowType, reviewed }: Planning,
+  { key, counters }: Join,
+  share: KeyShare,
+): string {
   const { target, keyColumns, storedColumns, valueColumns } = load;
   const [{ at, stop, interval }] = schedule.snapshots as [TimedSnapshot];
   const [fresh, old, start] = [staged("s", "v"), targetValue("t"), startOf(target, "t")];
@@ -80,7 +84,9 @@ function shareSql({ load, schedule, source, rowType }: Planning, { key, counters
     ...(schedule.plain ? closingRoles(target) : []).map(({ role, name }) => `t.${ident(name)} AS old_${role}`),
     ...stageAs(keyColumns, eitherKey, "k"),
     ...stageAs(storedColumns, fresh, "v"),
-    `CASE WHEN ${start} IS NOT NULL THEN ${packRow(rowType, valueColumns, old)} END AS old`,
+    `ARRAY[${valueColumns.map((column, index) => differs(column, fresh(column, index), old(column, index))).join(", ")}]::boolean[] AS differs`,
+    // Only a preview reads the old values.
+    `${reviewed ? `CASE WHEN ${start} IS NOT NULL THEN ${packRow(rowType, valueColumns, old)} END` : `NULL::${rowType}`} AS old`,
   ];
   const covering = allOf([covers(target, "t", at.sql), isLive(target, "t"), share(named("t"))]);
   return `SELECT ${columns.join(",\n  ")}

@@ -21,7 +21,7 @@ export async function keyShares({ stage, load, schedule }: Planning): Promise<re
   if (!column || !ordered || live < FEWEST_TO_SPLIT || source.kept !== "stored" || target.table?.kind !== "table")
     return ALL_KEYS;
   // Any order will do that keeps equal keys together, and bytes are the quickest.
-  const collation = column.category === "S" && !column.collation ? ' COLLATE "C"' : "";
+  const collation = column.collatable && !column.collation ? ' COLLATE "C"' : "";
   const value = (side: Side): string => comparable(column, side(column, 0)) + collation;
   const { rows } = await stage.db.query(
     `SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY ${value(named("t"))})

@@ -29,8 +29,7 @@ export function sourceValue(column: LoadColumn, convert: Convert): string {
   const value = `s.${ident(source.name)}`;
   const { cast, loses } = conversion(source, column, value);
   const converted = loses ? convert(column, source, value) : cast;
-  const collates =
-    source.collation !== column.collation && (column.collation || column.category === "S" || cast === value);
+  const collates = column.collatable && source.collation !== column.collation;
   return collates ? `(${converted}) COLLATE ${column.collation ?? '"default"'}` : converted;
 }
 

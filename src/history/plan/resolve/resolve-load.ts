@@ -129,6 +129,7 @@ const TEXT_COLUMN: Column = {
   domain: false,
   modifier: -1,
   category: "S",
+  collatable: true,
   collation: null,
   equality: { kind: "operator", schema: "pg_catalog" },
   notNull: false,

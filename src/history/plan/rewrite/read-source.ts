@@ -52,7 +52,7 @@ export async function readReplay({ stage, load, source }: Planning, slots: reado
   const grouped = read.map(({ column, name }) => (isExact(column) ? `s.${name}` : `s.${name}::text COLLATE "C"`));
   const restored = columns.map(({ column, name }) => {
     if (!column.source) return `${nullOf(column)} AS ${name}`;
-    const collated = column.category === "S" && !column.collation ? ' COLLATE "default"' : "";
+    const collated = column.collatable && !column.collation ? ' COLLATE "default"' : "";
     return isExact(column) ? `g.${name}` : `g.${name}::${stagedType(column)}${collated} AS ${name}`;
   });
   const width = (slots.at(-1)?.slot ?? 0) + 1;
