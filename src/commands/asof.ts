@@ -1,8 +1,7 @@
 import type { HistoryOptions } from "../definition/definition.ts";
 import { plainColumns } from "../history/layout/history.ts";
 import { locateTarget } from "../history/layout/locate-target.ts";
-import { withKey } from "../history/layout/open-history.ts";
-import { knownKey } from "../history/read/known-key.ts";
+import { knownKey, withKey } from "../history/layout/open-history.ts";
 import { liveAt, readMoment } from "../history/read/moment.ts";
 import { beginReading, refuseReversedFlags } from "../history/read/read-history.ts";
 import { unknownTable } from "../warehouse/catalog/describe-table.ts";

@@ -1,6 +1,6 @@
 import type { LayoutName } from "../history/layout/layouts.ts";
 import { locateTarget } from "../history/layout/locate-target.ts";
-import { knownKey } from "../history/read/known-key.ts";
+import { knownKey } from "../history/layout/open-history.ts";
 import { Refusal } from "../refusal.ts";
 import { requireTable } from "../warehouse/catalog/describe-table.ts";
 import type { Table } from "../warehouse/catalog/table.ts";

@@ -7,7 +7,7 @@ export function countsJson({ inserted, updated, deleted, inplace, unchanged }: C
   return { inserted, updated, deleted, inplace, unchanged };
 }
 
-export function changedColumnsJson(changed: readonly ColumnChanges[]): Record<string, number> {
+function changedColumnsJson(changed: readonly ColumnChanges[]): Record<string, number> {
   return Object.fromEntries(changed.map(({ column, count }) => [column, count]));
 }
 

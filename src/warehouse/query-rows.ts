@@ -38,8 +38,3 @@ export function queryRows({ lane, fields, sql, begin = "BEGIN READ ONLY", sessio
       read(access, longLane, (db) => db.stream(sql, (batch) => each(batch.rows))),
   };
 }
-
-/** The fields of a SELECT, without reading a row. */
-export async function queryFields(db: Connection, sql: string): Promise<Field[]> {
-  return [...(await db.query(`SELECT * FROM ${embedded(sql)} AS probe LIMIT 0`)).fields];
-}

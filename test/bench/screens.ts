@@ -8,12 +8,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import pg from "pg";
 import { formatCount } from "../../src/text/count.ts";
 import { keys, launch, type Workbench, without } from "../views/terminal.ts";
-
-export interface Figure {
-  work: string;
-  figure: string;
-  goal: string;
-}
+import type { Figure } from "./rig.ts";
 
 export interface Sizes {
   tables: number;

@@ -1,32 +1,23 @@
 /** What an xterm shows, as a picture. */
 import type { IBufferCell, Terminal } from "@xterm/headless";
 
-export const palettes = {
-  dark: {
-    background: "#16181d",
-    foreground: "#d7dae0",
-    named: ["#16181d", "#f07178", "#7ccf85", "#e5c07b", "#61afef", "#c792ea", "#56c8d8", "#d7dae0"],
-  },
-  light: {
-    background: "#ffffff",
-    foreground: "#1f2328",
-    named: ["#1f2328", "#c91b00", "#00872b", "#c7c400", "#0225c7", "#b028b0", "#00898c", "#ffffff"],
-  },
+const palette = {
+  background: "#16181d",
+  foreground: "#d7dae0",
+  named: ["#16181d", "#f07178", "#7ccf85", "#e5c07b", "#61afef", "#c792ea", "#56c8d8", "#d7dae0"],
 };
-
-type Palette = (typeof palettes)["dark"];
 
 const [cellWidth, cellHeight, margin] = [8.4, 18, 14];
 
-function colour(index: number, palette: Palette) {
+function colour(index: number) {
   if (index < 16) return palette.named[index % 8] as string;
   const levels = [36, 6, 1].map((step) => Math.floor((index - 16) / step) % 6);
   return `rgb(${levels.map((level) => (level === 0 ? 0 : 55 + 40 * level))})`;
 }
 
-function lookOf(cell: IBufferCell, palette: Palette) {
-  const front = cell.isFgDefault() ? palette.foreground : colour(cell.getFgColor(), palette);
-  const back = cell.isBgDefault() ? undefined : colour(cell.getBgColor(), palette);
+function lookOf(cell: IBufferCell) {
+  const front = cell.isFgDefault() ? palette.foreground : colour(cell.getFgColor());
+  const back = cell.isBgDefault() ? undefined : colour(cell.getBgColor());
   const [ink, paper] = cell.isInverse() ? [back ?? palette.background, front] : [front, back];
   const decoration = cell.isStrikethrough() ? "line-through" : cell.isUnderline() ? "underline" : "";
   const tint = `fill="${ink}"${cell.isDim() ? ' opacity=".58"' : ""}`;
@@ -51,7 +42,7 @@ function shapesOf(character: string): number[][] | undefined {
 const round = (value: number) => Number(value.toFixed(1));
 const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 
-export function toSvg(terminal: Terminal, palette: Palette = palettes.dark, title: string) {
+export function toSvg(terminal: Terminal, title: string) {
   const boxes = new Map<string, number[][]>();
   const words: { x: number; end: number; y: number; style: string; text: string }[] = [];
   function addBox(style: string, x: number, y: number, [left = 0, top = 0, right = 8, bottom = 8]: number[]) {
@@ -65,7 +56,7 @@ export function toSvg(terminal: Terminal, palette: Palette = palettes.dark, titl
     for (let x = 0; x < terminal.cols; x++) {
       const cell = terminal.buffer.active.getLine(y)?.getCell(x);
       if (!cell) continue;
-      const { paper, tint, font } = lookOf(cell, palette);
+      const { paper, tint, font } = lookOf(cell);
       const text = cell.getChars().trim();
       if (paper) addBox(`fill="${paper}" class="paper"`, x, y, []);
       const shapes = text ? shapesOf(text) : [];

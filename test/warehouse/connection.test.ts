@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { queryFields, queryRows } from "../../src/warehouse/query-rows.ts";
+import { queryRows } from "../../src/warehouse/query-rows.ts";
 import type { Cell, Connection, Lane, Result } from "../../src/warehouse/warehouse.ts";
 import { neverAborted, useDatabase } from "../support/database.ts";
 
@@ -185,7 +185,7 @@ describe("queryRows", () => {
   const sql = "SELECT generate_series(1, 5) AS n ORDER BY 1 DESC -- newest first";
 
   test("pages, counts and streams", async () => {
-    const rows = queryRows({ lane: "browse", fields: await on("browse", (c) => queryFields(c, sql)), sql });
+    const rows = queryRows({ lane: "browse", fields: (await on("browse", (c) => c.query(sql))).fields, sql });
     const streamed: Cell[][] = [];
     await rows.stream(db.context(), (batch) => void streamed.push(...batch));
     expect(rows.fields).toEqual([{ name: "n", numeric: true }]);

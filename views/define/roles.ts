@@ -16,7 +16,7 @@ export const columnRoles = {
 } as const satisfies Record<string, { option: keyof OptionValues; word: string; tone: Tone }>;
 
 export type ColumnRole = keyof typeof columnRoles;
-export const roleNames = Object.keys(columnRoles) as ColumnRole[];
+const roleNames = Object.keys(columnRoles) as ColumnRole[];
 
 /** By column name. A column that a list of data columns leaves unnamed has none. */
 export function rolesOf(values: OptionValues, columns: readonly Column[]): Map<string, ColumnRole> {

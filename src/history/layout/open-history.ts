@@ -17,8 +17,13 @@ export async function openHistory(db: Connection, options: HistoryOptions): Prom
   return withKey({ ...target, table: target.table }, options);
 }
 
+/** The key as far as it can be told without a source. */
+export function knownKey(target: Target, options: Pick<HistoryOptions, "keyColumns">): readonly string[] | undefined {
+  return options.keyColumns ?? target.ledger.lastLoad?.keyColumns ?? indexedKeys(target)[0];
+}
+
 export function withKey(target: Target & Pick<History, "table">, options: HistoryOptions): History {
-  const names = options.keyColumns ?? target.ledger.lastLoad?.keyColumns ?? indexedKeys(target)[0];
+  const names = knownKey(target, options);
   if (!names) {
     throw new Refusal({
       code: "no_key",

@@ -5,9 +5,9 @@ import type { Scratch } from "../../warehouse/scratch.ts";
 import { displayIdent, displayName, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { plainColumns, type Target } from "../layout/history.ts";
+import { knownKey } from "../layout/open-history.ts";
 import { startedAfresh } from "../ledger/find-ledger.ts";
 import type { LoadOptions } from "./plan.ts";
-import { keyOfTarget } from "./resolve/listed-columns.ts";
 import type { Load } from "./resolve/load.ts";
 import { resolveLoad } from "./resolve/resolve-load.ts";
 
@@ -38,7 +38,7 @@ export function sourceRequest(
   return {
     target: target.name,
     targetColumns: plainColumns(target),
-    keyColumns: keyOfTarget(definition, target),
+    keyColumns: knownKey(target, definition),
     atFilename: options.atFilename ?? false,
     atColumn: options.atColumn,
     scratch,

@@ -7,7 +7,7 @@ import { isValueError } from "./stage.ts";
 import type { Schedule } from "./time/schedule.ts";
 
 /** The stated end, else the table's own habit, else the layout's. */
-export function openEndOf({ target }: Load, { survey }: Schedule): string | null {
+function openEndOf({ target }: Load, { survey }: Schedule): string | null {
   const known = [target.endOfTime, survey.openEnd, target.ledger.lastLoad?.shape.openEnd].find(
     (end) => end !== undefined,
   );

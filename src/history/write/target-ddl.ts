@@ -72,7 +72,7 @@ function currentSql(target: Target, column: { name: string; baseType: string }):
     : `${ident(column.name)} = ${literal(target.flags.is_current[0])}`;
 }
 
-export function indexName({ name }: Pick<Target, "name">, suffix: string): string {
+function indexName({ name }: Pick<Target, "name">, suffix: string): string {
   return derivedName("ix_", name.name, `_4_${suffix}`);
 }
 

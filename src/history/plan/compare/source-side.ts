@@ -23,7 +23,7 @@ export function nullOf(column: Column): string {
   return `(NULL::${stagedType(column)})`;
 }
 
-export function sourceValue(column: LoadColumn, convert: Convert): string {
+function sourceValue(column: LoadColumn, convert: Convert): string {
   const { source } = column;
   if (!source) return nullOf(column);
   const value = `s.${ident(source.name)}`;

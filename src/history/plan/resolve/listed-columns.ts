@@ -19,11 +19,6 @@ export interface ListedColumns {
   readonly exclude: readonly Column[];
 }
 
-/** The key that is known before the source is opened. */
-export function keyOfTarget(definition: Definition, target: Target): readonly string[] | undefined {
-  return definition.keyColumns ?? target.ledger.lastLoad?.keyColumns ?? indexedKeys(target)[0];
-}
-
 export function listedColumns(
   definition: Definition,
   options: LoadOptions,
@@ -32,10 +27,10 @@ export function listedColumns(
 ): ListedColumns {
   const problems: Problem[] = [];
   const inTarget = plainColumns(target);
-  const find = (option: string, names: readonly string[], others: readonly Column[], lenient = false): Column[] =>
+  const find = (option: string, names: readonly string[], others: readonly Column[]): Column[] =>
     names.flatMap((name) => {
       const column = matchColumn(source.columns, name) ?? matchColumn(others, name);
-      if (column || lenient) return column ?? [];
+      if (column) return column;
       problems.push({
         code: "unknown_column",
         cause: `${located(definition, option, name)}${option} names ${name}, but ${source.label} has no such column.`,
@@ -49,11 +44,7 @@ export function listedColumns(
     data: definition.dataColumns && find("data_columns", definition.dataColumns, inTarget),
     ignore: find("ignore_columns", definition.ignoreColumns, inTarget),
     inplace: find("inplace_columns", definition.inplaceColumns, inTarget),
-    // A file's excluded columns are not read, so they are not there to be found.
-    exclude: [
-      ...find("exclude_columns", definition.excludeColumns, inTarget, definition.source.kind === "files"),
-      ...atColumn,
-    ],
+    exclude: [...find("exclude_columns", definition.excludeColumns, inTarget), ...atColumn],
   };
   for (const column of listed.key.filter((key) =>
     [listed.ignore, listed.inplace, listed.exclude].flat().includes(key),
