@@ -18,7 +18,7 @@ const parts: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   first: benchFirstLoad,
   small: benchSmall,
   backfill: benchBackfill,
-  replay: benchReplay,
+  replay: async (rig) => [...(await benchReplay(rig, 10_000)), ...(await benchReplay(rig, 100_000))],
   file: benchFile,
   scale: benchScale,
   screens: (rig) => rig.clear().then(() => benchScreens(server.url)),

@@ -2,6 +2,7 @@
 import { createWriteStream, statSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { formatCount } from "../../src/text/count.ts";
 import { changeSource, createSource, definitionOf, usual } from "./data.ts";
 import { startHistory } from "./loads.ts";
 import { dayOf, type Figure, median, type Rig, seconds, times } from "./rig.ts";
@@ -48,8 +49,8 @@ export async function benchBackfill(rig: Rig): Promise<Figure[]> {
   ];
 }
 
-export async function benchReplay(rig: Rig): Promise<Figure[]> {
-  const shape = { ...usual, keys: 100_000 };
+export async function benchReplay(rig: Rig, keys: number): Promise<Figure[]> {
+  const shape = { ...usual, keys };
   await rig.clear();
   await rig.sql(...createSource(shape), "CREATE TABLE b.dated (day date, LIKE b.src)");
   for (let round = 1; round <= SNAPSHOTS; round++) {
@@ -81,7 +82,7 @@ export async function benchReplay(rig: Rig): Promise<Figure[]> {
     rig.value(`SELECT sum(hashtext((to_jsonb(t) - 'run_start' - 'run_end')::text)) FROM ${table} t`);
   if ((await digest("b.yore")) !== (await digest("b.replayed"))) throw new Error("The replay gave another history.");
   const figure = `${seconds(replay)}; one by one ${seconds(oneByOne)}, ${times(oneByOne / replay)}`;
-  return [{ work: `Replay of ${SNAPSHOTS} snapshots of 100,000 keys`, figure, goal: "2x" }];
+  return [{ work: `Replay of ${SNAPSHOTS} snapshots of ${formatCount(keys)} keys`, figure, goal: "2x" }];
 }
 
 export async function benchFile(rig: Rig): Promise<Figure[]> {

@@ -163,6 +163,19 @@ describe("a replay", () => {
     expect(await history(shop)).toEqual([]);
   });
 
+  test("that is large enough to be folded in halves gives the same counts", async () => {
+    const shop = await workshop(
+      db,
+      `CREATE TABLE $s.src AS SELECT date '${day(1)}' + d AS day, nullif(n, 1) AS id, d > 0 AND n % 10 = d AS v
+       FROM generate_series(0, 39) d, generate_series(1, 5000) n`,
+    );
+    expect((await shop.apply({ atColumn: "day" })).counts).toMatchObject({
+      inserted: 5000,
+      updated: 9000,
+      unchanged: 186000,
+    });
+  });
+
   test("refuses two snapshots on one time, and a key twice in one snapshot", async () => {
     const shop = await workshop(
       db,

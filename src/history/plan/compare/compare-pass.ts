@@ -8,6 +8,7 @@ import { type KeyMatch, keyNames } from "../row-patch.ts";
 import type { Stage } from "../stage.ts";
 import { type Counters, firstLoadSql, joinSql } from "./join-sql.ts";
 import { ALL_KEYS, keyShares } from "./key-shares.ts";
+import { matchesOnce } from "./matches-once.ts";
 
 export interface Compared {
   /** Staged changes against the version that covers the load's time, with that version's start as `old_start`. */
@@ -42,9 +43,9 @@ export async function comparePass(
     return { table: name, key, sourceRows: count, hasDuplicates: !proven && (await insertsRepeat(stage, name, key)) };
   }
   // Duplicates show as surplus matches. Where the indexes allow, those are reckoned without counting in the join.
-  const countsSource = !proven && load.withDelete && nullable.length === 0 && matchesOnce(planning);
+  const countsSource = !proven && load.withDelete && nullable.length === 0 && (await matchesOnce(planning));
   const counters = (proven && load.withDelete) || countsSource ? undefined : await createCounters(stage);
-  const shares = counters ? ALL_KEYS : await keyShares(planning);
+  const shares = counters ? ALL_KEYS : await keyShares(planning, schedule.survey.live);
   const select = joinSql(planning, { key, counters, shares, countsSource });
   const { name: table } = await stage.table(purpose, select, ["key_id", "kind", ...keyNames(key.columns)]);
   const nulls = keyNames(key.columns).map((name) => `bool_or(num_nulls(${name}) = 1 AND kind IS NOT NULL)`);
@@ -73,15 +74,6 @@ export async function comparePass(
     sourceRows: matches + found.inserted,
     hasDuplicates: matches > matchedRows || (!proven && found.inserted > 1 && (await insertsRepeat(stage, table, key))),
   };
-}
-
-/** Whether an index shows that no source row can match two target rows, and the source is cheap to count. */
-function matchesOnce({ load: { source, target, keyColumns }, schedule }: Planning): boolean {
-  const allowed = [...namesOf(keyColumns), target.roles.valid_to.name];
-  const guarded = target.table?.uniqueKeys.some(
-    (key) => key.proven && key.columns.every((name) => allowed.includes(name)),
-  );
-  return Boolean(guarded) && schedule.plain && schedule.survey.oneOpenEnd && source.kept !== "computed";
 }
 
 /** An index says nothing once a conversion or another collation can make two of its values equal. */

@@ -2,7 +2,7 @@
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { allOf, anyOf, ident } from "../../../warehouse/sql.ts";
 import { packRow } from "../../changes/staged-changes.ts";
-import { anyDiffers, differs, named, type Side, stageAs, staged } from "../../layout/compare-sql.ts";
+import { anyDiffers, differs, named, stageAs, staged } from "../../layout/compare-sql.ts";
 import { isLive } from "../../layout/flag-sql.ts";
 import { covers, endOf, startOf } from "../../layout/period-sql.ts";
 import type { Planning } from "../planner.ts";
@@ -11,6 +11,7 @@ import { type KeyMatch, keyNames, matchKey } from "../row-patch.ts";
 import { closingRoles } from "../row-values.ts";
 import { fenced } from "../stage.ts";
 import type { TimedSnapshot } from "../time/schedule.ts";
+import type { KeyShare } from "./key-shares.ts";
 import { targetValue } from "./source-side.ts";
 import { targetInScope } from "./survey.ts";
 
@@ -19,9 +20,6 @@ export interface Counters {
   readonly same: string;
   readonly gone: string;
 }
-
-/** A share of the keys, as a condition on either side. */
-export type KeyShare = (side: Side) => string;
 
 export interface Join {
   readonly key: KeyMatch;

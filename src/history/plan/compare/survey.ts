@@ -9,6 +9,8 @@ import type { Load } from "../resolve/load.ts";
 export interface Survey {
   /** Live rows at the time of the first snapshot. */
   readonly live: number;
+  /** Those of them that have since been closed. */
+  readonly liveAndClosed: number;
   /** The latest period boundary. */
   readonly latest: string | null;
   /** How most open rows end; undefined if there is none. */
@@ -22,6 +24,7 @@ export interface Survey {
 
 export const NO_ROWS: Survey = {
   live: 0,
+  liveAndClosed: 0,
   latest: null,
   openEnd: undefined,
   oneOpenEnd: true,
@@ -45,6 +48,7 @@ export async function surveyTarget(db: Connection, load: Load, at: string): Prom
   });
   const [found] = await db.records<Found>(
     `SELECT count(*) FILTER (WHERE ${covers(target, "t", at)} AND ${isLive(target, "t")}) AS live,
+       count(*) FILTER (WHERE NOT ${open} AND ${covers(target, "t", at)} AND ${isLive(target, "t")}) AS "liveAndClosed",
        ${periodIso(`greatest(max(${start}), max(${end}) FILTER (WHERE NOT ${open}))`)} AS latest,
        count(*) FILTER (WHERE ${open}) AS open, count(${end}) FILTER (WHERE ${open}) AS dated, max(${end})::text AS "farEnd",
        min(${end}) FILTER (WHERE ${open})::text AS "nearEnd",
@@ -57,6 +61,7 @@ export async function surveyTarget(db: Connection, load: Load, at: string): Prom
   const role = flags[stray];
   return {
     live: found.live,
+    liveAndClosed: found.liveAndClosed,
     latest: found.latest,
     openEnd: found.open === 0 ? await anyOpenEnd(db, load) : found.dated * 2 > found.open ? found.farEnd : null,
     oneOpenEnd: found.dated === 0 || (found.dated === found.open && found.nearEnd === found.farEnd),
@@ -65,7 +70,7 @@ export async function surveyTarget(db: Connection, load: Load, at: string): Prom
   };
 }
 
-interface Found extends Pick<Survey, "live" | "latest"> {
+interface Found extends Pick<Survey, "live" | "liveAndClosed" | "latest"> {
   readonly open: number;
   readonly dated: number;
   readonly farEnd: string | null;

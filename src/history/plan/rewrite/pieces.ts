@@ -66,27 +66,27 @@ function piecesSql(load: Load, slots: readonly Slot[], { rows, claims, spans }: 
     (column, index) => `CASE WHEN c.id IS NULL THEN r.v${index + 1} ELSE ${claimed(column, index)} END`,
     "v",
   );
+  const end = forever(target);
   const none = `NULL::${target.period.type}`;
   return `SELECT g.position, g.key_id, g.start, g.stop, g.span, g.row_id, c.id AS claim_id, c.start AS claim_start,
   c.open IS TRUE AS open, ${stated} AS stated, ${covered} AS covered, c.id IS NOT NULL OR (${covered} AND NOT ${stated}) AS live
   ${values.map((value) => `, ${value}`).join("")}
 FROM (
-  SELECT row_number() OVER (ORDER BY key_id, at) AS position, key_id, at AS start, lead(at) OVER time AS stop,
+  SELECT row_number() OVER (ORDER BY key_id, at) AS position, key_id, at AS start, lead(at, 1, ${end}) OVER time AS stop,
     max(max(row_id)) OVER time AS row_id, max(max(claim_id)) OVER time AS claim_id,
     max(max(span)) OVER time AS span, max(max(span_stop)) OVER time AS span_stop
   FROM (
     SELECT key_id, start AS at, id AS row_id, NULL::bigint AS claim_id, NULL::int AS span, ${none} AS span_stop FROM ${rows} WHERE live
     UNION ALL SELECT key_id, start, NULL, id, NULL, NULL FROM ${claims}
     UNION ALL SELECT key_id, start, NULL, NULL, span, stop FROM ${spans}
-    UNION ALL SELECT key_id, stop, NULL, NULL, NULL, NULL FROM ${rows} WHERE live
-    UNION ALL SELECT key_id, stop, NULL, NULL, NULL, NULL FROM ${claims}
-    UNION ALL SELECT key_id, stop, NULL, NULL, NULL, NULL FROM ${spans}
+    UNION ALL SELECT key_id, stop, NULL, NULL, NULL, NULL FROM ${rows} WHERE live AND stop < ${end}
+    UNION ALL SELECT key_id, stop, NULL, NULL, NULL, NULL FROM ${claims} WHERE stop < ${end}
+    UNION ALL SELECT key_id, stop, NULL, NULL, NULL, NULL FROM ${spans} WHERE stop < ${end}
   ) bounds
   GROUP BY key_id, at WINDOW time AS (PARTITION BY key_id ORDER BY at)
 ) g
 LEFT JOIN ${rows} r ON r.id = g.row_id
-LEFT JOIN ${claims} c ON c.id = g.claim_id AND c.stop > g.start
-WHERE g.stop IS NOT NULL`;
+LEFT JOIN ${claims} c ON c.id = g.claim_id AND c.stop > g.start`;
 }
 
 function factsSql(load: Load, pieces: string, rows: string): string {

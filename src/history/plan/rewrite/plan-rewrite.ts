@@ -22,6 +22,8 @@ export async function planRewrite(planning: Planning): Promise<Planned> {
     : { blockers: [], sourceRows };
   const gathered = await gather(planning, slots, read, candidates);
   const { rows, keys } = gathered;
+  // From here on the tables have no index, so one wrong estimate would make a nested loop take hours.
+  await stage.db.script("SET LOCAL enable_nestloop = off");
   const pieces = await cutPieces(planning, slots, gathered);
   const table = async (purpose: string, select: string, ...joinedBy: string[]): Promise<string> =>
     (await stage.table(purpose, select, ["key_id", ...joinedBy])).name;
@@ -47,6 +49,7 @@ export async function planRewrite(planning: Planning): Promise<Planned> {
     ...key,
   );
   const changes = await table("changes", changesSql(planning, { events, written, rows, pieces: pieces.values }));
+  await stage.db.script("SET LOCAL enable_nestloop = on");
   return {
     key: gathered.key,
     changes,

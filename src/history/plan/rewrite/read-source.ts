@@ -4,6 +4,7 @@ import type { Column } from "../../../warehouse/catalog/table.ts";
 import { stagedType } from "../../changes/staged-changes.ts";
 import { comparableList, staged } from "../../layout/compare-sql.ts";
 import { comparePass } from "../compare/compare-pass.ts";
+import { type KeyShare, keyShares } from "../compare/key-shares.ts";
 import { nullOf } from "../compare/source-side.ts";
 import type { Planning } from "../planner.ts";
 import { keyNames } from "../row-patch.ts";
@@ -43,7 +44,8 @@ function isExact(column: Column): boolean {
  * Many snapshots: identical rows are folded into one, with a bit for each snapshot that has it. The source is read
  * once, and all that follows works on the few rows that are left.
  */
-export async function readReplay({ stage, load, source }: Planning, slots: readonly Slot[]): Promise<SourceRuns> {
+export async function readReplay(planning: Planning, slots: readonly Slot[]): Promise<SourceRuns> {
+  const { stage, load, source } = planning;
   const columns = [
     ...load.keyColumns.map((column, index) => ({ column, name: `k${index + 1}` })),
     ...load.storedColumns.map((column, index) => ({ column, name: `v${index + 1}` })),
@@ -58,21 +60,30 @@ export async function readReplay({ stage, load, source }: Planning, slots: reado
   const width = (slots.at(-1)?.slot ?? 0) + 1;
   // Rows of files that lack different columns mean different things, and are kept apart.
   const shapes = slots.map(({ missing }) => missing.join("\0"));
-  const dates = slots.map(({ picks, slot }, index) => `(${picks}, ${slot}, ${shapes.indexOf(String(shapes[index]))})`);
+  const dates = slots.map(
+    ({ picks, slot }, index) =>
+      `(${picks}, ${slot}, ${shapes.indexOf(String(shapes[index]))}, set_bit(0::bit(${width}), ${slot}, 1))`,
+  );
+  const shares = await keyShares(
+    planning,
+    slots.reduce((sum, { rows = 0 }) => sum + rows, 0),
+  );
+  const folded = (
+    share: KeyShare,
+  ): string => `SELECT ${read.map(({ name }, index) => `${grouped[index]} AS ${name}`).join(", ")},
+    min(d.slot) AS first, max(d.slot) AS last, count(*) AS rows, bit_or(d.bit) AS slots
+  FROM ${source} s JOIN (VALUES ${dates.join(", ")}) d(dated, slot, shape, bit) USING (dated)
+  WHERE ${share(staged("s", "k"))}
+  GROUP BY ${[...grouped, "d.shape"].join(", ")}`;
   const whole = "bit_count(g.slots) = g.last - g.first + 1";
-  // The server expects a group for each row, and would sort them all.
-  await stage.db.script("SET LOCAL enable_sort = off");
+  // The server expects a group for each row. At this cost it hands on each half's groups, and not its rows.
+  await stage.db.script("SET LOCAL enable_sort = off; SET LOCAL parallel_tuple_cost = 0.04");
+  const { name: groups } = await stage.table("groups", shares.map(folded).join("\nUNION ALL\n"));
+  await stage.db.script("SET LOCAL enable_sort = on; SET LOCAL parallel_tuple_cost TO DEFAULT");
   const { name: runs } = await stage.table(
     "runs",
     `SELECT ${restored.join(", ")}, r.first, r.last, g.rows > bit_count(g.slots) AS repeated
-FROM (
-  SELECT ${read.map(({ name }, index) => `${grouped[index]} AS ${name}`).join(", ")},
-    min(d.slot) AS first, max(d.slot) AS last, count(*) AS rows, bit_or(d.bit) AS slots
-  FROM ${source} s JOIN (
-    SELECT *, set_bit(0::bit(${width}), slot, 1) AS bit FROM (VALUES ${dates.join(", ")}) d(dated, slot, shape) OFFSET 0
-  ) d USING (dated)
-  GROUP BY ${[...grouped, "d.shape"].join(", ")}
-) g, LATERAL (
+FROM ${groups} g, LATERAL (
   SELECT g.first, g.last WHERE ${whole}
   UNION ALL
   SELECT lower(r), upper(r) - 1 FROM unnest((
@@ -81,7 +92,6 @@ FROM (
 ) r`,
     keyNames(load.keyColumns),
   );
-  await stage.db.script("SET LOCAL enable_sort = on");
   const lengths = await stage.db.records<{ first: number; last: number; count: number; repeated: boolean }>(
     `SELECT first, last, count(*), bool_or(repeated OR clashes) AS repeated FROM (
        SELECT first, last, repeated,

@@ -1,7 +1,7 @@
 import { Refusal } from "../../../refusal.ts";
 import { matchColumn } from "../../../warehouse/catalog/column-name.ts";
 import { ident, literal } from "../../../warehouse/sql.ts";
-import type { Connection } from "../../../warehouse/warehouse.ts";
+import type { Cell, Connection } from "../../../warehouse/warehouse.ts";
 import { listRuns } from "../../ledger/list-runs.ts";
 import type { LoadOptions } from "../plan.ts";
 import type { Load } from "../resolve/load.ts";
@@ -13,6 +13,8 @@ export interface Snapshot {
   /** In a replay: the value of the dating column that picks its rows, as SQL. */
   readonly picks?: string;
   readonly file?: string;
+  /** How many rows it had when the snapshots were listed. */
+  readonly rows?: number;
   /** The source's columns that this snapshot lacks. */
   readonly missing: readonly string[];
 }
@@ -55,16 +57,17 @@ async function timeOfRun(db: Connection, { target }: Load, number: number): Prom
   return run.at;
 }
 
-async function datingValues(db: Connection, load: Load): Promise<(string | null)[]> {
-  const { rows } = await db.query(`SELECT ${datingColumn(load)} FROM ${load.source.relation} s GROUP BY 1`);
-  return rows.map(([value]) => value ?? null);
+/** Each value of the dating column, with its count of rows. */
+async function datingValues(db: Connection, load: Load): Promise<Map<Cell, number>> {
+  const { rows } = await db.query(`SELECT ${datingColumn(load)}, count(*) FROM ${load.source.relation} s GROUP BY 1`);
+  return new Map(rows.map(([value, count]) => [value ?? null, Number(count)]));
 }
 
 async function datedRows(db: Connection, load: Load): Promise<Snapshot[]> {
   const name = String(load.options.atColumn);
   const found = await datingValues(db, load);
-  const values = found.filter((value) => value !== null);
-  if (values.length < found.length) {
+  const values = [...found.keys()].filter((value) => value !== null);
+  if (found.has(null)) {
     throw new Refusal({
       code: "bad_time",
       cause: `Some rows have no ${name}, so they belong to no snapshot.`,
@@ -73,7 +76,12 @@ async function datedRows(db: Connection, load: Load): Promise<Snapshot[]> {
   }
   const type = matchColumn(load.source.columns, name)?.baseType;
   const moments = await readMoments(db, load.target, values, `A value of ${name}`);
-  return moments.map((at, index) => ({ at, picks: `${literal(values[index] ?? null)}::${type}`, missing: [] }));
+  return moments.map((at, index) => ({
+    at,
+    picks: `${literal(values[index] ?? null)}::${type}`,
+    rows: found.get(values[index] ?? null),
+    missing: [],
+  }));
 }
 
 async function datedFiles(db: Connection, load: Load): Promise<Snapshot[]> {
@@ -87,7 +95,7 @@ async function datedFiles(db: Connection, load: Load): Promise<Snapshot[]> {
   );
   const filled = definition.errorIfEmpty || definition.skipIfEmpty ? await datingValues(db, load) : undefined;
   return files.flatMap(({ name, missing }, index) => {
-    if (!filled || filled.includes(String(index))) {
+    if (!filled || filled.has(String(index))) {
       return [{ at: moments[index] as Moment, picks: String(index), file: name, missing }];
     }
     if (definition.errorIfEmpty) throw emptySource(name);
