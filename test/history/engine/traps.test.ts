@@ -141,7 +141,7 @@ describe("keys", () => {
     const shop = await workshop(db, "CREATE TABLE $s.src AS SELECT generate_series(1, 20) AS id");
     for (const at of [day(1), day(5)]) await shop.apply({ at });
     await shop.exec(
-      `INSERT INTO $s.hist VALUES (1, '${day(1)} 00:00Z', '${day(9)} 00:00Z'); INSERT INTO $s.src VALUES (2)`,
+      `INSERT INTO $s.hist VALUES (1, '${day(2)} 00:00Z', '${day(9)} 00:00Z'); INSERT INTO $s.src VALUES (2)`,
     );
     expect((await refusal(shop.apply({ at: day(3) }))).codes).toEqual(["duplicate_key"]);
   });
