@@ -74,7 +74,11 @@ export async function benchLoad(rig: Rig, name: string, { againstBis, ...variant
   const against = (tool: "dbt" | "bis") => `${seconds(median(taken[tool]))}, ${times(median(taken[tool]) / ours)}`;
   const figure = `yore ${seconds(ours)}; dbt ${against("dbt")}${againstBis ? `; BIS ${against("bis")}` : ""}; floor ${seconds(median(taken.floor))}`;
   return [
-    { work: `Load: ${name}`, figure, goal: shape.changed > 2 ? "1x dbt" : `3x dbt${againstBis ? ", 6x BIS" : ""}` },
+    {
+      work: `Load: ${name}`,
+      figure,
+      goal: shape.keys < usual.keys ? "" : shape.changed > 2 ? "1x dbt" : `3x dbt${againstBis ? ", 6x BIS" : ""}`,
+    },
   ];
 }
 
