@@ -65,9 +65,8 @@ export async function comparePass(
   const counted = counters && (await readCounters(stage, counters));
   // Every live row is either matched or gone, so more matches than that mean a key that the source has twice.
   const matchedRows = schedule.survey.live - found.deleted - (counted?.gone ?? 0);
-  const matches = counted
-    ? counted.same + found.matched
-    : (found.sourceRows ?? matchedRows + found.inserted) - found.inserted;
+  const matchesByCount = found.sourceRows === null ? matchedRows : found.sourceRows - found.inserted;
+  const matches = counted ? counted.same + found.matched : matchesByCount;
   return {
     table,
     key: { ...key, nullable: withNulls },
