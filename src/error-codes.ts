@@ -39,7 +39,7 @@ export const errorCodes = {
   },
   Definitions: {
     unknown_definition: "No file or saved definition has that name",
-    unreadable_file: "A definition or CSV file cannot be read",
+    unreadable_file: "A definition or CSV file cannot be read, or a pattern matches no file",
     unwritable_file: "A definition cannot be saved there",
     file_exists: "Saving would replace a file",
     definition_too_large: "The file passes the limit on size or aliases",
@@ -71,7 +71,7 @@ export const errorCodes = {
     table_replaced: "A table was truncated or replaced each time that it was about to be read",
     no_header: "No row of a CSV file names all key columns",
     bad_header: "A header repeats or lacks a column",
-    bad_encoding: "A file's bytes are not text in its encoding",
+    bad_encoding: "A file's or script's bytes are not text in its encoding",
     bad_row: "A row has the wrong number of cells, or an unclosed quote",
     row_too_large: "A row passes the limit on size",
     bad_cell: "A cell does not fit its column's type",

@@ -27,6 +27,11 @@ export class Refusal extends Error {
   }
 }
 
+/** A problem at a place such as `export.csv:12`. */
+export function refuseAt(place: string, problem: Problem): Refusal {
+  return new Refusal({ ...problem, cause: `${place}: ${problem.cause}` });
+}
+
 export function describeProblem(problem: Problem): string {
   return `${problem.cause} ${problem.fix}`.trim();
 }

@@ -26,7 +26,8 @@ async function run(argv: readonly string[], output: Stdio): Promise<number> {
   if (isDemo && (request.flags.db ?? "demo") !== "demo") {
     throw usageRefusal("demo opens the practice warehouse, not the one after --db.", "Leave out one or the other.");
   }
-  const flags = isDemo ? { ...request.flags, db: "demo" } : request.flags;
+  const onDemo = isDemo || (request.flags.db || process.env.DATABASE_URL) === "demo";
+  const flags = onDemo ? { ...request.flags, db: "demo" } : request.flags;
   if (!command) return openWorkbench(flags, false);
   if (isDemo && output.terminal && process.stdin.isTTY && !flags.json && !flags.nextDay)
     return openWorkbench(flags, true);

@@ -17,7 +17,7 @@ export class ShellHost implements Host {
     readonly signal: AbortSignal,
     private readonly flags: Flags,
   ) {
-    this.demo = (flags.db || process.env.DATABASE_URL) === "demo";
+    this.demo = flags.db === "demo";
   }
 
   get canAsk(): boolean {

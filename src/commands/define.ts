@@ -74,9 +74,15 @@ export async function define(context: Context, request: DefineRequest): Promise<
   const target = request.target ?? (await suggestTarget(context, source));
   const draft = setOption(setOption("", "target", target), option, source);
   const [parsed] = parseDefinitions(draft).definitions as [Definition];
-  const definition = { ...parsed, keyColumns: request.key, locate: undefined };
+  const definition = { ...oneSnapshot(parsed), keyColumns: request.key, locate: undefined };
   const key = request.key?.length ? await verified(context, definition, request.key) : await found(context, definition);
   return setOption(draft, "key_columns", key);
+}
+
+/** Several files are mostly snapshots of one table, so a key need only be unique within each. The last stands for all. */
+export function oneSnapshot(definition: Definition): Definition {
+  const { source } = definition;
+  return source.kind === "files" ? { ...definition, source: { ...source, paths: source.paths.slice(-1) } } : definition;
 }
 
 function sourceOption(source: string): "source" | "query" | "file" {

@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { type FileHandle, open, rename, rm } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
-import { getSystemErrorMap } from "node:util";
 import { type DataFormat, dataHeader, dataLines, eachBatch, type RowList } from "../format/row-stream.ts";
 import { Refusal } from "../refusal.ts";
 import { expandHome } from "../text/expand-home.ts";
+import { systemReason } from "../text/system-reason.ts";
 import type { Access, Rows } from "../warehouse/warehouse.ts";
 
 /** The format that a file's ending asks for. */
@@ -61,7 +61,7 @@ async function writeRows(
 }
 
 function fileRefusal(error: unknown, path: string): unknown {
-  const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+  const reason = systemReason(error);
   if (reason === undefined) return error;
   const fix = "Choose a folder that exists, has room and can be written to.";
   return new Refusal({ code: "export_failed", cause: `Cannot write ${path}: ${reason}.`, fix }, "failed");

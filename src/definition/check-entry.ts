@@ -1,3 +1,5 @@
+import { Refusal } from "../refusal.ts";
+import { parseTableName } from "../warehouse/catalog/table-name.ts";
 import { type Entry, nodeOf } from "./entries.ts";
 import { sourceOptions } from "./options.ts";
 import type { YamlFile } from "./yaml-file.ts";
@@ -34,10 +36,32 @@ export function checkEntry(file: YamlFile, entry: Entry): void {
     complain("columns", column, `${column} is given two roles.`, "Give each role a column of its own.");
   }
 
+  for (const option of ["target", "source", "ledger_schema"] as const) {
+    const typed = values[option];
+    // A name with a placeholder is only known once the target is.
+    if (typed === undefined || (option === "source" && typed.includes("{{"))) continue;
+    try {
+      if (parseTableName(typed).schema === undefined || option !== "ledger_schema") continue;
+      complain(option, undefined, `${typed} is not a schema's name.`, "Give the schema alone.");
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      for (const { code, cause, fix } of error.problems) file.complain(nodeOf(file, entry, option), code, cause, fix);
+    }
+  }
+
+  if (values.end_of_time && !isFarOff(values.end_of_time)) {
+    const cause = `end_of_time must lie after every load, which ${values.end_of_time} does not.`;
+    complain("end_of_time", undefined, cause, "Use null, infinity or a day such as 9999-12-31.");
+  }
+
   if (values.encoding && !isEncoding(values.encoding)) {
     const fix = "Use a name such as utf-8, windows-1252, utf-16le or shift_jis.";
     complain("encoding", undefined, `There is no encoding ${values.encoding}.`, fix);
   }
+}
+
+function isFarOff(time: string): boolean {
+  return /^\+?infinity$/i.test(time) || Number(/\d{4}/.exec(time)?.[0]) > new Date().getFullYear() + 1;
 }
 
 function isEncoding(name: string): boolean {

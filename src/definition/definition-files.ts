@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, parse } from "node:path";
 import { Refusal } from "../refusal.ts";
+import { reasonOf } from "../text/system-reason.ts";
 import { maxDefinitionBytes, tooLarge } from "./yaml-file.ts";
 
 const folder = "histories";
@@ -41,7 +42,7 @@ export function readDefinitionFile(path: string): string {
     return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(path));
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    const cause = `${path} cannot be read: ${(error as Error).message}.`;
+    const cause = `${path} cannot be read: ${reasonOf(error)}.`;
     throw new Refusal({ code: "unreadable_file", cause, fix: "Check its permissions, and save it as UTF-8." });
   }
 }
@@ -60,7 +61,7 @@ export function writeDefinitionFile(path: string, text: string, overwrite: boole
     fs.renameSync(draft, real);
   } catch (error) {
     if (fs.existsSync(draft)) fs.rmSync(draft);
-    const cause = `${path} cannot be written: ${(error as Error).message}.`;
+    const cause = `${path} cannot be written: ${reasonOf(error)}.`;
     throw new Refusal({ code: "unwritable_file", cause, fix: "Save it in a folder that you can write." }, "failed");
   }
 }

@@ -3,7 +3,7 @@ import type { LayoutName, Role } from "../history/layout/layouts.ts";
 export type DefinitionSource =
   | { readonly kind: "table"; readonly name: string }
   | { readonly kind: "query"; readonly sql: string }
-  /** Paths are absolute. */
+  /** Paths are absolute, and patterns have been expanded. */
   | { readonly kind: "files"; readonly paths: readonly string[] };
 
 /** How to read a history table. What is left out comes from the ledger, the table or the layout. */

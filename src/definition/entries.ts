@@ -10,6 +10,8 @@ export interface Entry {
   readonly values: OptionValues;
   /** Every option that is not blank, also those with a bad value. */
   readonly stated: ReadonlyMap<string, Member>;
+  /** The options that the command line gave instead, each to its flag. */
+  readonly overridden?: Readonly<Record<string, string>>;
 }
 
 export interface OtherAction {
@@ -62,7 +64,7 @@ function readEntry(file: YamlFile, map: YAMLMap): Entry {
   for (const member of file.members(map)) {
     const name = optionNamed(member.name);
     if (!name) {
-      const nearest = suggestNearest(member.name.toLowerCase().slice(0, 100), [...optionNames, "actions"]);
+      const nearest = suggestNearest(member.name.slice(0, 100), [...optionNames, "actions"]);
       file.complain(member.key, "unknown_option", `There is no option ${member.name}.`, nearest);
     } else if (stated.has(name)) {
       const cause = `${stated.get(name)?.name} and ${member.name} are the same option.`;

@@ -41,7 +41,11 @@ const table = {
   },
   source: { kind: "text", aliases: ["imp", "curr"], meaning: "The table or view with today's state", default: "none" },
   query: { kind: "sql", meaning: "One SELECT, in place of a source table", default: "none" },
-  file: { kind: "paths", meaning: "A CSV file, or a list of them, in place of a source table", default: "none" },
+  file: {
+    kind: "paths",
+    meaning: "A CSV file or pattern, or a list of them, in place of a source table",
+    default: "none",
+  },
   key_columns: {
     kind: "columns",
     meaning: "What identifies a row",
@@ -115,7 +119,7 @@ const table = {
   },
   end_of_time: {
     kind: "time",
-    meaning: "The end of an open version: null, infinity or a day in 9999",
+    meaning: "The end of an open version: null, infinity or a far day such as 9999-12-31",
     default: "the table's own habit, else the layout's",
   },
   time_zone: {

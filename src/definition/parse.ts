@@ -1,10 +1,9 @@
-import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
 import { stringify } from "yaml";
 import { suggestNearest } from "../text/nearest.ts";
 import { checkEntry } from "./check-entry.ts";
 import type { Definition, DefinitionSource, HistoryOptions } from "./definition.ts";
 import { type Entry, nodeOf, readEntries } from "./entries.ts";
+import { absolutePath, expandPaths } from "./file-paths.ts";
 import { type OptionValues, options, sourceOptions } from "./options.ts";
 import { YamlFile } from "./yaml-file.ts";
 
@@ -79,7 +78,8 @@ function override(file: YamlFile, entries: Entry[], { target, source, files = []
     return all.map((entry) => {
       if (!givesWay(entry)) return entry;
       const others = Object.fromEntries(kept(Object.entries(entry.values)));
-      return { map: entry.map, values: { ...others, ...values }, stated: new Map(kept(entry.stated)) };
+      const overridden = { ...entry.overridden, ...Object.fromEntries(names.map((name) => [name, flag])) };
+      return { map: entry.map, values: { ...others, ...values }, stated: new Map(kept(entry.stated)), overridden };
     });
   };
 
@@ -87,16 +87,13 @@ function override(file: YamlFile, entries: Entry[], { target, source, files = []
   if (source && files.length > 0) complain("A load cannot have both --source and --file.", "Remove one.");
   const aimed = target ? replace(entries, "--target", ["target"], { target }) : entries;
   if (source) return replace(aimed, "--source", sourceOptions, { source });
-  if (files.length > 0) return replace(aimed, "--file", sourceOptions, { file: files.map((name) => resolve(name)) });
+  if (files.length > 0)
+    return replace(aimed, "--file", sourceOptions, { file: files.map((name) => absolutePath(name)) });
   return aimed;
 }
 
-/** A relative path is looked for beside the definition, then in the working folder. */
 function withAbsolutePaths(entry: Entry, definitionPath: string | undefined): Entry {
-  const file = entry.values.file?.map((name) => {
-    const beside = resolve(dirname(definitionPath ?? "."), name);
-    return existsSync(beside) || !existsSync(name) ? beside : resolve(name);
-  });
+  const file = entry.values.file?.map((name) => absolutePath(name, definitionPath));
   return file ? { ...entry, values: { ...entry.values, file } } : entry;
 }
 
@@ -111,7 +108,7 @@ function toHistory(file: YamlFile, entry: Entry): HistoryOptions {
     endOfTime: values.end_of_time,
     timeZone: values.time_zone,
     ledgerSchema: values.ledger_schema,
-    locate: (option, value) => file.where(nodeOf(file, entry, option, value)),
+    locate: (option, value) => entry.overridden?.[option] ?? file.where(nodeOf(file, entry, option, value)),
   };
 }
 
@@ -147,5 +144,5 @@ function toDefinition(file: YamlFile, entry: Entry): Definition {
 
 function toSource({ source, query, file }: OptionValues): DefinitionSource {
   if (source) return { kind: "table", name: source };
-  return query ? { kind: "query", sql: query } : { kind: "files", paths: file ?? [] };
+  return query ? { kind: "query", sql: query } : { kind: "files", paths: expandPaths(file ?? []) };
 }

@@ -1,4 +1,4 @@
-import { stringify } from "csv-stringify/sync";
+import Papa from "papaparse";
 import type { Cell, Field } from "../warehouse/warehouse.ts";
 
 const startsFormula = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
@@ -10,8 +10,12 @@ function guarded(cell: Cell): Cell {
 }
 
 /** As in PostgreSQL's COPY, NULL is an empty cell and '' a quoted one. Some spreadsheets split at ; and tab too. */
+function needsQuotes(text: string): boolean {
+  return /^$|[;\t]/.test(text);
+}
+
 function records(rows: (readonly Cell[])[]): string {
-  return stringify(rows, { quoted_match: /^$|[;\t\r]/ });
+  return rows.length === 0 ? "" : `${Papa.unparse(rows, { newline: "\n", quotes: needsQuotes })}\n`;
 }
 
 export function csvHeader(fields: readonly Field[], raw: boolean): string {

@@ -22,9 +22,10 @@ function timeBar({ versions, now, timeZone }: Timeline, { width, style }: Page):
   const cells = Array.from({ length: last + 1 }, () => style.dim("·"));
   for (const [index, { from, to }] of versions.entries()) {
     cells.fill(style.green("━"), place(from), place(to ?? now));
-    cells[place(to ?? now)] = to === null ? style.green("▶") : "┥";
+    cells[place(to ?? now)] = "┥";
     cells[place(from)] = versions[index - 1]?.to === from ? "┿" : "┝";
   }
+  if (versions.at(-1)?.to === null) cells[last] = style.green("▶");
   return [`${style.dim(label)} ${cells.join("")} ${style.dim("now")}`, ""];
 }
 

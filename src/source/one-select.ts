@@ -1,10 +1,10 @@
-import { Refusal } from "../refusal.ts";
+import { type Refusal, refuseAt } from "../refusal.ts";
 import { isCode, type SqlToken, sqlTokens } from "../text/sql-tokens.ts";
 
 /** The tokens of one SELECT, less the semicolon and comments that follow it. */
 export function oneSelect(sql: string, option: string, where: string): SqlToken[] {
   const refuse = (cause: string, fix: string): Refusal =>
-    new Refusal({ code: "bad_query", cause: `${where}: ${option} ${cause}`, fix });
+    refuseAt(where, { code: "bad_query", cause: `${option} ${cause}`, fix });
   const all = sqlTokens(sql);
   const open = all.find((token) => !token.closed);
   if (open) throw refuse(`has a quote or comment that never ends: ${open.text.slice(0, 40)}`, "Close it.");

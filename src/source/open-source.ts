@@ -5,6 +5,7 @@ import type { Table } from "../warehouse/catalog/table.ts";
 import { displayName, qualified } from "../warehouse/sql.ts";
 import type { Connection } from "../warehouse/warehouse.ts";
 import { copyRows } from "./copy-rows.ts";
+import { locatedError } from "./located-sql.ts";
 import { runLoop } from "./loop.ts";
 import { oneSelect } from "./one-select.ts";
 import { createQueryView } from "./query-view.ts";
@@ -50,11 +51,12 @@ async function prepare(db: Connection, definition: Definition, request: SourceRe
 
   request.progress("Running the query for each loop row");
   const described = await fromTable(db, view, "query", request, false);
-  return {
-    ...described,
-    kept: "copied",
-    relation: await copyRows(db, request.scratch, described.relation, loop.rows.map(sqlFor)),
-  };
+  try {
+    const relation = await copyRows(db, request.scratch, described.relation, loop.rows.map(sqlFor));
+    return { ...described, kept: "copied", relation };
+  } catch (error) {
+    throw await locatedError(db, error, where("query"), false);
+  }
 }
 
 /** A table or view is read in place, so that the planner sees its indexes, unless reading it could write. */

@@ -1,4 +1,4 @@
-import { Refusal } from "../refusal.ts";
+import { refuseAt } from "../refusal.ts";
 import { suggestNearest } from "../text/nearest.ts";
 import { type SqlToken, sqlTokens } from "../text/sql-tokens.ts";
 import { ident, type TableName } from "../warehouse/sql.ts";
@@ -15,7 +15,7 @@ export function fillTargetNames(sql: string, target: TableName, where: string): 
     if (name === "target_schema") return target.schema;
     if (name === "target_table") return target.name;
     const fix = suggestNearest(`{{${name}}}`, ["{{target_schema}}", "{{target_table}}"]);
-    throw new Refusal({ code: "unknown_variable", cause: `${where}: There is no placeholder {{${name}}}.`, fix });
+    throw refuseAt(where, { code: "unknown_variable", cause: `There is no placeholder {{${name}}}.`, fix });
   };
   return sqlTokens(sql)
     .map((token) => fillToken(token, valueFor))

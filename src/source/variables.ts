@@ -1,4 +1,4 @@
-import { Refusal } from "../refusal.ts";
+import { refuseAt } from "../refusal.ts";
 import { suggestNearest } from "../text/nearest.ts";
 import type { SqlToken } from "../text/sql-tokens.ts";
 import { matchColumn, namesOf } from "../warehouse/catalog/column-name.ts";
@@ -21,9 +21,9 @@ export function fillVariables(query: readonly SqlToken[], row: LoopRow, where: s
   const valueFor = (name: string): Cell => {
     const column = matchColumn(row, name.trim());
     if (column) return column.value;
-    throw new Refusal({
+    throw refuseAt(where, {
       code: "unknown_variable",
-      cause: `${where}: No column of loop_query gives the variable \${${name}}.`,
+      cause: `No column of loop_query gives the variable \${${name}}.`,
       fix: suggestNearest(name, namesOf(row)) || `Add a loop_query. For the text itself, write '$' || '{${name}}'.`,
     });
   };
@@ -32,9 +32,9 @@ export function fillVariables(query: readonly SqlToken[], row: LoopRow, where: s
     if (isTextLiteral(token)) return fillLiteral(token, variable, valueFor);
     const joined = [query[index - 1], query[index + 1]].some((next) => next?.kind === "word");
     if (token.kind === "variable" && !joined) return ` ${literal(valueFor(token.text.slice(2, -1)))}`;
-    throw new Refusal({
+    throw refuseAt(where, {
       code: "misplaced_variable",
-      cause: `${where}: A variable stands for a value, so it cannot be part of a name or a typed literal: ${token.text}.`,
+      cause: `A variable stands for a value, so it cannot be part of a name or a typed literal: ${token.text}.`,
       fix: "Put it where a text literal could stand, or inside a plain one.",
     });
   });

@@ -1,5 +1,4 @@
 /** The options that several commands share. */
-import { expandHome } from "../text/expand-home.ts";
 import type { OptionSpec } from "./subcommand.ts";
 
 function wholeNumber(text: string): number {
@@ -52,8 +51,8 @@ export const source: readonly OptionSpec[] = [
   { flags: "--source <table>", meaning: "the table or view to read, in place of the definition's source" },
   {
     flags: "--file <path>",
-    meaning: "a CSV file to read instead; repeat it for several",
-    parse: (text, earlier) => appended([expandHome(text)], earlier),
+    meaning: "a CSV file to read instead, or a pattern in quotes; repeat it for several",
+    parse: (text, earlier) => appended([text], earlier),
   },
 ];
 

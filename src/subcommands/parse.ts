@@ -61,6 +61,9 @@ export function parseArguments(subcommand: Syntax, words: readonly string[], dia
     const [message = "", hint = ""] = error.message.replace(/^error: /, "").split("\n");
     const cause = `${message.charAt(0).toUpperCase()}${message.slice(1).replace(/\.?$/, ".")}`;
     const usage = `Usage: ${`${name} ${argumentsOf(subcommand)}`.trim()}; see ${name} --help.`;
+    if (error.code === "commander.excessArguments" && command.opts().file) {
+      throw usageRefusal(cause, "Give each file its own --file, or put the pattern in quotes: --file 'exports/*.csv'.");
+    }
     throw usageRefusal(cause, hint.replace(/^\((.*)\)$/, "$1") || usage);
   }
 }

@@ -64,6 +64,7 @@ export const subcommands: readonly Subcommand[] = [
       "customer --yes --json",
       'customer --leave-out "email IS NULL"',
       "customer --file 2024-01.csv --file 2024-02.csv --at-filename",
+      "customer --file 'exports/*.csv' --at-filename",
     ],
     load: async () => (await import("./apply.ts")).apply,
   },

@@ -85,7 +85,8 @@ ${table(
 )}
 
 A terminal is shown the first 1,000 rows of a result. With its input piped, \`yore repl\` runs a script instead: it prints
-every row, stops at the first error with exit code 1, and rolls back a transaction that is left open.
+every row, stops at the first error with its line and exit code 1, and rolls back a transaction that is left open. A
+script is UTF-8.
 
 The REPL's commands have connections of their own, so they do not see its \`search_path\`, temporary tables or uncommitted
 rows. COPY cannot use STDIN or STDOUT, and psql's variables and \`\\copy\` are not there.

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
+import { startYore } from "../support/cli.ts";
 import { realServer, useDatabase } from "../support/database.ts";
 import { newProject, type Project } from "./project.ts";
 
@@ -92,7 +93,14 @@ describe.runIf(realServer)("on a history of two runs", () => {
     expect(await run("repl --csv", { input })).toMatchObject({
       code: 1,
       stdout: 'x\n"a;"\nid,name,tier\n1,Mari Tamm,silver\n',
-      stderr: expect.stringContaining('column "nope" does not exist'),
+      stderr: expect.stringMatching(/column "nope" does not exist.*stopped at line 4\./s),
+    });
+    const { child, done } = startYore(["repl", "--csv"], project.options);
+    child.stdin.end(Buffer.concat([Buffer.from("SELECT 'é' AS a;\r\n"), Buffer.from("SELECT 'é';", "latin1")]));
+    expect(await done).toMatchObject({
+      code: 1,
+      stdout: "a\né\n",
+      stderr: expect.stringMatching(/Line 2 .* not UTF-8/),
     });
     const unended = await run("repl --json", {
       input: `\\write on\nBEGIN;\nDELETE FROM ${project.source} RETURNING id`,

@@ -35,7 +35,7 @@ test("CSV keeps text from becoming a formula, and keeps numbers, NULL and '' as 
 });
 
 test("raw CSV and JSON Lines are exact", async () => {
-  const exact = ["=1+1", "+49 30", "-2+3", "@x", " =1", '"\t1"', ...harmless];
+  const exact = ["=1+1", "+49 30", "-2+3", "@x", '" =1"', '"\t1"', ...harmless];
   expect(await exported("a.csv", { raw: true })).toBe(csv("=n,1", exact));
   expect(await exported("a.jsonl")).toBe(texts.map((text) => `{"=n":"-1.5","1":${JSON.stringify(text)}}\n`).join(""));
 });

@@ -102,6 +102,11 @@ test("the command line overrides a lone definition, and its YAML says so", () =>
 });
 
 describe("refusals", () => {
+  test("blame the flag, not the file, for what the command line gave", () => {
+    const { locate } = one(base, { source: "other" }) ?? {};
+    expect([locate?.("source"), locate?.("target")]).toEqual(["--source", "d.yaml:1"]);
+  });
+
   test("come all at once, with line and nearest name", () => {
     const { problems } = refused("target: t\nkey_colums: [id]\nlayout: dtb\ncolumns:\n  valid_form: a\n");
     expect(problems.map(({ cause, fix }) => `${cause} ${fix}`)).toEqual([
@@ -119,6 +124,12 @@ describe("refusals", () => {
     ["target: t\nsource: {{target_table}}_state", /:2: This is not valid YAML.*single quotes/],
     ["target: t\nsource: {{target_table}}", /:2: source needs text.*single quotes/],
     [`${base}---\n${base}`, /:3: A second YAML document/],
+    ["source: s\ntarget: a.b.c", /:2: "a.b.c" is not a table's name/],
+    ["target: t\nimp: my table", /:2: "my table" is not a table's name/],
+    [`${base}ledger_schema: dwh.yore_runs`, /:3: dwh.yore_runs is not a schema's name/],
+    [`${base}end_of_time: 2020-01-01`, /:3: end_of_time must lie after every load/],
+    [`${base}end_of_time: never`, /:3: end_of_time must lie after every load/],
+    [`${base}KEY_COLUMN: id`, /:3: .*Did you mean key_columns/],
     [`${base}target: x`, /:3: target is given twice/],
     [`${base}imp: x`, /:3: source and imp are the same option/],
     [`${base}query: select 1`, /:3: .*both source and query/],

@@ -119,6 +119,14 @@ describe("a loop", () => {
 
   test.each([
     ["select 1 as vv", `select ${v} as a`, /variable \$\{v\}. Did you mean vv\?/],
+    ["select nope from item", "select 1 as a", /^d.yaml:1: column "nope".*\nLINE 1: select nope from item\n {15}\^$/],
+    ["select id from itme", "select 1 as a", /^d.yaml:1: relation "itme".*Did you mean \w+.item\?$/s],
+    ["select 1", "select id from public.itme", /^d.yaml:1: relation "public.itme".*Did you mean \w+.item\?$/s],
+    [
+      "select unnest('{1,x}'::text[]) as v",
+      `select ${v}::int as a`,
+      /^d.yaml:1: invalid input .*"x" \(SQLSTATE 22P02\).$/,
+    ],
     [undefined, `select '${v}' as a`, /Add a loop_query/],
     ["select 1 as v", `select 1 as "${v}"`, /cannot be part of a name/],
     ["select 1 as v", `select * from item_${v}`, /cannot be part of a name/],

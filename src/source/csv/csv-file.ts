@@ -1,8 +1,9 @@
 import Papa from "papaparse";
 import type { CsvOptions } from "../../definition/definition.ts";
 import type { ErrorCode } from "../../error-codes.ts";
+import { refuseAt } from "../../refusal.ts";
 import { counted, formatCount } from "../../text/count.ts";
-import { countOf, readText, refuseAt } from "./file-text.ts";
+import { countOf, readText } from "./file-text.ts";
 import { findHeader, type Header, searchedCharacters } from "./header.ts";
 import { unpad } from "./padding.ts";
 

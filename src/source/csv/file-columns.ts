@@ -1,5 +1,5 @@
 import type { Definition } from "../../definition/definition.ts";
-import type { Problem, Refusal } from "../../refusal.ts";
+import { type Problem, type Refusal, refuseAt } from "../../refusal.ts";
 import { suggestNearest } from "../../text/nearest.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import { requireTable } from "../../warehouse/catalog/describe-table.ts";
@@ -10,7 +10,6 @@ import type { Connection } from "../../warehouse/warehouse.ts";
 import type { SourceRequest } from "../source.ts";
 import type { PlacedFile } from "./cells.ts";
 import type { CsvFile } from "./csv-file.ts";
-import { refuseAt } from "./file-text.ts";
 
 interface Named {
   readonly name: string;

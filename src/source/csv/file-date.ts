@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { refuseAt } from "./file-text.ts";
+import { refuseAt } from "../../refusal.ts";
 
 const days = /(?<!\d)((?:19|20)\d\d)(?:[-_.](\d\d?)[-_.](\d\d?)|(\d\d)(\d\d)(?:\d{4}|\d{6})?)(?!\d)/g;
 /** Not the end of 31-01-2024-05, whose order cannot be known. */

@@ -1,12 +1,9 @@
-import { createReadStream, statSync } from "node:fs";
-import { type Problem, Refusal } from "../../refusal.ts";
+import { createReadStream, existsSync, statSync } from "node:fs";
+import { isPattern } from "../../definition/file-paths.ts";
+import { Refusal, refuseAt } from "../../refusal.ts";
+import { reasonOf } from "../../text/system-reason.ts";
 
 const chunkBytes = 256 * 1024;
-
-/** A problem at a place such as `export.csv:12`. */
-export function refuseAt(place: string, problem: Problem): Refusal {
-  return new Refusal({ ...problem, cause: `${place}: ${problem.cause}` });
-}
 
 export function countOf(part: string, text: string): number {
   let count = 0;
@@ -54,7 +51,8 @@ async function* readBytes(path: string): AsyncGenerator<Buffer> {
     if (!statSync(path).isFile()) throw new Error("it is not a regular file");
     yield* createReadStream(path, { highWaterMark: chunkBytes });
   } catch (error) {
-    const cause = `${path} cannot be read: ${(error as Error).message}.`;
+    const cause =
+      isPattern(path) && !existsSync(path) ? `No file matches ${path}.` : `${path} cannot be read: ${reasonOf(error)}.`;
     throw new Refusal({ code: "unreadable_file", cause, fix: "Check the file's path and permissions." });
   }
 }

@@ -2,9 +2,8 @@
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { anyOf } from "../../warehouse/sql.ts";
 import { SqlError } from "../../warehouse/sql-error.ts";
-import type { Connection } from "../../warehouse/warehouse.ts";
-import { badCell, wouldCut } from "./bad-cell.ts";
-import type { Batch } from "./cells.ts";
+import type { Cell, Connection } from "../../warehouse/warehouse.ts";
+import { BadCell, wouldCut } from "./bad-cell.ts";
 
 /** Types that round or cut although they have no modifier. */
 const roomierTypes: Readonly<Record<string, string>> = { money: "numeric", name: "text", '"char"': "text" };
@@ -27,35 +26,22 @@ export function isDataError(error: unknown): error is SqlError {
   return error instanceof SqlError && /^(22|23|42(?!501)|P0|XX000)/.test(error.sqlState);
 }
 
-/** Throws the refusal of the batch's first cell that its column's type rejects, rounds or cuts, if there is one. */
-export async function refuseMisfit(db: Connection, batch: Batch, columns: readonly Column[]): Promise<void> {
-  const typed = [...columns.entries()].filter(([, column]) => column.type !== "text");
-  const faultIn = async (from: number, to: number, tried: typeof typed): Promise<SqlError | boolean> => {
-    const rows = batch.rows.slice(from, to).map((row) => tried.map(([index]) => row[index]));
-    const values = tried.map(([, column], at) => `(cells ->> ${at})::${stagedType(column)} AS c${at}`);
-    // Counting whole rows makes the server convert every cell.
-    const sql = `WITH staged AS MATERIALIZED (SELECT ${values.join(", ")} FROM jsonb_array_elements($1) cells)
-      SELECT bool_or(${anyOf(tried.map(([, column], at) => misfit(column, `c${at}`)))}), count(staged) FROM staged`;
-    try {
-      return (await db.savepoint(() => db.query(sql, [JSON.stringify(rows)]))).rows[0]?.[0] === "t";
-    } catch (error) {
-      if (isDataError(error)) return error;
-      throw error;
-    }
-  };
-
-  let [from, to] = [0, batch.rows.length];
-  if (!(await faultIn(from, to, typed))) return;
-  while (to - from > 1) {
-    const middle = (from + to) >> 1;
-    if (await faultIn(from, middle, typed)) to = middle;
-    else from = middle;
-  }
-  for (const [index, column] of typed) {
-    const fault = await faultIn(from, to, [[index, column]]);
-    if (fault === true) throw batch.refuse(from, index, wouldCut(column.type));
-    if (!fault) continue;
+/** Why the column's type rejects, rounds or cuts one of the values, if it does. */
+export async function faultAmong(
+  db: Connection,
+  column: Column,
+  values: readonly Cell[],
+): Promise<BadCell | undefined> {
+  if (column.type === "text") return undefined;
+  // Counting the values makes the server convert each.
+  const sql = `WITH staged AS MATERIALIZED (SELECT cell::${stagedType(column)} AS value FROM jsonb_array_elements_text($1) cell)
+    SELECT bool_or(${anyOf([misfit(column, "value")])}), count(value) FROM staged`;
+  try {
+    const { rows } = await db.savepoint(() => db.query(sql, [JSON.stringify(values)]));
+    return rows[0]?.[0] === "t" ? wouldCut(column.type) : undefined;
+  } catch (error) {
+    if (!isDataError(error)) throw error;
     const fix = "Mend the cell, leave it empty for NULL, or give the column another type.";
-    throw batch.refuse(from, index, badCell(`is not a valid ${column.type}: ${fault.serverMessage}`, fix));
+    return new BadCell(`is not a valid ${column.type}: ${error.serverMessage}`, fix);
   }
 }

@@ -1,7 +1,7 @@
 import Papa from "papaparse";
+import { refuseAt } from "../../refusal.ts";
 import { suggestNearest } from "../../text/nearest.ts";
 import { matchColumn } from "../../warehouse/catalog/column-name.ts";
-import { refuseAt } from "./file-text.ts";
 import { isPadded } from "./padding.ts";
 
 const separators = [",", ";", "\t", "|"];

@@ -1,4 +1,4 @@
-import { badCell, wouldCut } from "./bad-cell.ts";
+import { BadCell, wouldCut } from "./bad-cell.ts";
 
 type Mark = "," | ".";
 
@@ -42,7 +42,7 @@ export function numberReader(type: string, style: NumberStyle): (text: string) =
     const { sign, whole, fraction, exponent } = parse(undress(text, type), style);
     if (!float && exponent !== undefined && Number(exponent) > fraction.length) {
       const fix = "Format the column as a number with all its digits, and export it again.";
-      throw badCell("is in scientific notation, which may have lost digits", fix);
+      throw new BadCell("is in scientific notation, which may have lost digits", fix);
     }
     const number = `${sign}${whole || "0"}${fraction && `.${fraction}`}${exponent === undefined ? "" : `e${exponent}`}`;
     if (integer) return asInteger(sign, whole, fraction, Number(exponent ?? 0)) ?? number;
@@ -71,14 +71,14 @@ function parse(text: string, { decimal, commaSeparated }: NumberStyle): Decimal 
     commaSeparated && !decimal ? text.includes(",") && comma : point && comma && point.whole !== comma.whole;
   if (doubtful) {
     const fix = 'Set decimal: "," or decimal: "." to say which is the decimal mark.';
-    throw badCell("may hold a decimal mark or a thousands separator", fix, "ambiguous_number");
+    throw new BadCell("may hold a decimal mark or a thousands separator", fix, "ambiguous_number");
   }
   const found = point ?? comma;
   if (found) return found;
   if (decimal && read(text, decimal === "." ? "," : ".")) {
-    throw badCell(`does not fit decimal: "${decimal}"`, "Change decimal, or mend the cell.");
+    throw new BadCell(`does not fit decimal: "${decimal}"`, "Change decimal, or mend the cell.");
   }
-  throw badCell("is not a number", "Export it without units, and leave the cell empty for NULL.");
+  throw new BadCell("is not a number", "Export it without units, and leave the cell empty for NULL.");
 }
 
 function read(text: string, mark: Mark): Decimal | undefined {

@@ -1,12 +1,12 @@
 import { basename } from "node:path";
 import type { Definition } from "../../definition/definition.ts";
+import { refuseAt } from "../../refusal.ts";
 import { counted } from "../../text/count.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { Source, SourceRequest } from "../source.ts";
 import { type CsvFile, openCsv } from "./csv-file.ts";
 import { fileColumns } from "./file-columns.ts";
 import { dateInName } from "./file-date.ts";
-import { refuseAt } from "./file-text.ts";
 import { stageFiles } from "./stage-files.ts";
 
 /** CSV files as one relation. With `read` false only their headers are read, and the relation is empty. */

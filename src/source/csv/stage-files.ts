@@ -1,13 +1,15 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { type Problem, Refusal } from "../../refusal.ts";
+import { Refusal } from "../../refusal.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { anyOf, ident, qualified } from "../../warehouse/sql.ts";
 import type { Cell, Connection } from "../../warehouse/warehouse.ts";
 import type { Source, SourceRequest } from "../source.ts";
+import { BadCell, wouldCut } from "./bad-cell.ts";
 import { type PlacedFile, readCells } from "./cells.ts";
 import { Doubts } from "./doubts.ts";
-import { isDataError, misfit, refuseMisfit, stagedType } from "./fit.ts";
+import { findBadCells } from "./find-bad-cells.ts";
+import { isDataError, misfit, stagedType } from "./fit.ts";
 
 export interface Staging {
   readonly files: readonly PlacedFile[];
@@ -46,31 +48,24 @@ export async function stageFiles(
     await db.load(table, names, readFiles(staging, request, notices));
     const misfits = anyOf(columns.map((column, index) => misfit(column, `c${index}`)));
     const { rowCount } = await db.query(`SELECT 1 FROM ${qualified(table)} WHERE ${misfits} LIMIT 1`);
-    if (rowCount > 0) throw new Refusal(changedCell);
+    if (rowCount > 0) throw wouldCut("its type");
   };
   try {
     await db.savepoint(load);
   } catch (error) {
-    const doesNotFit = error instanceof Refusal && error.problems.includes(changedCell);
-    if (!doesNotFit && !isDataError(error)) throw error;
-    // The server does not say which line is at fault. Only a load that has failed pays for finding out.
-    request.progress("Finding the bad cell");
-    for (const file of files) {
-      for await (const batch of readCells(file, columns, utc)) await refuseMisfit(db, batch, columns);
-    }
-    throw error;
+    if (!(error instanceof BadCell || isDataError(error))) throw error;
+    // Only a load that has failed pays for finding out where.
+    request.progress("Finding the bad cells");
+    const problems = await findBadCells(db, files, columns, utc);
+    if (problems.length > 0) throw new Refusal(problems);
+    if (!(error instanceof BadCell)) throw error;
+    const cause = "A cell did not fit its column, and its file has changed since.";
+    throw new Refusal({ code: "bad_cell", cause, fix: "Try again." });
   }
   const keys = columns.flatMap(({ name }, index) => (isKey(name, request) ? [`c${index}`] : []));
   await db.script(`ANALYZE ${qualified(table)} (${[...keys, ...(fileColumn ? ["file"] : [])].join(", ")})`);
   return { relation: view, notices };
 }
-
-/** Shown only if the second reading finds no cell to blame. */
-const changedCell: Problem = {
-  code: "bad_cell",
-  cause: "A cell did not fit its column, and its file has changed since.",
-  fix: "Try again.",
-};
 
 function isKey(column: string, { keyColumns = [], atColumn }: SourceRequest): boolean {
   return [...keyColumns, atColumn].some((name) => name?.trim().toLowerCase() === column.toLowerCase());

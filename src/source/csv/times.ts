@@ -1,4 +1,4 @@
-import { badCell, wouldCut } from "./bad-cell.ts";
+import { BadCell, wouldCut } from "./bad-cell.ts";
 
 export interface TimeStyle {
   /** The definition's `date_order`. */
@@ -39,14 +39,14 @@ export function timeReader(type: string, style: TimeStyle): (text: string) => st
     const read = readClock(time, type, style);
     if (type !== "date") return `${date} ${read}${era}`;
     if (/^(0?0(:00)+( AM)?|12(:00)+ AM)(?![\d:.]| PM)/.test(read)) return date + era;
-    throw badCell("has a time of day, which date would cut", "Make the column a timestamp, or export dates alone.");
+    throw new BadCell("has a time of day, which date would cut", "Make the column a timestamp, or export dates alone.");
   };
 }
 
 /** Inside an array or a range the server reads dates itself, so only the year-first form may stand there. */
 export function checkNestedDates(text: string): string {
   if (!/(?<![\d:./-])\d\d?([-/.])\d\d?\1\d/.test(text)) return text;
-  throw badCell("holds a date whose order cannot be known", "Write the dates of arrays and ranges as 2024-01-31.");
+  throw new BadCell("holds a date whose order cannot be known", "Write the dates of arrays and ranges as 2024-01-31.");
 }
 
 function readDate(text: string, { dateOrder }: TimeStyle): { date: string; rest: string } {
@@ -56,7 +56,7 @@ function readDate(text: string, { dateOrder }: TimeStyle): { date: string; rest:
     month: string | number = "",
     day = "",
   ): { date: string; rest: string } => {
-    if (year.length < 4) throw badCell("has a two-digit year", "Export it with four digits, as in 2024-01-31.");
+    if (year.length < 4) throw new BadCell("has a two-digit year", "Export it with four digits, as in 2024-01-31.");
     const date = `${year}-${String(month).padStart(2, "0")}-${day.padStart(2, "0")}`;
     return { date, rest: text.slice(match[0].length) };
   };
@@ -78,10 +78,10 @@ function readDate(text: string, { dateOrder }: TimeStyle): { date: string; rest:
 function isDayFirst(first: number, second: number, order: TimeStyle["dateOrder"]): boolean {
   if (order) {
     if ((order === "dmy" ? second : first) <= 12) return order === "dmy";
-    throw badCell(`does not fit date_order: ${order}`, "Change date_order, or mend the cell.");
+    throw new BadCell(`does not fit date_order: ${order}`, "Change date_order, or mend the cell.");
   }
   if (first > 12 || second > 12 || first === second) return first > 12;
-  throw badCell("may have its day or its month first", "Set date_order: dmy or date_order: mdy.", "ambiguous_date");
+  throw new BadCell("may have its day or its month first", "Set date_order: dmy or date_order: mdy.", "ambiguous_date");
 }
 
 function monthNumber(name: string = ""): number {
@@ -91,16 +91,19 @@ function monthNumber(name: string = ""): number {
 }
 
 function notADate(): Error {
-  return badCell("is not a date", "Format the column as a date such as 2024-01-31, and leave the cell empty for NULL.");
+  return new BadCell(
+    "is not a date",
+    "Format the column as a date such as 2024-01-31, and leave the cell empty for NULL.",
+  );
 }
 
 function readClock(text: string, type: string, { utc }: TimeStyle): string {
   const [, time, digits = "", half, zone] = clock.exec(text) ?? [];
-  if (!time) throw badCell("has no time of day that can be read", "Write it as 13:45:00, and a zone as +01:00.");
+  if (!time) throw new BadCell("has no time of day that can be read", "Write it as 13:45:00, and a zone as +01:00.");
   const fraction = digits.replace(/0+$/, "");
   if (fraction.length > 6) throw wouldCut(type);
   if (zone && type.includes("without") && !(utc && /^(z|utc|gmt|[-+][0:]+)$/i.test(zone))) {
-    throw badCell(
+    throw new BadCell(
       `has a zone, which ${type} would drop`,
       "Give the column a type with time zone, or export local times.",
     );

@@ -109,16 +109,20 @@ export async function requireTable(db: Connection, typed: string, where?: string
   throw await unknownTable(db, name, where);
 }
 
-export async function unknownTable(db: Connection, name: TableName, where?: string): Promise<Refusal> {
+/** "Did you mean …?" for a table that does not exist; empty in a database with no tables. */
+export async function suggestTable(db: Connection, name: TableName): Promise<string> {
   const tables = await db.records<TableName>(
     `SELECT n.nspname AS schema, c.relname AS name FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
      WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'`,
   );
   const namesakes = tables.filter((table) => table.name.toLowerCase() === name.name.toLowerCase());
-  const nearest = suggestNearest(displayName(name), (namesakes.length > 0 ? namesakes : tables).map(displayName));
+  return suggestNearest(displayName(name), (namesakes.length > 0 ? namesakes : tables).map(displayName));
+}
+
+export async function unknownTable(db: Connection, name: TableName, where?: string): Promise<Refusal> {
   return new Refusal({
     code: "unknown_table",
     cause: `${where ? `${where}: ` : ""}There is no table or view ${displayName(name)}.`,
-    fix: nearest || "Check that you are connected to the right database.",
+    fix: (await suggestTable(db, name)) || "Check that you are connected to the right database.",
   });
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { reasonOf } from "../../text/system-reason.ts";
 import { badConnection } from "./keywords.ts";
 
 /** A service file, certificate or key. */
@@ -6,7 +7,6 @@ export function readConnectionFile(path: string): Buffer {
   try {
     return readFileSync(path);
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    throw badConnection(`${path} cannot be read (${code}).`, "Check that it is a file, and who may read it.");
+    throw badConnection(`${path} cannot be read: ${reasonOf(error)}.`, "Check that it is a file, and who may read it.");
   }
 }

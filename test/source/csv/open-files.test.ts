@@ -101,6 +101,22 @@ describe("rows", () => {
     await expect(read(content)).rejects.toThrow(message);
   });
 
+  test("the first bad cells of every column are refused together, in order of line", async () => {
+    const good = "1,2024-01-31,1.5\n".repeat(20_000);
+    const content = `id,day,n\n1.5,03/04/2024,1\nx,04/05/2024,1\n1,05/06/2024,1\n1,06/07/2024,1\n${good}1,,1.25\n${good}1\n`;
+    const { problems } = await read(content, { types: { id: "int", day: "date", n: "tenth" } }).catch((error) => error);
+    expect(problems.map(({ code, cause }) => `${code} ${/csv:(\d+: \S+)/.exec(cause)?.[1]}`)).toEqual([
+      'bad_cell 2: "1.5"',
+      'ambiguous_date 2: "03/04/2024"',
+      'bad_cell 3: "x"',
+      'ambiguous_date 3: "04/05/2024"',
+      'ambiguous_date 4: "05/06/2024"',
+      'bad_cell 20006: "1.25"',
+      "bad_row 40007: This",
+    ]);
+    expect(problems[4].fix).toContain("rest of this column was not checked");
+  });
+
   test("a row has a limit", async () => {
     await expect(read(`id,a\n1,"${"x".repeat(10_300_000)}"\n`)).rejects.toThrow(/:2: .*over 10,000,000 characters/);
   });
@@ -131,7 +147,8 @@ describe("columns", () => {
     [{ key_columns: undefined }, /Add key_columns/],
     [{ types: { nme: "int" } }, /d.yaml:1: types names nme.*Did you mean name/],
     [{ types: { name: "int, 1 as b" } }, /is not a type/],
-    [{ file: "/no/such.csv" }, /such.csv cannot be read/],
+    [{ file: "/no/such.csv" }, /such.csv cannot be read: no such file or directory\./],
+    [{ file: "/no/*.csv" }, /No file matches \/no\/\*.csv/],
     [{ encoding: "latin1" }, /marked as UTF-8/],
   ])("%j is refused", async (options, message) => {
     await expect(read("\uFEFFname,id\n", options)).rejects.toThrow(message);
