@@ -1,4 +1,22 @@
-import type { Outcome, Recorder } from "../src/commands/context.ts";
+import type { Counts } from "../src/history/changes/change.ts";
+
+/** What the session store keeps of a plan, run or undo: codes and counts, never rows. */
+export interface Outcome {
+  readonly action: "plan" | "apply" | "undo";
+  readonly target: string;
+  /** As YAML. */
+  readonly definition: string;
+  /** `planned`, `applied`, `skipped`, or the code of the refusal. */
+  readonly outcome: string;
+  readonly run?: number;
+  readonly counts?: Counts;
+  readonly milliseconds: number;
+}
+
+/** It never throws: a load works without its session store. */
+export interface Recorder {
+  recordOutcome(outcome: Outcome): void;
+}
 
 export type SessionKind = "screen" | "repl" | "command";
 

@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Database } from "better-sqlite3";
+import { loadSqlite } from "../src/sqlite.ts";
 import { migrate, NewerStore } from "./migrations.ts";
-import { loadSqlite } from "./sqlite.ts";
 
 type Write = (db: Database) => void;
 

@@ -6,8 +6,6 @@ import type { SessionKind, SessionStore } from "./model.ts";
 import { listDrafts, listSessions, promptHistory, readSession, recentConnections } from "./queries.ts";
 import { StoreFile } from "./store-file.ts";
 
-export type { SessionStore };
-
 interface StoreOptions {
   readonly kind: SessionKind;
   warn(message: string): void;

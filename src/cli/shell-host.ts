@@ -46,10 +46,9 @@ export class ShellHost implements Host {
   }
 
   private async open(password?: string): Promise<Warehouse> {
-    const { connect, openDemo } = await import("../commands/connect.ts");
-    const opening = { signal: this.signal, progress: (step: string): void => this.output.progress.step(step) };
-    if (this.demo) return openDemo({ ...opening, reset: this.flags.reset === true });
-    return connect({ ...opening, db: this.flags.db, password });
+    const { connect } = await import("../commands/connect.ts");
+    const { db, reset } = this.flags;
+    return connect({ db, reset, password, signal: this.signal, progress: (step) => this.output.progress.step(step) });
   }
 
   private async openWithPassword(error: unknown): Promise<Warehouse> {

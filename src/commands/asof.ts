@@ -5,9 +5,9 @@ import { knownKey, withKey } from "../history/layout/open-history.ts";
 import { liveAt, readMoment } from "../history/read/moment.ts";
 import { beginReading, refuseReversedFlags } from "../history/read/read-history.ts";
 import { unknownTable } from "../warehouse/catalog/describe-table.ts";
-import { type RowOptions, selectRows } from "../warehouse/catalog/select-rows.ts";
 import type { Rows } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";
+import { type RowOptions, selectRows } from "./select-rows.ts";
 
 /** The table as it was at a time, without its technical columns. It is in key order where the key is known. */
 export function asOf(context: Context, options: HistoryOptions, time: string, rows: RowOptions = {}): Promise<Rows> {

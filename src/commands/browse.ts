@@ -1,8 +1,8 @@
 import { requireTable } from "../warehouse/catalog/describe-table.ts";
-import { type RowOptions, selectRows } from "../warehouse/catalog/select-rows.ts";
 import { qualified, type TableName } from "../warehouse/sql.ts";
 import type { Rows } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";
+import { type RowOptions, selectRows } from "./select-rows.ts";
 
 /** The rows of a table or view, in the order of its primary key unless sorted. `where` runs read-only. */
 export async function browseRows(context: Context, name: TableName, options: RowOptions = {}): Promise<Rows> {

@@ -13,6 +13,8 @@ export interface ConnectRequest extends Opening {
   readonly db?: string;
   /** Typed at a prompt. It counts before every other password. */
   readonly password?: string;
+  /** Makes the practice warehouse anew. */
+  readonly reset?: boolean;
 }
 
 const NAMING_VARIABLES = ["DATABASE_URL", "PGHOST", "PGHOSTADDR", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"];
@@ -22,8 +24,8 @@ export function isConfigured(db?: string): boolean {
   return Boolean(db) || NAMING_VARIABLES.some((name) => process.env[name]);
 }
 
-export async function connect({ db, password, signal, progress }: ConnectRequest): Promise<Warehouse> {
-  if (db === "demo") return openDemo({ reset: false, signal, progress });
+export async function connect({ db, password, reset = false, signal, progress }: ConnectRequest): Promise<Warehouse> {
+  if (db === "demo") return openDemo({ reset, signal, progress });
   const settings = resolveSettings(db, process.env, password);
   progress(`Connecting to ${settings.user}@${settings.database}`);
   return openWarehouse(networkServer(settings), signal);

@@ -2,13 +2,11 @@ import type { Definition } from "../definition/definition.ts";
 import { locateTarget } from "../history/layout/locate-target.ts";
 import { historySettings } from "../history/layout/settings.ts";
 import { createRunsSql, createUndoSql } from "../history/ledger/ledger-ddl.ts";
-import { missingRights as rightsLacking } from "../history/plan/checks/rights.ts";
 import { loadOf, missingSchemas, sourceRequest } from "../history/plan/open-load.ts";
 import type { Load } from "../history/plan/resolve/load.ts";
 import { grantsSql } from "../history/write/grants-sql.ts";
 import { stateTableSql } from "../history/write/state-table-sql.ts";
 import { addColumnsSql, createIndexesSql, createSchemaSql, createTargetSql } from "../history/write/target-ddl.ts";
-import type { Problem } from "../refusal.ts";
 import { describeSource } from "../source/open-source.ts";
 import { databaseDefaults } from "../warehouse/catalog/database-defaults.ts";
 import { parseTableName } from "../warehouse/catalog/table-name.ts";
@@ -61,20 +59,4 @@ async function targetAndLedger(db: Connection, load: Load): Promise<string[]> {
   ];
 }
 
-/** The rights that an apply would lack, without planning, and a schema that this role could use instead. */
-export function missingRights(
-  context: Context,
-  definition: Definition,
-): Promise<{ problems: Problem[]; writableSchema?: string }> {
-  return context.warehouse.use("browse", context.signal, async (db) => {
-    const needs = { removesRows: false, altersTable: false, installsPgcrypto: false };
-    const problems = await rightsLacking(db, await locateTarget(db, definition), needs);
-    if (problems.length === 0) return { problems };
-    const { rows } = await db.query(
-      `SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname <> 'information_schema'
-         AND has_schema_privilege(oid, 'CREATE') AND has_schema_privilege(oid, 'USAGE')
-       ORDER BY nspname <> current_user, nspname = 'public', nspname LIMIT 1`,
-    );
-    return { problems, writableSchema: rows[0]?.[0] ?? undefined };
-  });
-}
+export { missingRights } from "./rights.ts";

@@ -2,13 +2,10 @@ import { statSync } from "node:fs";
 import { parse as parsePath, resolve } from "node:path";
 import type { Definition } from "../definition/definition.ts";
 import { setOption } from "../definition/edit.ts";
+import { expandPaths } from "../definition/file-paths.ts";
 import { parseDefinitions } from "../definition/parse.ts";
 import { displayKey } from "../format/cell.ts";
 import { Refusal } from "../refusal.ts";
-import { examineSource } from "../source/examine/examine-source.ts";
-import { checkSourceKey, type KeySuggestion, suggestSourceKey } from "../source/examine/suggest-key.ts";
-import { targetFor } from "../source/examine/suggest-target.ts";
-import type { KeyCheck } from "../source/examine/unique-in-data.ts";
 import { counted } from "../text/count.ts";
 import { namesOf } from "../warehouse/catalog/column-name.ts";
 import { requireTable } from "../warehouse/catalog/describe-table.ts";
@@ -16,6 +13,10 @@ import type { Column } from "../warehouse/catalog/table.ts";
 import { resolveTableName } from "../warehouse/catalog/table-name.ts";
 import { displayName } from "../warehouse/sql.ts";
 import type { Context } from "./context.ts";
+import { examineSource } from "./examine/examine-source.ts";
+import { checkSourceKey, type KeySuggestion, suggestSourceKey } from "./examine/suggest-key.ts";
+import { targetFor } from "./examine/suggest-target.ts";
+import type { KeyCheck } from "./examine/unique-in-data.ts";
 
 export type { KeyCheck, KeySuggestion };
 
@@ -50,12 +51,8 @@ export function suggestTarget(context: Context, source: string): Promise<string>
     const option = sourceOption(source);
     if (option === "source") return displayName(await targetFor(db, await resolveTableName(db, source)));
     // The date in an export's name is no part of what it holds.
-    const words =
-      option === "file"
-        ? parsePath(source)
-            .name.toLowerCase()
-            .match(/[a-z][a-z\d]*/g)
-        : null;
+    const fileName = option === "file" ? parsePath(expandPaths([source])[0] ?? source).name : "";
+    const words = fileName.toLowerCase().match(/[a-z][a-z\d]*/g);
     return displayName(await targetFor(db, { name: words?.join("_") ?? option }));
   });
 }

@@ -1,6 +1,7 @@
+import type { Outcome } from "../../sessions/model.ts";
 import type { Plan, Receipt } from "../history/plan/plan.ts";
 import { asRefusal } from "../refusal.ts";
-import type { Context, Outcome } from "./context.ts";
+import type { Context } from "./context.ts";
 
 export type Attempt = Pick<Outcome, "action" | "target" | "definition">;
 

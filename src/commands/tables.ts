@@ -1,7 +1,83 @@
-import { searchTables, type TableEntry, type TableSearch } from "../warehouse/catalog/list-tables.ts";
+import { type LayoutName, layouts, recogniseLayout } from "../history/layout/layouts.ts";
+import type { TableKind } from "../warehouse/catalog/table.ts";
+import { escapeLike, parseTablePattern, type TablePattern } from "../warehouse/catalog/table-pattern.ts";
+import { allOf, literal, type TableName } from "../warehouse/sql.ts";
+import type { Connection } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";
+
+export interface TableEntry extends TableName {
+  readonly kind: TableKind;
+  /** Null for a view, and for a table that was never analysed. */
+  readonly estimatedRows: number | null;
+  /** Set on a table that has a layout's period columns. */
+  readonly layout?: LayoutName;
+}
+
+export interface TableSearch {
+  /** As in psql: `cust*`, `stage.*`, `"Mixed Case"`. */
+  readonly pattern?: string;
+  /** A schema's exact name. */
+  readonly schema?: string;
+  readonly limit?: number;
+}
+
+const kinds: Readonly<Record<string, TableKind>> = {
+  r: "table",
+  p: "partitioned table",
+  v: "view",
+  m: "materialized view",
+  f: "foreign table",
+};
+
+const periodNames = Object.values(layouts).flatMap(({ columns }) => [columns.valid_from.name, columns.valid_to.name]);
 
 /** Tables and views in order of schema and name. */
 export function listTables(context: Context, search: TableSearch = {}): Promise<TableEntry[]> {
   return context.warehouse.use("browse", context.signal, (db) => searchTables(db, search));
+}
+
+/** Reads the catalog alone, so a lock on a table cannot hold it up. */
+async function searchTables(db: Connection, search: TableSearch): Promise<TableEntry[]> {
+  const { rows } = await db.query(
+    `SELECT n.nspname, c.relname, c.relkind, round(coalesce(parts.rows, nullif(c.reltuples, -1)))::bigint, periods.names
+     FROM pg_class c
+     JOIN pg_namespace n ON n.oid = c.relnamespace
+     LEFT JOIN (
+       SELECT i.inhparent, sum(nullif(p.reltuples, -1)::float8) AS rows
+       FROM pg_inherits i JOIN pg_class p ON p.oid = i.inhrelid AND p.relispartition GROUP BY 1
+     ) parts ON parts.inhparent = c.oid
+     LEFT JOIN (
+       SELECT attrelid, string_agg(attname, ',') AS names FROM pg_attribute
+       WHERE attnum > 0 AND lower(attname) IN (${periodNames.map(literal).join(", ")}) GROUP BY 1
+     ) periods ON periods.attrelid = c.oid
+     WHERE c.relkind IN (${Object.keys(kinds).map(literal).join(", ")}) AND c.relpersistence <> 't'
+       AND ${matches(parseTablePattern(search.pattern ?? "*"), search.schema)}
+     ORDER BY 1, 2 LIMIT $1`,
+    [search.limit?.toString() ?? null],
+  );
+  return rows.map(([schema, name, kind, estimate, periods]) => ({
+    schema: schema as string,
+    name: name as string,
+    kind: kinds[kind as string] as TableKind,
+    estimatedRows: estimate ? Number(estimate) : null,
+    layout: periods ? recogniseLayout(periods.split(",")) : undefined,
+  }));
+}
+
+/** System tables, undo data and partitions are listed only for a pattern that asks for them and not for more. */
+function matches(pattern: TablePattern, schema: string | undefined): string {
+  const name = literal(pattern.name);
+  const asksForSystem = [schema && escapeLike(schema), pattern.schema, pattern.name].some((part) =>
+    /^(pg|information)\\_/.test(part ?? ""),
+  );
+  return allOf([
+    `c.relname LIKE ${name}`,
+    pattern.schema !== undefined && `n.nspname LIKE ${literal(pattern.schema)}`,
+    schema !== undefined && `n.nspname = ${literal(schema)}`,
+    !asksForSystem && "NOT starts_with(n.nspname, 'pg_') AND n.nspname <> 'information_schema'",
+    !pattern.name.startsWith(escapeLike("yore_undo")) && "NOT starts_with(c.relname, 'yore_undo_')",
+    `NOT (c.relispartition AND c.oid IN (
+       SELECT i.inhrelid FROM pg_inherits i JOIN pg_class parent ON parent.oid = i.inhparent
+       WHERE parent.relname LIKE ${name}))`,
+  ]);
 }

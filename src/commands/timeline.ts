@@ -10,7 +10,7 @@ import { Refusal } from "../refusal.ts";
 import { namesOf } from "../warehouse/catalog/column-name.ts";
 import type { Column } from "../warehouse/catalog/table.ts";
 import { SqlError } from "../warehouse/sql-error.ts";
-import type { Cell, Field } from "../warehouse/warehouse.ts";
+import type { Cell } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";
 
 /** One key's versions. A key that the table never had is refused. */
@@ -52,27 +52,4 @@ export async function findKeys(context: Context, options: HistoryOptions, text: 
   return readHistory(context, "read", options, (db, history) => searchKeys(db, history, text));
 }
 
-/** A timeline as a table, for export: one row for each version. */
-export function timelineRows({ keyColumns, key, columns, versions }: Timeline): { fields: Field[]; rows: Cell[][] } {
-  const taken = new Set([...keyColumns, ...columns]);
-  const own = (name: string): string => (taken.has(name) ? own(`_${name}`) : name);
-  const period = ["from", "to", "reason_start", "reason_end"].map(own);
-  const audit = ["changed", "run", "recorded_at", "recorded_by", "backfilled"].map(own);
-  const rows = versions.map((version) => [
-    ...key,
-    version.from,
-    version.to,
-    version.reasonStart,
-    version.reasonEnd,
-    ...version.values,
-    version.changed.join(", ") || null,
-    version.run?.toString() ?? null,
-    version.recordedAt,
-    version.recordedBy,
-    String(version.backfilled),
-  ]);
-  // A negative number must reach a spreadsheet as a number, and text that is one cannot be a formula.
-  const isNumeric = (index: number): boolean => rows.every((row) => /^-?\d+(\.\d+)?$/.test(row[index] ?? "0"));
-  const names = [...keyColumns, ...period, ...columns, ...audit];
-  return { fields: names.map((name, index) => ({ name, numeric: isNumeric(index) })), rows };
-}
+export { timelineRows } from "../format/timeline-rows.ts";

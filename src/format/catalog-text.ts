@@ -1,6 +1,6 @@
 import type { TableDescription } from "../commands/describe.ts";
+import type { TableEntry } from "../commands/tables.ts";
 import { counted, formatCount } from "../text/count.ts";
-import type { TableEntry } from "../warehouse/catalog/list-tables.ts";
 import type { Column } from "../warehouse/catalog/table.ts";
 import { displayName } from "../warehouse/sql.ts";
 import { printable } from "./cell.ts";

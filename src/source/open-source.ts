@@ -1,4 +1,5 @@
 import type { Definition } from "../definition/definition.ts";
+import { Refusal } from "../refusal.ts";
 import type { SqlToken } from "../text/sql-tokens.ts";
 import { requireTable } from "../warehouse/catalog/describe-table.ts";
 import type { Table } from "../warehouse/catalog/table.ts";
@@ -29,6 +30,11 @@ async function prepare(db: Connection, definition: Definition, request: SourceRe
   const where = (option: string): string => definition.locate?.(option) ?? option;
   const filled = (text: string, option: string): string => fillTargetNames(text, request.target, where(option));
   const select = (sql: string, option: string): SqlToken[] => oneSelect(filled(sql, option), option, where(option));
+
+  if (request.atFilename && source.kind !== "files") {
+    const cause = "--at-filename takes each load's time from a file's name, but this source is no file.";
+    throw new Refusal({ code: "no_file_date", cause, fix: "Give the files with --file, or use --at or --at-column." });
+  }
 
   const query = source.kind === "query" ? select(source.sql, "query") : [];
   const repeated = read && usesVariables(query);

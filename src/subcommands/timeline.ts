@@ -1,9 +1,10 @@
 import type { Context } from "../commands/context.ts";
-import { findKeys, parseKey, timeline as readTimeline, timelineRows } from "../commands/timeline.ts";
+import { findKeys, parseKey, timeline as readTimeline } from "../commands/timeline.ts";
 import type { HistoryOptions } from "../definition/definition.ts";
 import { byName, timelineJson } from "../format/history-json.ts";
 import { jsonLine } from "../format/json-lines.ts";
 import { formatTime } from "../format/time.ts";
+import { timelineRows } from "../format/timeline-rows.ts";
 import { namedHistory } from "./definitions.ts";
 import { usageRefusal } from "./parse.ts";
 import { printNotices } from "./print.ts";

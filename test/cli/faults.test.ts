@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { loadSqlite } from "../../sessions/sqlite.ts";
+import { loadSqlite } from "../../src/sqlite.ts";
 import { cliPath, startYore } from "../support/cli.ts";
 import { useDatabase } from "../support/database.ts";
 import { newProject, type Project } from "./project.ts";

@@ -2,8 +2,8 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync, writeFile
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import type { SessionKind } from "../../sessions/model.ts";
-import { loadSqlite } from "../../sessions/sqlite.ts";
 import { openSessionStore } from "../../sessions/store.ts";
+import { loadSqlite } from "../../src/sqlite.ts";
 
 const root = process.env.YORE_HOME as string;
 let home: string;

@@ -65,6 +65,10 @@ describe("tables and queries", () => {
     expect(await db.rows("SELECT count(*) FROM item")).toEqual([["3"]]);
   });
 
+  test("only files can be dated by their names", async () => {
+    await expect(readSource(db.warehouse, { source: "item" }, { atFilename: true })).rejects.toThrow(/is no file/);
+  });
+
   test("the target's names are filled in, and the whole name is quoted", async () => {
     const request = { target: { schema: "Dwh", name: 'a"b' } };
     const table = await readSource(db.warehouse, { source: "{{target_schema}}.{{target_table}}_STATE" }, request);

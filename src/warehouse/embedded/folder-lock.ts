@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { loadSqlite } from "../../../sessions/sqlite.ts";
 import { Refusal } from "../../refusal.ts";
+import { loadSqlite } from "../../sqlite.ts";
 
 /**
  * Two servers on one folder silently lose rows. Node has no file locks, so this borrows SQLite's, which the system

@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { checkKey, define, sourceColumns, suggestKey, suggestTarget } from "../../../src/commands/define.ts";
-import { parseDefinitions } from "../../../src/definition/parse.ts";
-import { useDatabase } from "../../support/database.ts";
+import { checkKey, define, sourceColumns, suggestKey, suggestTarget } from "../../src/commands/define.ts";
+import { parseDefinitions } from "../../src/definition/parse.ts";
+import { useDatabase } from "../support/database.ts";
 
 const db = useDatabase();
 const definitionOf = (yaml: string) => parseDefinitions(`target: nowhere\n${yaml}`).definitions[0];

@@ -1,11 +1,11 @@
 import type { Definition } from "../../definition/definition.ts";
 import { historySettings } from "../../history/layout/settings.ts";
+import { describeSource, openSource } from "../../source/open-source.ts";
+import { readOnly } from "../../source/read-only.ts";
+import type { Source } from "../../source/source.ts";
 import { resolveTableName } from "../../warehouse/catalog/table-name.ts";
 import { Scratch } from "../../warehouse/scratch.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
-import { describeSource, openSource } from "../open-source.ts";
-import { readOnly } from "../read-only.ts";
-import type { Source } from "../source.ts";
 
 /** A definition's source, before there is a plan. */
 export interface ExaminedSource {
