@@ -4,7 +4,7 @@ import { isConfigured } from "../src/commands/connect.ts";
 import { Refusal } from "../src/refusal.ts";
 import { App } from "./app.tsx";
 import { createShell } from "./shell/create-shell.ts";
-import type { Screens } from "./shell/routes.ts";
+import type { Destination } from "./shell/routes.ts";
 import type { Shell } from "./shell/shell.ts";
 import { createProcessHost } from "./terminal/process-host.ts";
 import { Terminal } from "./terminal/terminal.ts";
@@ -18,7 +18,7 @@ export interface WorkbenchOptions {
 /** How long a quit waits for cancelled work to say how it ended. */
 const windDownMs = 3000;
 
-function firstConnection({ db, demo, reset }: WorkbenchOptions): Screens["connect"]["start"] {
+function firstConnection({ db, demo, reset }: WorkbenchOptions): Destination | undefined {
   if (demo) return { db: "demo", reset };
   if (isConfigured(db)) return { db };
   // Someone trying a fresh clone has nothing to connect to yet.

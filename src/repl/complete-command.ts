@@ -1,26 +1,15 @@
-import { readdirSync } from "node:fs";
 import { demoDefinitions } from "../commands/demo.ts";
 import { definitionName, savedPaths } from "../definition/definition-files.ts";
 import { json } from "../subcommands/options.ts";
 import { subcommands } from "../subcommands/table.ts";
-import { expandHome } from "../text/expand-home.ts";
 import { joinWords, typedWords } from "../text/words.ts";
+import { completePath } from "./complete-path.ts";
 import { matching, type Names, type Offer, tableCandidates } from "./completion-names.ts";
 import type { Candidate } from "./editor-state.ts";
 import { metaCommands } from "./meta-commands.ts";
 
 function files(typed: string): Candidate[] {
-  const path = typed.replace(/["']/g, "");
-  const folder = path.slice(0, path.lastIndexOf("/") + 1);
-  try {
-    const entries = readdirSync(expandHome(folder) || ".", { withFileTypes: true }).filter(
-      ({ name }) => !name.startsWith("."),
-    );
-    const paths = entries.map((entry) => joinWords([folder + entry.name]) + (entry.isDirectory() ? "/" : ""));
-    return matching(paths, typed, "file");
-  } catch {
-    return [];
-  }
+  return completePath(typed).map((text) => ({ text, kind: "file" }));
 }
 
 /** What fits a placeholder such as `<table>`. */

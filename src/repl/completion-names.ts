@@ -20,7 +20,7 @@ export interface Offer {
 const bare = (text: string): string => text.replace(/["']/g, "").toLowerCase();
 
 /** Case and quotes do not count. */
-function startsAs(text: string, typed: string): boolean {
+export function startsAs(text: string, typed: string): boolean {
   return bare(text).startsWith(bare(typed));
 }
 

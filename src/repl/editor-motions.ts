@@ -1,8 +1,8 @@
 import { graphemes } from "../format/width.ts";
-import type { Buffer } from "./editor-state.ts";
+import type { TextBuffer } from "./editor-state.ts";
 
 /** Where a key takes the cursor. */
-export type Motion = (buffer: Buffer) => number;
+export type Motion = (buffer: TextBuffer) => number;
 
 /** More code units than any one character has. */
 const reach = 64;
@@ -29,7 +29,7 @@ export const wordRight: Motion = ({ text, cursor }) =>
   cursor + (/^[^\p{L}\p{N}]*[\p{L}\p{N}\p{M}]*/u.exec(text.slice(cursor))?.[0].length ?? 0);
 
 /** The same column in the line above or below, if there is such a line. */
-export function nextLine(buffer: Buffer, step: -1 | 1): number | undefined {
+export function nextLine(buffer: TextBuffer, step: -1 | 1): number | undefined {
   const { text } = buffer;
   const inside = step < 0 ? lineStart(buffer) - 1 : lineEnd(buffer) + 1;
   if (inside < 0 || inside > text.length) return undefined;

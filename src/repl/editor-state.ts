@@ -11,12 +11,12 @@ export interface Completion {
 }
 
 /** Text, which may have several lines, and a place in it. */
-export interface Buffer {
+export interface TextBuffer {
   readonly text: string;
   readonly cursor: number;
 }
 
-export interface EditorState extends Buffer {
+export interface EditorState extends TextBuffer {
   /** Oldest first. */
   readonly history: readonly string[];
   /** The history entry being shown, and what had been typed before the walk began. */
@@ -26,14 +26,14 @@ export interface EditorState extends Buffer {
     readonly query: string;
     readonly index: number;
     readonly failed: boolean;
-    readonly before: Buffer;
+    readonly before: TextBuffer;
   };
   /** `selected` is -1 until Tab is pressed again. */
   readonly menu?: { readonly start: number; readonly candidates: readonly Candidate[]; readonly selected: number };
   /** What Ctrl-Y puts back. */
   readonly killed: string;
   /** For Ctrl-_, the latest last. */
-  readonly earlier: readonly Buffer[];
+  readonly earlier: readonly TextBuffer[];
 }
 
 /** `text` and `paste` carry text. Other names are like `enter`, `left`, `ctrl+a`, `alt+b` and `shift+tab`. */

@@ -16,6 +16,7 @@ import { Completer } from "./complete.ts";
 import type { Completion } from "./editor-state.ts";
 import { replHelp } from "./help.ts";
 import { metaCommands } from "./meta-commands.ts";
+import { inOwnSession } from "./own-session.ts";
 import { isComplete, parseScript, type Step } from "./script.ts";
 import { initialSettings, type Settings } from "./settings.ts";
 
@@ -44,6 +45,10 @@ export class Repl {
 
   constructor(private readonly options: ReplOptions) {}
 
+  get mayWrite(): boolean {
+    return this.settings.write;
+  }
+
   /** As in psql, `*` marks an open transaction and `!` a failed one. */
   prompt(warehouse: Warehouse): string {
     this.follow(warehouse);
@@ -53,7 +58,7 @@ export class Repl {
 
   complete(context: Context, text: string, cursor: number): Promise<Completion> {
     this.follow(context.warehouse);
-    return this.completer.complete(context, text, cursor);
+    return this.completer.complete(inOwnSession(context), text, cursor);
   }
 
   /** Runs each statement and command in turn, up to the first that fails. It prints its own errors and never throws. */
@@ -95,7 +100,7 @@ export class Repl {
     const started = performance.now();
     let printer: RowPrinter | undefined;
     this.lastSql = `${sql}${/--.*$/.test(sql) ? "\n" : ""};`;
-    if (this.settings.write) this.completer.forget();
+    this.completer.forget();
     context.progress("Running the statement");
     const { tag, all, session } = await runStatement(context, {
       sql,
@@ -162,10 +167,13 @@ export class Repl {
     }
     const flags = dataFormat(parsed.flags) ? parsed.flags : { ...format, ...parsed.flags };
     const host = { output, store, canAsk: interactive, demo: context.warehouse.info.embedded, display: this.display() };
+    // A definition has to mean the same here as in a scheduler, so only these two follow the REPL's settings.
+    const isCatalog = command.name === "tables" || command.name === "describe";
+    const connect = async (): Promise<Context> => (isCatalog ? inOwnSession(context) : context);
     this.completer.forget();
     try {
       const run = await command.load();
-      return { ok: (await run({ ...host, onReceipt, connect: async () => context, args: parsed.args, flags })) !== 1 };
+      return { ok: (await run({ ...host, onReceipt, connect, args: parsed.args, flags })) !== 1 };
     } catch (error) {
       await printRefusal(output, error, flags);
       return { ok: false };

@@ -4,7 +4,7 @@ import { beforeEach, expect, test } from "vitest";
 import { openSessionStore } from "../../sessions/store.ts";
 import type { Context } from "../../src/commands/context.ts";
 import { plain } from "../../src/format/style.ts";
-import { createRepl, type Repl } from "../../src/repl/repl.ts";
+import { Repl } from "../../src/repl/repl.ts";
 import { neverAborted, realServer, useDatabase } from "../support/database.ts";
 
 const db = useDatabase();
@@ -25,7 +25,7 @@ const count = async () => (await db.rows("SELECT count(*) FROM t"))[0]?.[0];
 const prompt = () => repl.prompt(db.warehouse).replace(db.warehouse.info.database, "db");
 
 beforeEach(async () => {
-  repl = createRepl({ store });
+  repl = new Repl({ store });
   await run("ROLLBACK; RESET ALL;");
   await db.exec("DROP TABLE IF EXISTS t, h; CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)");
 });
@@ -131,4 +131,19 @@ test("psql's commands work, and an unknown one gets the nearest", async () => {
   expect((await run("\\timelin")).printed).toContain("Did you mean \\timeline?");
   expect(await run("\\write on\nDELETE FROM t \\q")).toMatchObject({ quit: true });
   expect([await count(), store.history(1)]).toEqual(["1", ["\\write on\nDELETE FROM t \\q"]]);
+});
+
+test("\\d and completion follow the search_path that SQL set, and a definition does not", async () => {
+  const s = await db.schema();
+  await db.exec(`CREATE TABLE ${s}.t (code text PRIMARY KEY, colour text)`);
+  const offered = async () =>
+    (await repl.complete(db.context(), "SELECT  FROM t", 7)).candidates.map(({ text }) => text);
+  expect(await offered()).toEqual(["id"]);
+  await run(`SET search_path = ${s};`);
+  expect(await offered()).toEqual(["code", "colour"]);
+  expect((await run("\\d t")).printed).toContain("Primary key (code)");
+
+  const path = join(process.env.YORE_HOME as string, "plain.yaml");
+  writeFileSync(path, "source: t\ntarget: plain_history\n");
+  expect((await run(`\\plan '${path}'`)).printed).toContain("public.t → public.plain_history");
 });

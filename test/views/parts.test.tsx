@@ -67,7 +67,7 @@ describe("dialogs", () => {
     const host = {
       quit: nothing,
       suspend: nothing,
-      copy: nothing,
+      toClipboard: nothing,
       keep: nothing,
       lend: async <T,>(work: () => T) => work(),
     };

@@ -6,7 +6,6 @@ import { discardDraft } from "../define/save-draft.ts";
 import { historyCommands } from "../history/history-commands.ts";
 import { bind, type Command, unhinted } from "../keys/commands.ts";
 import { openBackfill, openLoad } from "../preview/load-choices.ts";
-import { copy } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
 import type { DefinitionItem, Item } from "./use-catalog.ts";
 
@@ -42,7 +41,7 @@ function draftCommands(shell: Shell, draft: Draft, broken: boolean, enterPreview
 
 /** What can be done with the selected draft, definition or table. */
 export function itemCommands(shell: Shell, item: Item, items: readonly Item[], showRows?: () => void): Command[] {
-  const copyName = bind("browse", { copy: () => copy(shell, item.name, "the name") });
+  const copyName = bind("browse", { copy: () => shell.copy(item.name, "the name") });
   if (item.kind === "draft") {
     const discard = bind("browse", { discard: () => discardDraft(shell, item.draft) });
     return [...draftCommands(shell, item.draft, false, false), ...discard, ...copyName];

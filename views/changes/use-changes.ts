@@ -13,7 +13,6 @@ import { bind, type Command, unhinted } from "../keys/commands.ts";
 import { paneCommands } from "../parts/use-cursor.ts";
 import { useGrid } from "../parts/use-grid.ts";
 import { useDerived, useShell } from "../shell/hooks.ts";
-import { copy } from "../shell/perform.ts";
 import { useLoad } from "../shell/use-load.ts";
 import { changeCell, changeColumns, changeGutter, changeRecord, changeTitle, isCrowded } from "./change-table.ts";
 import { askKeyFilter, chooseFilter, filterLine, isFiltered, type Tally } from "./filters.ts";
@@ -118,7 +117,7 @@ export function useChanges(
       details: change && (() => showRecord(shell, changeTitle(subject.set, change), changeRecord(subject.set, change))),
       search: async () => show(await askKeyFilter(shell, filter)),
       export: () => askExport(shell, `${subject.target} changes`, subject.set.rows(filter)),
-      copy: change && (() => copy(shell, columns[grid.column]?.value(change) ?? "", "the value")),
+      copy: change && (() => shell.copy(columns[grid.column]?.value(change) ?? "", "the value")),
     }),
     ...(focus === "grid" ? grid.commands : panes.commands),
     ...bind("move", focus === "grid" ? {} : { left: () => setFocus("columns"), right: () => setFocus("pairs") }),

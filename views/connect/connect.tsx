@@ -9,8 +9,8 @@ import { bind } from "../keys/commands.ts";
 import { Screen } from "../parts/screen.tsx";
 import { useList } from "../parts/use-list.ts";
 import { useShell } from "../shell/hooks.ts";
-import type { Screens } from "../shell/routes.ts";
-import { type Destination, openConnection } from "./open-connection.ts";
+import type { Destination, Screens } from "../shell/routes.ts";
+import { openConnection } from "./open-connection.ts";
 
 interface Way {
   readonly label: Line;

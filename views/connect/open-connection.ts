@@ -3,14 +3,9 @@ import { asRefusal, type Refusal } from "../../src/refusal.ts";
 import type { Warehouse } from "../../src/warehouse/warehouse.ts";
 import { askForm } from "../dialogs/form.tsx";
 import { paragraph } from "../draw/line.ts";
+import type { Destination } from "../shell/routes.ts";
 import type { Shell } from "../shell/shell.ts";
 import type { TaskHandle } from "../shell/tasks.ts";
-
-export interface Destination {
-  /** As `--db` takes it. Without it, the environment says where. */
-  readonly db?: string;
-  readonly reset?: boolean;
-}
 
 const practiceWelcome = "Try anything here. N moves the shop on by a day, and Z resets it.";
 

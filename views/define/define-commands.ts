@@ -10,7 +10,7 @@ import { choose } from "../dialogs/menu.tsx";
 import { bindings } from "../keys/bindings.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { openBackfill, openLoad } from "../preview/load-choices.ts";
-import { copy, performRead, report } from "../shell/perform.ts";
+import { performRead, report } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
 import { shownRoles } from "./define-lines.ts";
 import { askSource, editOption } from "./edit-option.ts";
@@ -99,7 +99,7 @@ export function draftCommands(shell: Shell, state: DraftState): { first: Command
         editing(shell, state, () => setOption(draft.yaml, "target", inSchema(writableSchema), draft.entry)),
       backfill: unready || onward(openBackfill),
       editor: editing(shell, state, () => shell.lend(() => `${editExternally(draft.yaml.trimEnd(), "yaml")}\n`)),
-      copy: () => copy(shell, draft.yaml, "the YAML"),
+      copy: () => shell.copy(draft.yaml, "the YAML"),
     }),
   };
 }

@@ -77,8 +77,3 @@ export function takeSuggestion(form: FormState): FormState {
   const editors = form.editors.with(form.focus, fieldWith(among[index] ?? ""));
   return { ...form, editors, selected: false, stepping: among.length > 1 ? { among, index } : undefined };
 }
-
-/** Suggests the names that contain what is typed. */
-export function among(names: readonly string[]): (typed: string) => string[] {
-  return (typed) => names.filter((name) => name.toLowerCase().includes(typed.toLowerCase()));
-}

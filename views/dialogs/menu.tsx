@@ -2,7 +2,7 @@ import { type ReactElement, useMemo } from "react";
 import { filled } from "../draw/layout.ts";
 import { dim, line, type Part, plainText, widest, wrapped } from "../draw/line.ts";
 import { bind } from "../keys/commands.ts";
-import { matcher, useFilter } from "../parts/text-field.ts";
+import { matcher, useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";
 import type { Shell } from "../shell/shell.ts";
 import { Dialog } from "./dialog.tsx";

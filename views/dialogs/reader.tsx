@@ -1,8 +1,8 @@
-import { type ReactElement, useRef } from "react";
+import type { ReactElement } from "react";
 import type { Line, Part } from "../draw/line.ts";
 import { bind, unhinted } from "../keys/commands.ts";
 import { useScroll } from "../parts/use-scroll.ts";
-import { useShell } from "../shell/hooks.ts";
+import { useCached, useShell } from "../shell/hooks.ts";
 import type { Shell } from "../shell/shell.ts";
 import { Dialog } from "./dialog.tsx";
 
@@ -18,15 +18,8 @@ function Reader({ reading, done }: { readonly reading: Reading; done(): void }):
   const shell = useShell();
   const scroll = useScroll();
   // A long value is laid out once for each width, not at every key.
-  const laidOut = useRef<{ width: number; lines: readonly Line[] }>(undefined);
-  function linesFor(width: number): readonly Line[] {
-    if (laidOut.current?.width !== width) laidOut.current = { width, lines: reading.lines(width) };
-    return laidOut.current.lines;
-  }
-  function copy(): void {
-    shell.copy(reading.text);
-    shell.notice.set({ kind: "done", text: "Copied." });
-  }
+  const linesFor = useCached(reading.lines, []);
+  const copy = (): void => shell.copy(reading.text, "the text");
   return (
     <Dialog
       title={reading.title}

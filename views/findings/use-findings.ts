@@ -7,7 +7,6 @@ import { bind, type Command } from "../keys/commands.ts";
 import { useList } from "../parts/use-list.ts";
 import { useRows } from "../rows/use-rows.ts";
 import { useDerived, useShell } from "../shell/hooks.ts";
-import { copy } from "../shell/perform.ts";
 import type { RowSource } from "../shell/routes.ts";
 
 export interface Findings {
@@ -56,7 +55,7 @@ export function useFindings(
           text: textOf(item),
           lines: (width) => problemLines(item, width, item.mark),
         })),
-    copy: item && (() => copy(shell, textOf(item), "the message")),
+    copy: item && (() => shell.copy(textOf(item), "the message")),
   });
   return {
     commands: [...commands, ...list.commands],

@@ -1,33 +1,24 @@
-import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listTables } from "../../src/commands/tables.ts";
+import { completePath, namesIn } from "../../src/repl/complete-path.ts";
 import { expandHome } from "../../src/text/expand-home.ts";
-import { joinWords } from "../../src/text/words.ts";
+import { typedWords } from "../../src/text/words.ts";
 import { displayName } from "../../src/warehouse/sql.ts";
-import { among } from "../dialogs/form-state.ts";
 import { performRead } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
 
+/** Suggests the tables whose names contain what is typed. */
 export async function tableSuggester(shell: Shell): Promise<(typed: string) => string[]> {
   const tables = await performRead(shell, "Reading the catalog", (context) => listTables(context, {}));
-  return among((tables ?? []).map(displayName));
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    const entries = readdirSync(folder, { withFileTypes: true });
-    return entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name)).sort();
-  } catch {
-    return [];
-  }
+  const names = (tables ?? []).map(displayName);
+  return (typed) => names.filter((name) => name.toLowerCase().includes(typed.toLowerCase()));
 }
 
 /** Completes the last of several paths. */
 export function suggestFiles(typed: string): string[] {
-  const word = /\S*$/.exec(typed)?.[0] ?? "";
-  const [folder, start] = word === "" || word.endsWith("/") ? [word || ".", ""] : [dirname(word), basename(word)];
-  const names = namesIn(folder).filter((name) => name.startsWith(start) && (start !== "" || !name.startsWith(".")));
-  return names.map((name) => typed.slice(0, typed.length - word.length) + joinWords([join(folder, name)]));
+  const last = typedWords(typed).at(-1) ?? "";
+  const word = typed.endsWith(last) ? last : "";
+  return completePath(word).map((path) => typed.slice(0, typed.length - word.length) + path);
 }
 
 /** `exports/*.csv` as the files that it matches, since no shell stands in between. A pattern with no match stays. */

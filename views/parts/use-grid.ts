@@ -6,7 +6,7 @@ import { type GridColumn, gridLines, placeColumns } from "../draw/grid.ts";
 import { centred, clamp, type Frame, pane } from "../draw/layout.ts";
 import { dim, type Line, line, type Size, widest } from "../draw/line.ts";
 import { bind, type Command } from "../keys/commands.ts";
-import { useDerived, useStateOf } from "../shell/hooks.ts";
+import { useCached, useStateOf } from "../shell/hooks.ts";
 import { useLoad } from "../shell/use-load.ts";
 import { failureLines } from "./failure.ts";
 import { cursorOver, usePosition } from "./use-cursor.ts";
@@ -76,13 +76,10 @@ export function useGrid<Row>(settings: GridSettings<Row>): Grid<Row> {
   const [wantedColumn, setColumn] = useStateOf(settings.table, 0);
   const column = clamp(wantedColumn, 0, columns.length - 1);
   const first = useRef(0);
-  const widths = useDerived(() => new Map<number, number>(), [held, columns]);
-  function widthOfColumn(index: number): number {
-    const measure = (): number => widest([columns[index]?.title, ...(held?.rows ?? []).map((row) => cell(row, index))]);
-    const width = widths.get(index) ?? measure();
-    widths.set(index, width);
-    return width;
-  }
+  const widthOfColumn = useCached(
+    (index) => widest([columns[index]?.title, ...(held?.rows ?? []).map((row) => cell(row, index))]),
+    [held, columns],
+  );
 
   const row = rowAt(cursor.index);
   return {

@@ -13,7 +13,6 @@ import { openKey } from "../history/open-timeline.ts";
 import { bind, type Command, hintLine, reachable } from "../keys/commands.ts";
 import { Screen } from "../parts/screen.tsx";
 import { useShell } from "../shell/hooks.ts";
-import { copy } from "../shell/perform.ts";
 import type { Screens } from "../shell/routes.ts";
 
 function receiptLines({ summary, milliseconds }: Receipt): Line[] {
@@ -53,6 +52,6 @@ export function ReceiptScreen({ receipt, history, lastKey, ...props }: Screens["
       size,
     );
   }
-  const commands = [...next, ...bind("receipt", { copy: () => copy(shell, receiptText(receipt), "the receipt") })];
+  const commands = [...next, ...bind("receipt", { copy: () => shell.copy(receiptText(receipt), "the receipt") })];
   return <Screen commands={commands} draw={draw} />;
 }

@@ -1,7 +1,7 @@
 import type { Output } from "../../src/format/output.ts";
 import { initialEditor } from "../../src/repl/editor.ts";
 import type { EditorState } from "../../src/repl/editor-state.ts";
-import { createRepl, type Repl } from "../../src/repl/repl.ts";
+import { Repl } from "../../src/repl/repl.ts";
 import { dim, type Line, widthOf, wrapped } from "../draw/line.ts";
 import { styledLines } from "../draw/styled.ts";
 import { formatStyle } from "../draw/theme.ts";
@@ -29,7 +29,7 @@ function createSession(shell: Shell, width: number): ReplSession {
     transcript.set([...transcript.get(), ...rows].slice(-keptLines));
   }
   return {
-    repl: createRepl({ store: shell.store, onReceipt: (receipt) => keepReceipt(shell, receipt) }),
+    repl: new Repl({ store: shell.store, onReceipt: (receipt) => keepReceipt(shell, receipt) }),
     editor: new Watched(initialEditor(shell.store.history(1000))),
     transcript,
     print,

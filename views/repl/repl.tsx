@@ -5,6 +5,7 @@ import { applyCompletion, editKey, initialEditor, setText } from "../../src/repl
 import type { EditorAction, EditorKey, EditorState } from "../../src/repl/editor-state.ts";
 import { editorView } from "../../src/repl/editor-view.ts";
 import { editExternally } from "../../src/repl/external-editor.ts";
+import { isComplete } from "../../src/repl/script.ts";
 import { clamp, pane } from "../draw/layout.ts";
 import { dim, type Line, type Size, warning } from "../draw/line.ts";
 import { styled } from "../draw/styled.ts";
@@ -66,7 +67,7 @@ export function Repl({ text: recalled }: Screens["repl"]): ReactElement {
   }
   function onKey(key: EditorKey): boolean {
     if (key.name === "pageup" || key.name === "pagedown") return false;
-    const { state: next, action } = editKey(editor.get(), key, repl.isComplete);
+    const { state: next, action } = editKey(editor.get(), key, isComplete);
     editor.set(next);
     setScrolledBack(0);
     if (action) act(action);
@@ -90,7 +91,7 @@ export function Repl({ text: recalled }: Screens["repl"]): ReactElement {
     const lines = [...transcript, ...(isRunning ? [] : promptLines(state, height - 1, true))];
     Object.assign(drawn, { height, most: Math.max(0, lines.length - height) });
     const top = Math.max(0, drawn.most - scrolledBack);
-    const aside = prompt.includes("[write]") ? warning("writes are on") : dim("SQL is read-only");
+    const aside = repl.mayWrite ? warning("writes are on") : dim("SQL is read-only");
     const position = drawn.most > 0 && `lines ${top + 1}-${top + height} of ${lines.length}`;
     return pane({ title: "SQL and commands", aside, position, open: true }, size, () => lines.slice(top, top + height));
   }

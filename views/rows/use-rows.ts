@@ -10,7 +10,7 @@ import { openTimeline } from "../history/open-timeline.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { useGrid } from "../parts/use-grid.ts";
 import { useDerived, useShell, useStateOf } from "../shell/hooks.ts";
-import { copy, performRead } from "../shell/perform.ts";
+import { performRead } from "../shell/perform.ts";
 import type { RowSource } from "../shell/routes.ts";
 import { useLoad } from "../shell/use-load.ts";
 import { columnSuggester } from "./suggest-columns.ts";
@@ -104,8 +104,8 @@ export function useRows(source: RowSource | undefined, active: boolean): RowsPan
       (sort || column !== undefined) &&
       (() => setOptions({ where, sort: column === undefined ? undefined : nextSort(sort, column) })),
     export: source && rows && (() => askExport(shell, source.name, rows)),
-    copy: row && (() => copy(shell, row[order[grid.column] ?? 0] ?? "", `the value of ${column}`)),
-    copyRow: row && (() => copy(shell, row.map((cell) => cell ?? "").join("\t"), "the row")),
+    copy: row && (() => shell.copy(row[order[grid.column] ?? 0] ?? "", `the value of ${column}`)),
+    copyRow: row && (() => shell.copy(row.map((cell) => cell ?? "").join("\t"), "the row")),
   });
   return {
     commands: [...commands, ...grid.commands],

@@ -9,11 +9,10 @@ import { historyCommands, openRunChanges } from "../history/history-commands.ts"
 import { bind } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";
 import { Screen } from "../parts/screen.tsx";
-import { filterCommands, matcher, useFilter } from "../parts/text-field.ts";
+import { filterCommands, matcher, useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";
 import { openPreview } from "../preview/load-choices.ts";
-import { useDerived, useShell } from "../shell/hooks.ts";
-import { copy } from "../shell/perform.ts";
+import { useCached, useDerived, useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
 import { useLoad } from "../shell/use-load.ts";
 import { chartLines, runDetails, runLines } from "./run-lines.ts";
@@ -31,11 +30,7 @@ export function Runs({ history, draft }: Screens["runs"]): ReactElement {
   }, [all, filter.text]);
   const list = useList(runs, { subject: runs });
   const run = list.item;
-  const laidOut = useDerived(() => new Map<number, Line[]>(), [runs]);
-  function rowAt(index: number, width: number): Line | undefined {
-    if (!laidOut.has(width)) laidOut.set(width, runLines(runs, zone, width));
-    return laidOut.get(width)?.[index];
-  }
+  const rowsFor = useCached((width) => runLines(runs, zone, width), [runs]);
   const notALoad = "An undo has no changes of its own. Open the run that it undid.";
   const own = [
     ...bind("runs", { changes: run && (run.kind === "undo" ? notALoad : () => openRunChanges(shell, history, run)) }),
@@ -53,7 +48,7 @@ export function Runs({ history, draft }: Screens["runs"]): ReactElement {
         ? "Open the runs from a saved definition to restate one."
         : run && (() => openPreview(shell, { draft }, { restate: run.run })),
       filter: filter.start,
-      copy: run && (() => copy(shell, textOf(run), "the run")),
+      copy: run && (() => shell.copy(textOf(run), "the run")),
     }),
   ];
 
@@ -78,7 +73,7 @@ export function Runs({ history, draft }: Screens["runs"]): ReactElement {
     const side = width >= 170 ? Math.floor(width * 0.36) : 0;
     const frame = { title: filter.label ?? "Runs", aside: dim(zone), position: list.text, focused: true };
     const rows = pane(frame, { width: width - side, height: height - chartHeight }, (inner) =>
-      list.draw(inner, (_, room, index) => line(" ", rowAt(index, room))),
+      list.draw(inner, (_, room, index) => line(" ", rowsFor(room)[index])),
     );
     if (side === 0) return [...chart, ...rows];
     const details = textPane(

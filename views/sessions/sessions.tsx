@@ -9,11 +9,10 @@ import { timeAgo } from "../draw/local-time.ts";
 import { yamlLines } from "../draw/yaml.ts";
 import { bind } from "../keys/commands.ts";
 import { Screen } from "../parts/screen.tsx";
-import { filterCommands, matcher, useFilter } from "../parts/text-field.ts";
 import { paneCommands } from "../parts/use-cursor.ts";
+import { filterCommands, matcher, useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";
 import { useDerived, useRevision, useShell } from "../shell/hooks.ts";
-import { copy } from "../shell/perform.ts";
 import { eventLine, sessionLine } from "./session-lines.ts";
 
 type Entry = SavedDraft | SessionSummary;
@@ -68,7 +67,7 @@ export function Sessions(): ReactElement {
         filter.start();
       },
       discard: draft && (() => discardDraft(shell, draft)),
-      copy: copied !== undefined && (() => copy(shell, copied, "it")),
+      copy: copied !== undefined && (() => shell.copy(copied, draft ? "the draft" : "the text")),
     }),
     ...bind("everywhere", { back: !inList && { run: () => setFocus("list"), hint: "sessions" } }),
     ...paneCommands<"list" | "events">(events.length > 0 ? ["list", "events"] : [], wantedFocus, setFocus),

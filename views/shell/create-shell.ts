@@ -19,6 +19,10 @@ export function createShell(host: Host, openStore: (warn: (text: string) => void
     warehouse: new Watched<Warehouse | undefined>(undefined),
     revision: new Watched(0),
     refresh: () => shell.revision.set(shell.revision.get() + 1),
+    copy(text, what) {
+      host.toClipboard(text);
+      notice.set({ kind: "done", text: `Copied ${what}.` });
+    },
     context: (handle) => {
       const warehouse = shell.warehouse.get();
       if (!warehouse) throw new Refusal({ code: "not_connected", cause: "There is no connection.", fix: "Press C." });

@@ -49,6 +49,16 @@ export function useDerived<T>(work: () => T, inputs: readonly unknown[]): T {
   return kept.current.value;
 }
 
+/** Keeps what `work` gives for each number, such as a width, until one of `inputs` changes. */
+export function useCached<T>(work: (key: number) => T, inputs: readonly unknown[]): (key: number) => T {
+  const cache = useDerived(() => new Map<number, T>(), inputs);
+  return (key) => {
+    const value = cache.get(key) ?? work(key);
+    cache.set(key, value);
+    return value;
+  };
+}
+
 /** State that goes back to its initial value whenever `subject` changes. */
 export function useStateOf<T>(subject: unknown, initial: T): [T, (value: T) => void] {
   const identity = useIdentity([subject]);

@@ -44,8 +44,3 @@ export function performRead<T>(
 ): Promise<T | undefined> {
   return perform(shell, step, (context) => reconnecting(context, read));
 }
-
-export function copy(shell: Shell, text: string, what: string): void {
-  shell.copy(text);
-  shell.notice.set({ kind: "done", text: `Copied ${what}.` });
-}

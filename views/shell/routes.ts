@@ -7,6 +7,12 @@ import type { RowOptions } from "../../src/warehouse/catalog/select-rows.ts";
 import type { Cell, Rows } from "../../src/warehouse/warehouse.ts";
 import type { Draft } from "../define/draft.ts";
 
+export interface Destination {
+  /** As `--db` takes it. Without it, the environment says where. */
+  readonly db?: string;
+  readonly reset?: boolean;
+}
+
 /** What the preview can set besides the definition. */
 export interface LoadChoices extends LoadOptions {
   /** In place of the definition's source. */
@@ -41,7 +47,7 @@ export interface RowSource {
 
 /** Each screen, and what it is opened with. Screens name each other through this, and so never import each other. */
 export interface Screens {
-  connect: { readonly start?: { readonly db?: string; readonly reset?: boolean } };
+  connect: { readonly start?: Destination };
   browse: Record<never, never>;
   define: { readonly draft: Draft };
   preview: { readonly request: PlanRequest };

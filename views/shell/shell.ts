@@ -18,7 +18,7 @@ export interface Host {
   suspend(): void;
   /** Hands the terminal over for the length of `work`, to an editor for instance. */
   lend<T>(work: () => T): Promise<T>;
-  copy(text: string): void;
+  toClipboard(text: string): void;
   /** Printed once the screens are gone, so that it stays in the scrollback. */
   keep(text: string): void;
 }
@@ -34,6 +34,8 @@ export interface Shell extends Host {
   /** Goes up when the warehouse or the saved definitions may have changed. */
   readonly revision: Watched<number>;
   refresh(): void;
+  /** Puts text on the clipboard, and says that `what` was copied. */
+  copy(text: string, what: string): void;
   /** What a command is given. Only screens that come after Connect ask for one. */
   context(handle: TaskHandle): Context;
 }

@@ -72,7 +72,7 @@ export function createProcessHost(terminal: Terminal): ProcessHost {
     lend,
     suspend,
     quit: () => end(0),
-    copy: copyToClipboard,
+    toClipboard: copyToClipboard,
     keep: (text) => void kept.push(text),
     setSuspension(suspendTerminal) {
       suspendInk = suspendTerminal;

@@ -11,11 +11,10 @@ import { findTimeline } from "../history/open-timeline.ts";
 import { bind } from "../keys/commands.ts";
 import { Screen } from "../parts/screen.tsx";
 import { cursorOver, usePosition } from "../parts/use-cursor.ts";
-import { useDerived, useShell } from "../shell/hooks.ts";
-import { copy } from "../shell/perform.ts";
+import { useCached, useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
 import { timelineLines } from "./timeline-lines.ts";
-import { provenance, type VersionBlock, versionBlocks, versionRecord } from "./version-lines.ts";
+import { provenance, versionBlocks, versionRecord } from "./version-lines.ts";
 
 /** The first version that a plan adds; else the latest. */
 function startingVersion({ versions }: Timeline, before?: Timeline): number {
@@ -32,12 +31,7 @@ export function TimelineScreen({ history, timeline, before }: Screens["timeline"
   const cursor = cursorOver(position, shown.versions.length);
   const current = cursor.index;
   const version = shown.versions[current];
-  const laidOut = useDerived(() => new Map<number, VersionBlock[]>(), [shown]);
-  function blocks(width: number): VersionBlock[] {
-    const made = laidOut.get(width) ?? versionBlocks(shown, width, shown === before ? undefined : before);
-    laidOut.set(width, made);
-    return made;
-  }
+  const blocks = useCached((width) => versionBlocks(shown, width, shown === before ? undefined : before), [shown]);
   const { timeZone, keyColumns } = shown;
   const isPlanned = before !== undefined && shown !== before;
   const unwritten = "This is not written yet. Tab shows the timeline as it is.";
@@ -68,7 +62,7 @@ export function TimelineScreen({ history, timeline, before }: Screens["timeline"
         : run === undefined
           ? "No run in the ledger wrote this version."
           : () => openRunNumber(shell, history, run),
-      copy: version && (() => copy(shell, recordText(versionRecord(shown, current)), "the version")),
+      copy: version && (() => shell.copy(recordText(versionRecord(shown, current)), "the version")),
     }),
     ...cursor.commands,
     ...bind("move", { left: () => cursor.set(current - 1), right: () => cursor.set(current + 1) }),
