@@ -46,7 +46,7 @@ export class YamlFile {
     this.document = parseDocument(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"), settings);
     // Later syntax errors mostly follow from the first.
     const [error] = this.document.errors;
-    if (error) throw new Refusal(syntaxProblem(error, `${label}:${this.lines.linePos(error.pos[0]).line}`));
+    if (error) throw new Refusal(syntaxProblem(error, `${label}:${this.lines.linePos(error.pos[0]).line}`, text));
     this.resolveAliases();
     this.refuseProblems();
   }
@@ -143,11 +143,13 @@ function limitRefusal(cause: string): Refusal {
   return new Refusal({ code: "definition_too_large", cause, fix: "Split it into several definition files." });
 }
 
-function syntaxProblem(error: YAMLError, where: string): Problem {
+function syntaxProblem(error: YAMLError, where: string, text: string): Problem {
   if (error.code === "MULTIPLE_DOCS") {
     const fix = "Write several definitions as one list, each starting with a dash.";
     return { code: "bad_yaml", cause: `${where}: A second YAML document starts here.`, fix };
   }
-  const fix = `Indent with spaces, and line up the options of one definition. ${quotingAdvice}`;
+  const fix = /(^|:)\u00a0/m.test(text)
+    ? "The file has no-break spaces, as text copied from a web page does. Replace them with plain ones."
+    : `Indent with spaces, and line up the options of one definition. ${quotingAdvice}`;
   return { code: "bad_yaml", cause: `${where}: This is not valid YAML: ${error.message.slice(0, 200)}.`, fix };
 }

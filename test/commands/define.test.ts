@@ -65,6 +65,11 @@ test("define writes a definition for a CSV file", async () => {
     source: { paths: [source] },
     keyColumns: ["Symbol"],
   });
+  writeFileSync(join(folder, "Members 2024-02-29.csv"), "Name,Symbol,Sector Code\nA,x,1\nB,y,1\n");
+  const pattern = join(folder, "*.csv");
+  expect(await define(db.context(), { source: pattern })).toBe(
+    `target: public.members_history\nfile: ${pattern}\nkey_columns: [Symbol]\n`,
+  );
 });
 
 test("define refuses a key that repeats, and a source that has none", async () => {

@@ -130,6 +130,7 @@ describe("refusals", () => {
     [`${base}end_of_time: 2020-01-01`, /:3: end_of_time must lie after every load/],
     [`${base}end_of_time: never`, /:3: end_of_time must lie after every load/],
     [`${base}KEY_COLUMN: id`, /:3: .*Did you mean key_columns/],
+    ["target:\u00a0t\nsource: s", /:1: This is not valid YAML.*no-break spaces/],
     [`${base}target: x`, /:3: target is given twice/],
     [`${base}imp: x`, /:3: source and imp are the same option/],
     [`${base}query: select 1`, /:3: .*both source and query/],
