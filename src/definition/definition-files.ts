@@ -51,7 +51,11 @@ export function readDefinitionFile(path: string): string {
 export function writeDefinitionFile(path: string, text: string, overwrite: boolean): void {
   const exists = fs.existsSync(path);
   if (exists && !overwrite) {
-    throw new Refusal({ code: "file_exists", cause: `${path} exists already.`, fix: "Choose another name." });
+    throw new Refusal({
+      code: "file_exists",
+      cause: `${path} exists already.`,
+      fix: "Choose another name, or add --force to replace it.",
+    });
   }
   const real = exists ? fs.realpathSync(path) : path;
   const draft = join(dirname(real), `.yore-${randomBytes(4).toString("hex")}.tmp`);
