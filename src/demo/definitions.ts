@@ -17,14 +17,14 @@ source: shop.supplier
 key_columns: [supplier_id]
 layout: datasqill
 `,
-  customer_january: `# A backfill: load it at 15 January. The source's comment gives the year.
+  customer_january: `# A backfill. Press b, and give the 15 January of the source's comment (--at).
 target: dwh.customer_history
 source: archive.customer_january_15
 key_columns: [id]
 inplace_columns: [newsletter]
 ignore_columns: [visits]
 `,
-  price_list: `# A replay of monthly snapshots: load it with --at-column priced_on.
+  price_list: `# A replay of monthly snapshots. Press b, and give priced_on as the time column (--at-column).
 target: dwh.price_history
 source: archive.price_list
 key_columns: [sku]

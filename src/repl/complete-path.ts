@@ -4,7 +4,7 @@ import { joinWords } from "../text/words.ts";
 import { startsAs } from "./completion-names.ts";
 
 /** In order, with a slash after each folder's. A folder that cannot be read has none. */
-export function namesIn(folder: string): string[] {
+function namesIn(folder: string): string[] {
   try {
     const entries = readdirSync(expandHome(folder) || ".", { withFileTypes: true });
     return entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name)).sort();

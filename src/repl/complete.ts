@@ -1,7 +1,6 @@
 import type { Context } from "../commands/context.ts";
 import { describeTable } from "../commands/describe.ts";
-import { listTables } from "../commands/tables.ts";
-import type { TableEntry } from "../warehouse/catalog/list-tables.ts";
+import { listTables, type TableEntry } from "../commands/tables.ts";
 import { completeCommand } from "./complete-command.ts";
 import { completeSql } from "./complete-sql.ts";
 import type { Names } from "./completion-names.ts";

@@ -1,5 +1,5 @@
+import type { TableEntry } from "../commands/tables.ts";
 import { sqlKeywords } from "../format/sql-keywords.ts";
-import type { TableEntry } from "../warehouse/catalog/list-tables.ts";
 import { displayIdent, ident } from "../warehouse/sql.ts";
 import type { Candidate } from "./editor-state.ts";
 

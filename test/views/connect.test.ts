@@ -33,7 +33,10 @@ test.skipIf(!postgresBin)(
 );
 
 test("npm start with no connection opens the practice warehouse, where one key moves the data on", async () => {
-  const yore = desk("").open({ args: [], env: { npm_lifecycle_event: "start" }, timeoutMs: 110_000 });
+  const user = desk("");
+  // The user's own definition of that name must not take the practice one's place.
+  user.define("customer", "target: stage.customer_history\nsource: stage.customer\n");
+  const yore = user.open({ args: [], env: { npm_lifecycle_event: "start" }, timeoutMs: 110_000 });
   await yore.press(enter, "practice warehouse", /any value. → NULL/);
   await yore.press("N", "A day has passed");
   await yore.press(`${esc}t1042${enter}`, "Mari Kask", "deleted for");

@@ -100,7 +100,7 @@ describe("slow and lost connections", () => {
   test("a lost plan is made again with the same keys left out, and a write is asked for again", async () => {
     const { user, versions } = await waitingLoad();
     const yore = user.open({ env: { PGAPPNAME: "dropped" } });
-    await yore.press(`${enter} `, "1 left out");
+    await yore.press(`${enter} `, "1 left out", "+✗");
     await dropConnections();
     await yore.press(" ", "planned again", "2 left out");
     await yore.press("a", "Apply this load?");

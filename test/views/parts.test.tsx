@@ -12,7 +12,7 @@ import { choose } from "../../views/dialogs/menu.tsx";
 import * as quick from "../../views/draw/ink-tokens.ts";
 import { pane } from "../../views/draw/layout.ts";
 import { bad, bold, line, paint, plainText } from "../../views/draw/line.ts";
-import { changeLine } from "../../views/draw/values.ts";
+import { changeLine, countsLines } from "../../views/draw/values.ts";
 import { createShell } from "../../views/shell/create-shell.ts";
 import { barLine, laneLine, scaleOf } from "../../views/timeline/time-bar.ts";
 
@@ -45,6 +45,24 @@ describe("drawing", () => {
     const start = "https://example.org/a/very/long/path/to/";
     expect(plainText(changeLine(`${start}old.png`, `${start}new.png`, 33))).toBe("…h/to/old.png → …h/to/new.png");
     expect(plainText(changeLine(start, null, 20))).toBe("https://exam… → NULL");
+  });
+
+  test("counts that do not fit go on a second row, each with its word", () => {
+    const counts = { inserted: 120, updated: 4031, deleted: 17, inplace: 3, unchanged: 995_829 };
+    expect(countsLines(counts, 64).map(plainText)).toEqual([
+      "+ 120 new  ~ 4,031 changed  - 17 deleted  = 3 in place",
+      "995,829 unchanged",
+    ]);
+  });
+
+  test("a version that has only just opened has room for its value", () => {
+    const [then, now] = ["2024-01-01T00:00:00Z", "2025-01-01T00:00:00Z"];
+    const versions = [
+      { from: then, to: now, values: ["silver"] },
+      { from: now, to: null, values: ["gold"] },
+    ];
+    const timeline = { versions, now } as unknown as Timeline;
+    expect(plainText(laneLine(timeline, 0, scaleOf([timeline], 31), 1))).toBe("│silver ╌╌╌╌╌╌╌╌╌╌╌╌│gold ╌╌╌╌╌");
   });
 
   test("versions and gaps are drawn to scale, and a moment too short to see still shows", () => {

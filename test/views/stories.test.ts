@@ -143,3 +143,23 @@ test("Browse leads to an applied run, its changes and a key's timeline", async (
   await yore.press(`/${s}.customer_h${enter}${enter}`, "◷ history");
   await yore.press(`/id = 4${enter}${enter}`, "id = 4", "1 version · deleted");
 });
+
+test("keys left out stay out when the time changes, and the time stays when the definition is edited", async () => {
+  const { user, s } = await shop(20);
+  const yore = user.open();
+  await yore.press(`${enter}  o2024-01-15${enter}`, "at 2024-01-15", "+ 18 new", "2 left out");
+  await yore.press("t", "not written yet", without("id 1"));
+  await yore.press(`${esc}d/mail${enter}x`, "exclude_columns: [email]");
+  await yore.press("p", "› Preview", "at 2024-01-15", "+ 20 new");
+  await yore.press(` o${down.repeat(4)}id < 4${enter}a`, "Apply this load?", "+ 2 new");
+  await yore.press("y", "Run 1 applied");
+  expect(await db.rows(`SELECT id FROM ${s}.customer_history ORDER BY 1`)).toEqual([["2"], ["3"]]);
+});
+
+test("definitions of another warehouse's tables come last, and d on a source edits its definition", async () => {
+  const { user, s } = await shop(3);
+  user.define("abroad", "target: far.away_history\nsource: far.away\n");
+  const yore = user.open({ rows: 50 });
+  await yore.sees("▸ customer", /Definitions.*customer.*Not in this warehouse.*abroad/s);
+  await yore.press(`/${s}.customer${enter}d`, "› Define", "key_columns: [id]", without("not saved"));
+});

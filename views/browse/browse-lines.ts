@@ -17,7 +17,7 @@ import {
   wrapped,
 } from "../draw/line.ts";
 import { timeAgo } from "../draw/local-time.ts";
-import type { Item } from "./use-catalog.ts";
+import type { Item } from "./items.ts";
 
 /** `3.2k` */
 function roughCount(count: number): string {

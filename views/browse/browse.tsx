@@ -9,13 +9,14 @@ import { failureLines } from "../parts/failure.ts";
 import { nextDay, resetPractice } from "../parts/practice.ts";
 import { Screen } from "../parts/screen.tsx";
 import { paneCommands } from "../parts/use-cursor.ts";
-import { filterCommands, matcher, useFilter } from "../parts/use-filter.ts";
+import { filterCommands, useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";
 import { runLines } from "../runs/run-lines.ts";
 import { useDerived, useShell } from "../shell/hooks.ts";
 import { itemLine } from "./browse-lines.ts";
 import { createDefinition, itemCommands } from "./item-commands.ts";
-import { type Item, useCatalog } from "./use-catalog.ts";
+import type { Item } from "./items.ts";
+import { useCatalog } from "./use-catalog.ts";
 import { type BrowsePane, useTable } from "./use-table.ts";
 
 const groupOf = ({ group }: Item): string => group;
@@ -34,7 +35,7 @@ function definitionPanes(
   const zone = (item.kind === "definition" && item.definition?.timeZone) || "UTC";
   return [
     ...textPane(frame, { width, height: upper }, () => text),
-    ...textPane({ title: "Latest runs" }, { width, height: height - upper }, (inner) =>
+    ...textPane({ title: "Latest runs", aside: dim(zone) }, { width, height: height - upper }, (inner) =>
       recent.length > 0 ? runLines(recent, zone, inner.width) : [dim("None yet. Enter previews the first.")],
     ),
   ];
@@ -45,10 +46,7 @@ export function Browse(): ReactElement {
   const shell = useShell();
   const { items, recentRuns, loading, error } = useCatalog();
   const filter = useFilter();
-  const shown = useDerived(() => {
-    const matches = matcher(filter.text);
-    return filter.text ? items.filter(({ name }) => matches(name)) : items;
-  }, [items, filter.text]);
+  const shown = useDerived(() => items.filter(({ name }) => filter.matches(name)), [items, filter.text]);
   // The cursor stays on its item when the list changes around it.
   const selected = useRef<string>(undefined);
   const initial = useDerived(
@@ -63,7 +61,7 @@ export function Browse(): ReactElement {
   );
   const list = useList(shown, { subject: shown, initial, groupOf });
   const { item } = list;
-  selected.current = item?.id;
+  if (!loading) selected.current = item?.id;
   const [wantedFocus, setFocus] = useState<BrowsePane>("list");
   const isTable = item?.kind === "table";
   const focus = isTable ? wantedFocus : "list";

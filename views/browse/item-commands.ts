@@ -7,7 +7,7 @@ import { historyCommands } from "../history/history-commands.ts";
 import { bind, type Command, unhinted } from "../keys/commands.ts";
 import { openBackfill, openLoad } from "../preview/load-choices.ts";
 import type { Shell } from "../shell/shell.ts";
-import type { DefinitionItem, Item } from "./use-catalog.ts";
+import type { DefinitionItem, Item } from "./items.ts";
 
 /** The saved definition that a table is the target or the source of. */
 function definitionFor(name: string, items: readonly Item[]): DefinitionItem | undefined {
@@ -59,10 +59,12 @@ export function itemCommands(shell: Shell, item: Item, items: readonly Item[], s
   const undefinedYet = "No saved definition names this table. Press d to make one.";
   const own = bind("browse", {
     open: showRows && { run: showRows, hint: "rows" },
-    define:
-      isHistory && saved
-        ? unhinted(() => shell.layers.open({ screen: "define", draft: saved.draft }))
-        : { run: defineNew, hint: isHistory ? "define" : "define a history" },
+    define: saved
+      ? {
+          run: () => shell.layers.open({ screen: "define", draft: saved.draft }),
+          hint: isHistory ? "" : "edit definition",
+        }
+      : { run: defineNew, hint: isHistory ? "define" : "define a history" },
     preview: saved ? () => openLoad(shell, { draft: saved.draft }) : undefinedYet,
     backfill: saved ? unhinted(() => openBackfill(shell, { draft: saved.draft })) : undefinedYet,
   });

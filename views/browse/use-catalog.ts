@@ -1,36 +1,11 @@
 import type { Context } from "../../src/commands/context.ts";
-import { savedDefinitions } from "../../src/commands/definitions.ts";
-import { demoDefinitions } from "../../src/commands/demo.ts";
 import { runs } from "../../src/commands/runs.ts";
 import { listTables } from "../../src/commands/tables.ts";
-import type { Definition } from "../../src/definition/definition.ts";
 import type { Run } from "../../src/history/ledger/run.ts";
-import type { Problem, Refusal } from "../../src/refusal.ts";
-import type { TableEntry } from "../../src/warehouse/catalog/list-tables.ts";
-import { displayName } from "../../src/warehouse/sql.ts";
-import { type Draft, draftOfSaved, draftOfStored, draftTitle } from "../define/draft.ts";
+import type { Refusal } from "../../src/refusal.ts";
 import { useDerived, useRevision, useShell } from "../shell/hooks.ts";
-import type { Shell } from "../shell/shell.ts";
 import { useLoad } from "../shell/use-load.ts";
-
-interface Named {
-  readonly id: string;
-  readonly group: string;
-  /** Whole, as the filter matches it. */
-  readonly name: string;
-}
-
-export type DefinitionItem = Named & {
-  readonly kind: "definition";
-  readonly draft: Draft;
-  readonly definition?: Definition;
-  readonly problem?: Problem;
-};
-
-export type Item =
-  | DefinitionItem
-  | (Named & { readonly kind: "draft"; readonly draft: Draft; readonly savedAt: string })
-  | (Named & { readonly kind: "table"; readonly table: TableEntry });
+import { type DefinitionItem, definitionItems, type Item, listItems } from "./items.ts";
 
 export interface Catalog {
   readonly items: readonly Item[];
@@ -38,37 +13,6 @@ export interface Catalog {
   readonly recentRuns: ReadonlyMap<string, readonly Run[]>;
   readonly loading: boolean;
   readonly error?: Refusal;
-}
-
-function definitionItems(shell: Shell): DefinitionItem[] {
-  const ready = shell.warehouse.get()?.info.embedded ? demoDefinitions() : [];
-  return savedDefinitions(ready).flatMap((saved) => {
-    const { definitions, problem } = saved;
-    return (problem ? [undefined] : definitions).map((definition, entry) => {
-      const draft = draftOfSaved(saved, entry);
-      const name = definitions.length > 1 ? `${saved.name} › ${definition?.target}` : saved.name;
-      return { kind: "definition", id: draft.id, group: "Definitions", name, draft, definition, problem };
-    });
-  });
-}
-
-function draftItems({ store }: Shell): Item[] {
-  return store.drafts().map((stored) => {
-    const draft = draftOfStored(stored);
-    return {
-      kind: "draft",
-      id: `draft ${draft.id}`,
-      group: "Drafts",
-      name: draftTitle(draft),
-      draft,
-      savedAt: stored.savedAt,
-    };
-  });
-}
-
-function tableItem(table: TableEntry): Item {
-  const name = displayName(table);
-  return { kind: "table", id: name, group: table.schema, name, table };
 }
 
 async function readRecentRuns(context: Context, items: readonly DefinitionItem[]): Promise<Map<string, Run[]>> {
@@ -85,12 +29,9 @@ async function readRecentRuns(context: Context, items: readonly DefinitionItem[]
 export function useCatalog(): Catalog {
   const shell = useShell();
   const revision = useRevision();
-  const definitions = useDerived(() => definitionItems(shell), [revision]);
-  const tables = useLoad("Reading the catalog", async (context) => (await listTables(context, {})).map(tableItem), []);
+  const definitions = useDerived(() => definitionItems(shell.warehouse.get()?.info.embedded ?? false), [revision]);
+  const tables = useLoad("Reading the catalog", (context) => listTables(context), []);
   const recent = useLoad("Reading the ledger", (context) => readRecentRuns(context, definitions), [definitions]);
-  const items = useDerived(
-    () => [...draftItems(shell), ...definitions, ...(tables.last ?? [])],
-    [definitions, tables.last],
-  );
+  const items = useDerived(() => listItems(shell.store.drafts(), definitions, tables.last), [definitions, tables.last]);
   return { items, recentRuns: recent.last ?? new Map(), loading: tables.loading && !tables.last, error: tables.error };
 }

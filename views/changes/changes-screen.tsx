@@ -2,7 +2,7 @@ import type { ReactElement } from "react";
 import { formatTime } from "../../src/format/time.ts";
 import { pane } from "../draw/layout.ts";
 import { bold, dim, type Line, line, type Size, spread } from "../draw/line.ts";
-import { countsLine } from "../draw/values.ts";
+import { countsLines } from "../draw/values.ts";
 import { openKey } from "../history/open-timeline.ts";
 import { failureLines } from "../parts/failure.ts";
 import { Screen } from "../parts/screen.tsx";
@@ -30,11 +30,11 @@ export function ChangesScreen({ history, subject, load }: Screens["changes"]): R
         ...pane({}, { width, height: height - 1 }, (inner) => (error ? failureLines(error, inner.width) : [])),
       ];
     const times = [...new Set([diff.from, diff.to].map((time) => formatTime(time, diff.timeZone)))];
-    return [
+    const above = [
       spread(heading, `${times.join(" → ")} ${diff.timeZone} `, width),
-      line(" ", countsLine(diff.counts)),
-      ...browser.draw({ width, height: height - 2 }, [dim("Nothing changed.")]),
+      ...countsLines(diff.counts, width - 2).map((row) => line(" ", row)),
     ];
+    return [...above, ...browser.draw({ width, height: height - above.length }, [dim("Nothing changed.")])];
   }
   return <Screen commands={browser.commands} waiting={loading || browser.waiting} draw={draw} />;
 }

@@ -32,6 +32,8 @@ export interface ChangeSubject extends Tally {
 export interface ChangeBrowser {
   /** Under the grid's cursor, while the grid has the keys. */
   readonly change?: Change;
+  /** The grid has the keys, and not one of the column panes. */
+  readonly inGrid: boolean;
   /** The changes that are shown, or that the cursor in the column panes is on. */
   readonly scope: ChangeFilter;
   readonly commands: Command[];
@@ -144,6 +146,7 @@ export function useChanges(
 
   return {
     change,
+    inGrid: focus === "grid",
     scope: (focus !== "grid" && panes.filter) || filter,
     commands: commands ?? [],
     waiting: focus === "grid" ? list.loading || grid.waiting : panes.waiting,

@@ -1,4 +1,4 @@
-import { suggestKey } from "../../src/commands/define.ts";
+import { oneSnapshot, suggestKey } from "../../src/commands/define.ts";
 import { setOption } from "../../src/definition/edit.ts";
 import type { OptionName } from "../../src/definition/options.ts";
 import { asRefusal } from "../../src/refusal.ts";
@@ -11,13 +11,13 @@ import { bindings } from "../keys/bindings.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { openBackfill, openLoad } from "../preview/load-choices.ts";
 import { performRead, report } from "../shell/perform.ts";
+import type { LoadChoices } from "../shell/routes.ts";
 import type { Shell } from "../shell/shell.ts";
 import { shownRoles } from "./define-lines.ts";
 import { askSource, editOption } from "./edit-option.ts";
 import { type ColumnRole, withRole } from "./roles.ts";
 import { askSave } from "./save-draft.ts";
 import type { DraftState } from "./use-draft.ts";
-import { oneSnapshot } from "./use-facts.ts";
 
 /** A key that changes the YAML. YAML that is too broken to edit says so. */
 function editing(
@@ -76,7 +76,11 @@ async function findKey(shell: Shell, { draft, facts: { definition } }: DraftStat
 }
 
 /** The keys that work in every pane. */
-export function draftCommands(shell: Shell, state: DraftState): { first: Command[]; rest: Command[] } {
+export function draftCommands(
+  shell: Shell,
+  state: DraftState,
+  choices?: LoadChoices,
+): { first: Command[]; rest: Command[] } {
   const { draft, facts } = state;
   const { writableSchema, values } = facts;
   const unready = facts.definition
@@ -84,7 +88,7 @@ export function draftCommands(shell: Shell, state: DraftState): { first: Command
     : "Mend the definition first.";
   const onward = (open: typeof openLoad) => (): void => {
     state.keep();
-    open(shell, { draft, onDraft: state.set });
+    open(shell, { draft, choices, onDraft: state.set });
   };
   const inSchema = (schema: string): string => displayName({ schema, name: parseTableName(values.target ?? "").name });
   return {

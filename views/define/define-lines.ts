@@ -32,9 +32,9 @@ function keyVerdict({ values, source, duplicates, proof }: Facts): Line {
 
 /** Source, target, key, and anything wrong. */
 export function headLines(facts: Facts, width: number, most: number): Line[] {
-  const { values, problems, writableSchema } = facts;
-  const files =
-    values.file && (values.file.length > 1 ? counted(values.file.length, "file") : basename(values.file.join()));
+  const { values, definition, problems, writableSchema } = facts;
+  const paths = definition?.source.kind === "files" ? definition.source.paths : values.file;
+  const files = paths && (paths.length > 1 ? counted(paths.length, "file") : basename(paths.join()));
   const source = values.source ?? (values.query ? "a query" : files);
   const trouble = problems.flatMap((problem) => problemLines(problem, width)).slice(0, most);
   return [
@@ -48,7 +48,7 @@ export function headLines(facts: Facts, width: number, most: number): Line[] {
       values.key_columns ? "  " : "",
     ),
     ...trouble,
-    ...(facts.definition ? [] : [line("  ", hintLine(bindings.define.editor, "edit the YAML in your editor"))]),
+    ...(definition ? [] : [line("  ", hintLine(bindings.define.editor, "edit the YAML in your editor"))]),
     ...(writableSchema
       ? [
           line(

@@ -6,6 +6,7 @@ import { yamlLines } from "../draw/yaml.ts";
 import { bind } from "../keys/commands.ts";
 import { Screen } from "../parts/screen.tsx";
 import { paneCommands } from "../parts/use-cursor.ts";
+import { filterCommands, useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";
 import { useScroll } from "../parts/use-scroll.ts";
 import { useDerived, useShell } from "../shell/hooks.ts";
@@ -37,7 +38,7 @@ function groupOf(name: OptionName): string | undefined {
 }
 
 /** A definition as a form, with its YAML beside it. */
-export function Define({ draft: opened }: Screens["define"]): ReactElement {
+export function Define({ draft: opened, choices }: Screens["define"]): ReactElement {
   const shell = useShell();
   const state = useDraft(opened);
   const { draft, facts } = state;
@@ -45,41 +46,48 @@ export function Define({ draft: opened }: Screens["define"]): ReactElement {
   const [focus, setFocus] = useState<(typeof panes)[number]>("columns");
   const columns = useDerived(() => source.value?.columns ?? [], [source.value]);
   const roles = useDerived(() => rolesOf(values, columns), [values, columns]);
-  const columnList = useList(columns);
-  const optionList = useList(listedOptions, { groupOf });
+  const filters = { columns: useFilter(), options: useFilter() };
+  const filter = focus === "yaml" ? undefined : filters[focus];
+  const shownColumns = useDerived(
+    () => columns.filter(({ name }) => filters.columns.matches(name)),
+    [columns, filters.columns.text],
+  );
+  const shownOptions = useDerived(() => listedOptions.filter(filters.options.matches), [filters.options.text]);
+  const columnList = useList(shownColumns, { subject: filters.columns.text });
+  const optionList = useList(shownOptions, { subject: filters.options.text, groupOf });
   const yamlScroll = useScroll();
-  const [column, option] = [columnList.item, optionList.item ?? "target"];
+  const [column, option] = [columnList.item, optionList.item];
   const role = column && roles.get(column.name);
-  const { first, rest } = draftCommands(shell, state);
+  const { first, rest } = draftCommands(shell, state, choices);
   const inPane = {
-    columns: [...(column ? roleCommands(shell, state, column, role) : []), ...columnList.commands],
-    options: [...optionCommands(shell, state, option), ...optionList.commands],
-    yaml: yamlScroll.commands,
+    columns: column ? roleCommands(shell, state, column, role) : [],
+    options: option ? optionCommands(shell, state, option) : [],
+    yaml: [],
   };
+  const moving = { columns: columnList, options: optionList, yaml: yamlScroll }[focus].commands;
   function back(): void {
     state.abandon();
     shell.layers.close();
   }
   const next = { columns: "options", options: "YAML", yaml: "columns" }[focus];
   const switching = paneCommands(panes, focus, setFocus).map((command) => ({ ...command, hint: command.hint && next }));
+  const own = [...first, ...inPane[focus], ...switching, ...rest, ...bind("define", { filter: filter?.start })];
   const commands = [
-    ...first,
-    ...inPane[focus],
-    ...switching,
-    ...rest,
+    ...(filter ? filterCommands(filter, own) : own),
+    ...moving,
     ...bind("everywhere", { back: { run: back, hint: "back" } }),
   ];
 
   function columnPane(size: Size): Line[] {
     const nameWidth = clamp(widest(columns.map(({ name }) => name)), 4, size.width - 22);
     const focused = focus === "columns";
-    return pane({ title: "Columns", focused, position: columnList.text }, size, (inner) =>
+    return pane({ title: filters.columns.label ?? "Columns", focused, position: columnList.text }, size, (inner) =>
       columnList.draw(inner, (one) => columnLine(one, roles.get(one.name), nameWidth), focused),
     );
   }
   function optionPane(size: Size): Line[] {
     const focused = focus === "options";
-    return pane({ title: "Options", focused, position: optionList.text }, size, (inner) =>
+    return pane({ title: filters.options.label ?? "Options", focused, position: optionList.text }, size, (inner) =>
       optionList.draw(inner, (name) => optionLine(name, values), focused),
     );
   }
@@ -91,9 +99,9 @@ export function Define({ draft: opened }: Screens["define"]): ReactElement {
   function draw({ width, height: whole }: Size): Line[] {
     const head = headLines(facts, width - 2, Math.floor(whole / 4));
     const help =
-      focus === "options"
+      focus === "options" && option
         ? wrapped(dim(options[option].meaning), width - 2)
-        : focus === "columns"
+        : focus === "columns" && column
           ? roleLegend(role)
           : [];
     const height = whole - head.length - 2;
@@ -110,5 +118,7 @@ export function Define({ draft: opened }: Screens["define"]): ReactElement {
       ...margined(filled(help, 2)),
     ];
   }
-  return <Screen commands={commands} waiting={source.loading} draw={draw} />;
+  return (
+    <Screen commands={commands} onKey={filter?.onKey} typing={filter?.typing} waiting={source.loading} draw={draw} />
+  );
 }

@@ -1,6 +1,6 @@
 /** A dialog for each kind of option. Each resolves with the changed YAML. */
-import { resolve } from "node:path";
 import { readOptions, setOption } from "../../src/definition/edit.ts";
+import { absolutePath } from "../../src/definition/file-paths.ts";
 import { columnNames } from "../../src/definition/option-value.ts";
 import { type OptionName, options } from "../../src/definition/options.ts";
 import { joinWords, splitWords } from "../../src/text/words.ts";
@@ -9,7 +9,7 @@ import type { FormField } from "../dialogs/form-state.ts";
 import { choose } from "../dialogs/menu.tsx";
 import { aligned } from "../draw/layout.ts";
 import { dim, line } from "../draw/line.ts";
-import { expandFiles, suggestFiles, tableSuggester } from "../parts/suggestions.ts";
+import { suggestFiles, tableSuggester } from "../parts/suggestions.ts";
 import type { Shell } from "../shell/shell.ts";
 import { type Draft, readDraft } from "./draft.ts";
 
@@ -63,7 +63,7 @@ async function typeValue(shell: Shell, draft: Draft, name: OptionName, current: 
     if (kind === "percent" && Number.isFinite(Number(text))) return Number(text);
     if (kind !== "paths") return text;
     // A file is named from where yore runs, but a definition names it from the definition's own folder.
-    const paths = expandFiles(splitWords(text)).map((path) => (text === value ? path : resolve(path)));
+    const paths = splitWords(text).map((path) => (text === value ? path : absolutePath(path)));
     return paths.length === 1 ? paths[0] : paths;
   }
   return askForm(shell, {

@@ -1,15 +1,16 @@
 /** What the warehouse says about a draft: its source's columns, a likely key, duplicates and missing rights. */
 import type { Context } from "../../src/commands/context.ts";
-import { missingRights } from "../../src/commands/ddl.ts";
 import {
   checkKey,
   type KeyCheck,
   type KeySuggestion,
+  oneSnapshot,
   sourceColumns,
   suggestKey,
   suggestTarget,
 } from "../../src/commands/define.ts";
 import { describeTable } from "../../src/commands/describe.ts";
+import { missingRights } from "../../src/commands/rights.ts";
 import type { Definition } from "../../src/definition/definition.ts";
 import { readOptions } from "../../src/definition/edit.ts";
 import type { OptionValues } from "../../src/definition/options.ts";
@@ -52,12 +53,6 @@ function read(draft: Draft): { values: OptionValues; definition?: Definition; pr
   } catch (error) {
     return { values, problems: asRefusal(error).problems };
   }
-}
-
-/** Several files are mostly snapshots of one table, so a key need only be unique within each. The last stands for all. */
-export function oneSnapshot(definition: Definition): Definition {
-  const { source } = definition;
-  return source.kind === "files" ? { ...definition, source: { ...source, paths: source.paths.slice(-1) } } : definition;
 }
 
 async function readSource(context: Context, definition: Definition): Promise<SourceFacts> {

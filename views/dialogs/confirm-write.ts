@@ -3,24 +3,24 @@ import type { PlanSummary } from "../../src/history/plan/plan.ts";
 import { Refusal } from "../../src/refusal.ts";
 import { counted } from "../../src/text/count.ts";
 import { parseTableName } from "../../src/warehouse/catalog/table-name.ts";
-import { bold, fact, factNameWidth, hanging, type Line, line, type Part, warning, wrapped } from "../draw/line.ts";
-import { countsLine, problemLines } from "../draw/values.ts";
+import { bold, dim, fact, hanging, type Line, line, type Part, warning, wrapped } from "../draw/line.ts";
+import { countsFact, problemLines } from "../draw/values.ts";
 import type { Shell } from "../shell/shell.ts";
 import { askForm } from "./form.tsx";
 import { confirm } from "./question.tsx";
 
-function writeLines(summary: PlanSummary, database: string, replanned: boolean, width: number): Line[] {
+function writeLines(summary: PlanSummary, database: Part, replanned: boolean, width: number): Line[] {
   const row = (name: string, value: Part): Line[] => fact(name, value, width);
   const added = summary.newColumns.filter(({ action }) => action === "add").map(({ name }) => name);
   const again = "The plan was lost with its connection, and has been made again. Check it once more.";
   return [
     ...(replanned ? [...hanging(warning("! "), wrapped(again, width - 2)), []] : []),
-    ...row("Database", bold(database)),
+    ...row("Database", database),
     ...row("Target", line(bold(summary.target), summary.createsTarget && " (will be created)")),
     ...(summary.kind === "undo"
       ? row("Undoes", summary.source)
       : row("Time", intervalText(summary).replace(/^at /, ""))),
-    ...row("Keys", countsLine(summary.counts, width - factNameWidth)),
+    ...countsFact(summary.counts, width),
     ...row("Left out", summary.leftOut > 0 && counted(summary.leftOut, "key")),
     ...row("Columns", added.length > 0 && `adds ${added.join(", ")}`),
     ...row("Rows", rowCountsText(summary.rows)),
@@ -31,7 +31,8 @@ function writeLines(summary: PlanSummary, database: string, replanned: boolean, 
 /** The question before every write, from a screen or the REPL. Past a guard, the answer is the table's name. */
 export async function confirmWrite(shell: Shell, summary: PlanSummary, replanned: boolean): Promise<boolean> {
   const info = shell.warehouse.get()?.info;
-  const database = info?.embedded ? "the practice warehouse" : (info?.label ?? "");
+  // Test and production often differ in nothing but their server.
+  const database = info?.embedded ? bold("the practice warehouse") : line(bold(info?.label), "  ", dim(info?.address));
   const verb = summary.kind === "undo" ? "undo" : "apply";
   const title = summary.kind === "undo" ? `Undo ${summary.source}?` : "Apply this load?";
   const lines = (width: number): Line[] => writeLines(summary, database, replanned, width);

@@ -12,6 +12,7 @@ import {
   padded,
   type Size,
   spaces,
+  toned,
   widest,
   wrapped,
 } from "../draw/line.ts";
@@ -28,6 +29,12 @@ function suggestionLine(form: FormState): Line {
   );
 }
 
+/** The cursor lies on its first letter, so that it stays in line with the other fields. */
+function placeholderLine(placeholder: string | undefined, focused: boolean): Line {
+  const text = placeholder || " ";
+  return focused ? line(toned("inverse", text.slice(0, 1)), dim(text.slice(1))) : dim(text);
+}
+
 export function formLines(form: FormState, intro: readonly Line[], error: Refusal | undefined, room: Size): Line[] {
   const { fields, editors, focus } = form;
   const labelWidth = widest(fields.map(({ label }) => label));
@@ -38,7 +45,8 @@ export function formLines(form: FormState, intro: readonly Line[], error: Refusa
     const isSelected = isFocused && form.selected;
     const height = fields.length === 1 ? 8 : 2;
     const typed = fieldLines(editor, { width, height }, isFocused && !isSelected, kind);
-    const shown = editor.text === "" ? [line(typed[0], dim(placeholder))] : isSelected ? typed.map(highlighted) : typed;
+    const shown =
+      editor.text === "" ? [placeholderLine(placeholder, isFocused)] : isSelected ? typed.map(highlighted) : typed;
     const name = padded(label, labelWidth);
     return hanging(isFocused ? line(accent("▸ "), bold(name), "  ") : line("  ", name, "  "), shown);
   });

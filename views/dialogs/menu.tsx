@@ -1,9 +1,10 @@
-import { type ReactElement, useMemo } from "react";
+import type { ReactElement } from "react";
 import { filled } from "../draw/layout.ts";
 import { dim, line, type Part, plainText, widest, wrapped } from "../draw/line.ts";
 import { bind } from "../keys/commands.ts";
-import { matcher, useFilter } from "../parts/use-filter.ts";
+import { useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";
+import { useDerived } from "../shell/hooks.ts";
 import type { Shell } from "../shell/shell.ts";
 import { Dialog } from "./dialog.tsx";
 
@@ -26,10 +27,10 @@ const groupOf = ({ group }: Choice<unknown>): string | undefined => group;
 function Menu<T>({ request, done }: { readonly request: MenuRequest<T>; done(value?: T): void }): ReactElement {
   const { title, choices, initial } = request;
   const filter = useFilter();
-  const shown = useMemo(() => {
-    const matches = matcher(filter.text);
-    return choices.filter(({ label }) => matches(plainText(line(label))));
-  }, [choices, filter.text]);
+  const shown = useDerived(
+    () => choices.filter(({ label }) => filter.matches(plainText(line(label)))),
+    [choices, filter.text],
+  );
   const list = useList(shown, { subject: filter.text, initial: filter.text ? 0 : initial, groupOf });
   const { item } = list;
   const close = (): void => done();

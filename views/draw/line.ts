@@ -61,6 +61,11 @@ export function widest(parts: readonly Part[]): number {
   return parts.reduce((most: number, part) => Math.max(most, widthOf(part)), 0);
 }
 
+/** How many of the first parts fit on one row. */
+export function countFitting(parts: readonly Part[], separator: Part, width: number): number {
+  return parts.findLastIndex((_, index) => widthOf(joined(parts.slice(0, index + 1), separator)) <= width) + 1;
+}
+
 export function spaces(count: number): Line {
   return count > 0 ? [{ text: " ".repeat(count), width: count, tones: [] }] : [];
 }
@@ -126,9 +131,11 @@ export function hanging(lead: Part, rows: readonly Line[]): Line[] {
 
 export const factNameWidth = 10;
 
+export const factName = (name: string): Line => dim(padded(name, factNameWidth));
+
 /** A name and its value, or nothing where there is no value. */
 export function fact(name: string, value: Part, width: number): Line[] {
-  return value ? hanging(dim(padded(name, factNameWidth)), wrapped(value, width - factNameWidth)) : [];
+  return value ? hanging(factName(name), wrapped(value, width - factNameWidth)) : [];
 }
 
 export function plainText(row: Line): string {

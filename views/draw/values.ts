@@ -10,7 +10,10 @@ import {
   bad,
   bold,
   clip,
+  countFitting,
   dim,
+  factName,
+  factNameWidth,
   hanging,
   joined,
   type Line,
@@ -85,9 +88,20 @@ export function kindLine(kind: ChangeKind, ...parts: readonly Part[]): Line {
   return toned(kindMarks[kind].colour, kindMarks[kind].sign, ...parts);
 }
 
-export function countsLine(counts: Counts, width: number = Number.POSITIVE_INFINITY): Line {
-  const text = countsText(counts, formatStyle);
-  return widthOf(styled(text)) <= width ? styled(text) : styled(text.replaceAll("   ", "  "));
+/** Closer together where room is short, and then on a second row. No count is parted from its word. */
+export function countsLines(counts: Counts, width: number): Line[] {
+  const parts = countsText(counts, formatStyle).split("   ").map(styled);
+  const spacious = joined(parts, "   ");
+  if (widthOf(spacious) <= width) return [spacious];
+  const fitting = Math.max(1, countFitting(parts, "  ", width));
+  return [parts.slice(0, fitting), parts.slice(fitting)]
+    .filter(({ length }) => length > 0)
+    .map((row) => joined(row, "  "));
+}
+
+/** The counts as one of a list of facts. */
+export function countsFact(counts: Counts, width: number): Line[] {
+  return hanging(factName("Keys"), countsLines(counts, width - factNameWidth));
 }
 
 /** `+120 ~4,031 -17` */

@@ -1,5 +1,5 @@
 import type { EditorKey } from "../../src/repl/editor-state.ts";
-import { accent, bold, dim, joined, type Line, line, type Size, spread, widthOf } from "../draw/line.ts";
+import { accent, bold, countFitting, dim, joined, type Line, line, type Size, spread, widthOf } from "../draw/line.ts";
 import { type Binding, bindings, type Scope } from "./bindings.ts";
 
 /** What a key does on one screen just now. */
@@ -80,7 +80,7 @@ export function footerLines(commands: readonly Command[], { width, height }: Siz
   return Array.from({ length: height }, (_, row) => {
     const end = row === height - 1 && help && hintLine(help);
     const room = width - (end ? widthOf(end) + 2 : 0);
-    const fitting = hints.findLastIndex((_, index) => widthOf(joined(hints.slice(0, index + 1), "  ")) <= room) + 1;
+    const fitting = countFitting(hints, "  ", room);
     return spread(joined(hints.splice(0, fitting), "  "), end, width);
   });
 }

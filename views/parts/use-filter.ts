@@ -8,6 +8,8 @@ import { fieldLines, fieldWith, typeInto } from "./text-field.ts";
 export interface Filter {
   readonly text: string;
   readonly typing: boolean;
+  /** Whether every word of the filter is in this text, in any case. */
+  matches(text: string): boolean;
   start(): void;
   keep(): void;
   clear(): void;
@@ -26,21 +28,17 @@ export function useFilter(): Filter {
     return typed !== undefined || key.name === "ctrl+c";
   }
   const shown = fieldLines(field, { width: 200, height: 1 }, typing)[0];
+  const words = field.text.toLowerCase().split(/\s+/);
   return {
     text: field.text,
     typing,
+    matches: (text) => words.every((word) => text.toLowerCase().includes(word)),
     start: () => setState({ field, typing: true }),
     keep: () => setState({ field, typing: false }),
     clear,
     onKey: typing ? onKey : undefined,
     label: typing || field.text ? line(accent("/"), shown) : undefined,
   };
-}
-
-/** Whether every word of a filter is in the text, in any case. */
-export function matcher(filter: string): (text: string) => boolean {
-  const words = filter.toLowerCase().split(/\s+/);
-  return (text) => words.every((word) => text.toLowerCase().includes(word));
 }
 
 /** While the filter is typed, its keys stand in for the list's own. Afterwards Esc clears it before going back. */

@@ -1,11 +1,13 @@
 import { basename } from "node:path";
 import { readOptions } from "../../src/definition/edit.ts";
+import { absolutePath, expandPaths } from "../../src/definition/file-paths.ts";
 import { Refusal } from "../../src/refusal.ts";
 import { joinWords, splitWords } from "../../src/text/words.ts";
 import { type Draft, draftTitle } from "../define/draft.ts";
 import { askForm } from "../dialogs/form.tsx";
 import type { FormField } from "../dialogs/form-state.ts";
-import { expandFiles, suggestFiles, tableSuggester } from "../parts/suggestions.ts";
+import { paragraph } from "../draw/line.ts";
+import { suggestFiles, tableSuggester } from "../parts/suggestions.ts";
 import type { LoadChoices, LoadRequest } from "../shell/routes.ts";
 import type { Shell } from "../shell/shell.ts";
 
@@ -94,7 +96,7 @@ function fromTexts({ files, atFilename, restate, ...rest }: Texts): LoadChoices 
   }
   return {
     ...rest,
-    files: files ? expandFiles(splitWords(files)) : undefined,
+    files: files ? splitWords(files) : undefined,
     atFilename: /^(y|true)/i.test(atFilename ?? ""),
     restate: restate ? Number(restate) : undefined,
   };
@@ -105,6 +107,7 @@ export async function askChoices(shell: Shell, draft: Draft, choices: LoadChoice
   const tables = await tableSuggester(shell);
   return askForm(shell, {
     title: `Time and scope of the load into ${draftTitle(draft)}`,
+    intro: (width) => (choices.atFilename ? paragraph("Each file is one load, at the date in its name.", width) : []),
     fields: names.map((name) => ({
       ...fields[name],
       help: `${fields[name].help} (${flagOf(name)})`,
@@ -117,25 +120,27 @@ export async function askChoices(shell: Shell, draft: Draft, choices: LoadChoice
   });
 }
 
-type Load = Pick<LoadRequest, "draft" | "onDraft">;
+/** With `choices`, a preview has set them already. */
+type Load = Pick<LoadRequest, "draft" | "onDraft"> & { readonly choices?: LoadChoices };
 
 export function openPreview(shell: Shell, load: Load, choices: LoadChoices): void {
   shell.layers.open({ screen: "preview", request: { ...load, kind: "load", choices } });
 }
 
 /** Files that each have a date in their name are likely to be meant as a replay. */
-function hasDatedFiles({ yaml, entry }: Draft): boolean {
-  const files = readOptions(yaml, entry).file ?? [];
-  return files.length > 1 && files.every((path) => /\d{4}[-_.]?\d\d/.test(basename(path)));
+function hasDatedFiles({ yaml, entry, path }: Draft): boolean {
+  const files = expandPaths((readOptions(yaml, entry).file ?? []).map((typed) => absolutePath(typed, path)));
+  return files.length > 1 && files.every((file) => /\d{4}[-_.]?\d\d/.test(basename(file)));
 }
 
 /** Asks for the time first, which spares planning a load for now that nobody wants. */
 export async function openBackfill(shell: Shell, load: Load): Promise<void> {
-  const choices = await askChoices(shell, load.draft, { atFilename: hasDatedFiles(load.draft) });
+  const choices = await askChoices(shell, load.draft, load.choices ?? { atFilename: hasDatedFiles(load.draft) });
   if (choices) openPreview(shell, load, choices);
 }
 
-/** A load for now, unless the source looks like a replay's. */
+/** A load for now, unless another time was chosen or the source looks like a replay's. */
 export function openLoad(shell: Shell, load: Load): unknown {
+  if (load.choices && Object.values(load.choices).some(Boolean)) return openPreview(shell, load, load.choices);
   return hasDatedFiles(load.draft) ? openBackfill(shell, load) : openPreview(shell, load, {});
 }

@@ -14,8 +14,7 @@ import type { Planned, PlanState } from "./use-plan.ts";
 
 /** Why it cannot be applied, if so. */
 export function applyObstacle({ blockers, missingRights }: PlanSummary): string | undefined {
-  if (blockers.length > 0)
-    return `${counted(blockers.length, "blocker")} must be mended first. Press b to see the rows.`;
+  if (blockers.length > 0) return `${counted(blockers.length, "blocker")} must be mended first. Press b to see why.`;
   return missingRights.length > 0 ? "This role lacks rights that an apply needs. Press b to see which." : undefined;
 }
 
@@ -40,7 +39,7 @@ export async function apply(shell: Shell, { plan }: Planned): Promise<Receipt | 
 
 export async function leaveOutAll(shell: Shell, state: PlanState, filter: ChangeFilter, leave: boolean): Promise<void> {
   const before = state.planned?.plan.summary.leftOut ?? 0;
-  const after = await state.use("Leaving keys out", (plan, context) => plan.leaveOut(context, filter, leave));
+  const after = await state.leaveOut({ filter, leave });
   if (!after) return;
   const keys = counted(Math.abs(after.leftOut - before), "key");
   shell.notice.set({ kind: "done", text: leave ? `Left out ${keys}. X takes them back in.` : `Took ${keys} back in.` });

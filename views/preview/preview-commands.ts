@@ -19,6 +19,7 @@ import type { Planned, PlanState } from "./use-plan.ts";
 function setDraft(shell: Shell, state: PlanState, load: LoadRequest, draft: Draft | undefined): void {
   if (!draft) return;
   keepDraft(shell, draft);
+  shell.refresh();
   load.onDraft?.(draft);
   state.change({ ...load, draft });
 }
@@ -37,8 +38,7 @@ function problemsHandler(shell: Shell, { request, change }: PlanState, planned: 
 function leavingCommands(shell: Shell, state: PlanState, { change, scope, down }: ChangeBrowser): Command[] {
   if (state.request.kind === "undo") return bind("preview", { leaveOut: "An undo is always whole." });
   async function toggle({ key, leftOut }: Change): Promise<void> {
-    const summary = await state.use("Leaving a key out", (plan, context) => plan.leaveOut(context, { key }, !leftOut));
-    if (summary) down();
+    if (await state.leaveOut({ filter: { key }, leave: !leftOut })) down();
   }
   return bind("preview", {
     leaveOutAll: {
@@ -79,14 +79,14 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
 }
 
 function definitionCommands(shell: Shell, state: PlanState, load: LoadRequest): Command[] {
-  const { draft } = load;
+  const { draft, choices } = load;
   async function moveOn(): Promise<void> {
     const text = await nextDay(shell);
     if (text) await state.replan({ kind: "done", text });
   }
   return [
     ...bind("preview", {
-      define: () => shell.layers.open({ screen: "define", draft }, ["preview", "define"]),
+      define: () => shell.layers.open({ screen: "define", draft, choices }, ["preview", "define"]),
       save:
         (isUnsaved(draft) || !draft.path) && (async () => setDraft(shell, state, load, await askSave(shell, draft))),
     }),
@@ -102,10 +102,10 @@ export function previewCommands(shell: Shell, state: PlanState, browser: ChangeB
     const choices = await askChoices(shell, current.draft, current.choices);
     if (choices) state.change({ ...current, choices });
   }
+  const options = bind("preview", { options: load && (() => askOptions(load)) });
   return [
     ...(planned ? planCommands(shell, state, planned, browser) : []),
-    ...bind("preview", { options: load && (() => askOptions(load)) }),
-    ...browser.commands,
+    ...(browser.inGrid ? [...options, ...browser.commands] : [...browser.commands, ...options]),
     ...bind("preview", { sql: planned && (() => showSql(shell, "The SQL of this plan", planned.plan.sql())) }),
     ...(load ? definitionCommands(shell, state, load) : []),
   ];

@@ -38,7 +38,7 @@ export function Preview({ request }: Screens["preview"]): ReactElement {
   const summary = planned?.plan.summary;
 
   async function openTimelines({ key }: Change): Promise<void> {
-    const both = await state.use("Reading the timeline", (plan, context) => plan.timelines(context, key));
+    const both = await state.withPlan("Reading the timeline", (plan, context) => plan.timelines(context, key));
     if (!both || !planned) return;
     shell.layers.open({ screen: "timeline", history: planned.history, timeline: both.after, before: both.before });
   }

@@ -7,7 +7,7 @@ import { isUnsaved } from "../define/draft.ts";
 import { askSave } from "../define/save-draft.ts";
 import { centred, textPane } from "../draw/layout.ts";
 import { bold, dim, good, type Line, line, padded, type Size, warning, wrapped } from "../draw/line.ts";
-import { countsLine } from "../draw/values.ts";
+import { countsLines } from "../draw/values.ts";
 import { historyCommands, openRunNumber } from "../history/history-commands.ts";
 import { openKey } from "../history/open-timeline.ts";
 import { bind, type Command, hintLine, reachable } from "../keys/commands.ts";
@@ -15,11 +15,11 @@ import { Screen } from "../parts/screen.tsx";
 import { useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
 
-function receiptLines({ summary, milliseconds }: Receipt): Line[] {
+function receiptLines({ summary, milliseconds }: Receipt, width: number): Line[] {
   const isUndo = summary.kind === "undo";
   return [
     line(bold(summary.target), dim(isUndo ? `  is as it was before ${summary.source}` : `  ${intervalText(summary)}`)),
-    summary.skipped ? line("There was nothing to load.") : countsLine(summary.counts),
+    ...(summary.skipped ? [line("There was nothing to load.")] : countsLines(summary.counts, width)),
     ...(summary.leftOut > 0 ? [warning(`${counted(summary.leftOut, "key")} left out`)] : []),
     dim(`${rowCountsText(summary.rows)}, in ${formatDuration(milliseconds)}`),
   ];
@@ -42,7 +42,7 @@ export function ReceiptScreen({ receipt, history, lastKey, ...props }: Screens["
   ]);
   function draw(size: Size): Line[] {
     const width = Math.min(size.width - 2, 88);
-    const facts = receiptLines(receipt).flatMap((row) => wrapped(row, width - 4));
+    const facts = receiptLines(receipt, width - 4).flatMap((row) => wrapped(row, width - 4));
     const steps = next.map((command) => line(padded(hintLine(command, ""), 7), command.does));
     const rows = [[], ...facts, [], ...steps, []];
     const outcome = !isLoad ? `undid ${summary.source}` : summary.skipped ? "skipped" : "applied";

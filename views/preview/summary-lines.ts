@@ -20,7 +20,7 @@ import {
   widthOf,
   wrapped,
 } from "../draw/line.ts";
-import { countsLine, shortCounts } from "../draw/values.ts";
+import { countsLines, shortCounts } from "../draw/values.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
 
@@ -50,7 +50,7 @@ export function summaryLines(summary: PlanSummary, width: number): Line[] {
   const past = pastLine(summary);
   return [
     ...paired(line(route, bold(target), note.length > 0 && line("  ", note)), line(intervalText(summary)), width),
-    countsLine(summary.counts, width),
+    ...countsLines(summary.counts, width),
     ...(past ? atMost(2, past, width) : []),
   ];
 }

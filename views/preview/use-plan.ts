@@ -1,9 +1,10 @@
-import { useState } from "react";
+import { useRef, useState } from "react";
 import type { Context } from "../../src/commands/context.ts";
 import { planLoad } from "../../src/commands/plan.ts";
 import { planUndo } from "../../src/commands/undo.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
-import type { Plan } from "../../src/history/plan/plan.ts";
+import type { Choice } from "../../src/history/plan/leave-out.ts";
+import type { Plan, PlanSummary } from "../../src/history/plan/plan.ts";
 import { asRefusal, type Refusal } from "../../src/refusal.ts";
 import { readDraft } from "../define/draft.ts";
 import { useShell } from "../shell/hooks.ts";
@@ -27,7 +28,9 @@ export interface PlanState {
   /** Goes up each time that the same plan is staged anew. */
   readonly generation: number;
   /** Works on the plan, and makes it again first if it was lost with its connection. */
-  use<T>(step: string, work: (plan: Plan, context: Context) => Promise<T>): Promise<T | undefined>;
+  withPlan<T>(step: string, work: (plan: Plan, context: Context) => Promise<T>): Promise<T | undefined>;
+  /** Leaves keys out, or takes them back in, for this plan and those that `change` makes. */
+  leaveOut(choice: Choice): Promise<PlanSummary | undefined>;
   replan(notice: Notice): Promise<void>;
   /** Plans afresh, unless the load itself is as it was. */
   change(request: PlanRequest): void;
@@ -40,13 +43,20 @@ export const planLostNotice: Notice = {
   text: "The connection was lost, so yore planned again. Your choices are kept.",
 };
 
-async function makePlan(context: Context, request: PlanRequest): Promise<Planned> {
+async function makePlan(context: Context, request: PlanRequest, byHand: readonly Choice[]): Promise<Planned> {
   if (request.kind === "undo") {
     return { plan: await planUndo(context, request.history), history: request.history, otherActions: [] };
   }
   const { source, files, ...options } = request.choices;
   const { definition, otherActions } = readDraft(request.draft, { source, files });
-  return { plan: await planLoad(context, definition, options), history: definition, otherActions };
+  const plan = await planLoad(context, definition, options);
+  try {
+    for (const { filter, leave } of byHand) await plan.leaveOut(context, filter, leave);
+  } catch (error) {
+    await plan.dispose(context);
+    throw error;
+  }
+  return { plan, history: definition, otherActions };
 }
 
 function inputsOf(request: PlanRequest): unknown[] {
@@ -56,8 +66,8 @@ function inputsOf(request: PlanRequest): unknown[] {
 export function usePlan(first: PlanRequest): PlanState {
   const shell = useShell();
   const [request, setRequest] = useState(first);
-  const inputs = inputsOf(request);
-  const loaded = useLoad("Planning", (context) => makePlan(context, request), inputs, {
+  const byHand = useRef<Choice[]>([]).current;
+  const loaded = useLoad("Planning", (context) => makePlan(context, request, byHand), inputsOf(request), {
     pinned: true,
     dispose: ({ plan }, context) => plan.dispose(context),
   });
@@ -70,34 +80,35 @@ export function usePlan(first: PlanRequest): PlanState {
     redraw(true);
     shell.notice.set(notice);
   }
+  async function withPlan<T>(step: string, work: (plan: Plan, context: Context) => Promise<T>): Promise<T | undefined> {
+    if (!planned) return undefined;
+    const result = await performRead(shell, step, (context) =>
+      work(planned.plan, context).catch(async (error: unknown) => {
+        if (!asRefusal(error).has("plan_lost")) throw error;
+        await replan(planned.plan, context, planLostNotice);
+        return work(planned.plan, context);
+      }),
+    );
+    redraw(false);
+    return result;
+  }
   return {
     planned,
     request,
     error: loaded.error,
     loading: loaded.loading,
     generation,
-    async use(step, work) {
-      if (!planned) return undefined;
-      const result = await performRead(shell, step, (context) =>
-        work(planned.plan, context).catch(async (error: unknown) => {
-          if (!asRefusal(error).has("plan_lost")) throw error;
-          await replan(planned.plan, context, planLostNotice);
-          return work(planned.plan, context);
-        }),
-      );
-      redraw(false);
-      return result;
+    withPlan,
+    async leaveOut(choice) {
+      const { filter, leave } = choice;
+      const summary = await withPlan("Leaving keys out", (plan, context) => plan.leaveOut(context, filter, leave));
+      if (summary) byHand.push(choice);
+      return summary;
     },
     async replan(notice) {
       if (planned) await performRead(shell, "Planning again", (context) => replan(planned.plan, context, notice));
     },
     resync: () => redraw(true),
-    change(next) {
-      setRequest(next);
-      const isNew = inputsOf(next).some((input, index) => input !== inputs[index]);
-      if (isNew && planned?.plan.summary.leftOut) {
-        shell.notice.set({ kind: "warning", text: "This is a new plan: keys left out by hand are back in." });
-      }
-    },
+    change: setRequest,
   };
 }

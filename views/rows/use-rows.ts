@@ -1,5 +1,5 @@
+import type { RowOptions } from "../../src/commands/select-rows.ts";
 import type { Refusal } from "../../src/refusal.ts";
-import type { RowOptions } from "../../src/warehouse/catalog/select-rows.ts";
 import type { Cell, Field, Rows } from "../../src/warehouse/warehouse.ts";
 import { askExport } from "../dialogs/export.ts";
 import { askForm } from "../dialogs/form.tsx";

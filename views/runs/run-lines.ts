@@ -20,7 +20,7 @@ import {
   toned,
   warning,
 } from "../draw/line.ts";
-import { countsLine, shortCounts, totalChanges } from "../draw/values.ts";
+import { countsFact, shortCounts, totalChanges } from "../draw/values.ts";
 import { yamlLines } from "../draw/yaml.ts";
 
 function remarks({ kind, status, backfill, times, leftOut, where, undoes }: Run): Line {
@@ -52,11 +52,12 @@ export function runLines(runs: readonly Run[], zone: string, width: number): Lin
 export function runDetails(run: Run, zone: string, width: number): Line[] {
   const row = (name: string, value: Part): Line[] => fact(name, value, width);
   return [
+    ...row("Status", run.status !== "applied" && warning(run.status)),
     ...row("Time", `${formatTime(run.at, zone)}${run.until ? ` until ${formatTime(run.until, zone)}` : ""} ${zone}`),
     ...row("Recorded", `${formatTime(run.recordedAt, zone)} by ${run.recordedBy}`),
     ...row("Source", run.source),
     ...row("Run id", run.runId ?? undefined),
-    ...row("Keys", countsLine(run.counts)),
+    ...countsFact(run.counts, width),
     ...row("Left out", run.leftOut > 0 && counted(run.leftOut, "key")),
     ...row("Where", run.where ?? undefined),
     ...row("Rows", rowCountsText(run.rows)),

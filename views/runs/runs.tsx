@@ -9,7 +9,7 @@ import { historyCommands, openRunChanges } from "../history/history-commands.ts"
 import { bind } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";
 import { Screen } from "../parts/screen.tsx";
-import { filterCommands, matcher, useFilter } from "../parts/use-filter.ts";
+import { filterCommands, useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";
 import { openPreview } from "../preview/load-choices.ts";
 import { useCached, useDerived, useShell } from "../shell/hooks.ts";
@@ -24,10 +24,10 @@ export function Runs({ history, draft }: Screens["runs"]): ReactElement {
   const { last: all, error, loading } = useLoad("Reading the ledger", (context) => listRuns(context, history), []);
   const filter = useFilter();
   const textOf = (run: Run): string => plainText(runLines([run], zone, Number.POSITIVE_INFINITY).flat());
-  const runs = useDerived(() => {
-    const matches = matcher(filter.text);
-    return (filter.text ? all?.filter((run) => matches(textOf(run))) : all) ?? [];
-  }, [all, filter.text]);
+  const runs = useDerived(
+    () => (filter.text ? all?.filter((run) => filter.matches(textOf(run))) : all) ?? [],
+    [all, filter.text],
+  );
   const list = useList(runs, { subject: runs });
   const run = list.item;
   const rowsFor = useCached((width) => runLines(runs, zone, width), [runs]);

@@ -10,7 +10,7 @@ import { yamlLines } from "../draw/yaml.ts";
 import { bind } from "../keys/commands.ts";
 import { Screen } from "../parts/screen.tsx";
 import { paneCommands } from "../parts/use-cursor.ts";
-import { filterCommands, matcher, useFilter } from "../parts/use-filter.ts";
+import { filterCommands, useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";
 import { useDerived, useRevision, useShell } from "../shell/hooks.ts";
 import { eventLine, sessionLine } from "./session-lines.ts";
@@ -30,19 +30,19 @@ export function Sessions(): ReactElement {
   const shell = useShell();
   const { store, layers } = shell;
   const filter = useFilter();
-  const entries = useDerived((): Entry[] => {
-    const matches = matcher(filter.text);
-    return [
-      ...store.drafts().filter(({ yaml }) => matches(yaml)),
+  const entries = useDerived(
+    (): Entry[] => [
+      ...store.drafts().filter(({ yaml }) => filter.matches(yaml)),
       ...store.sessions({ search: filter.text || undefined, limit: 500 }),
-    ];
-  }, [filter.text, useRevision()]);
+    ],
+    [filter.text, useRevision()],
+  );
   const list = useList(entries, { subject: filter.text, groupOf });
   const { item } = list;
   const draft = item && "yaml" in item ? draftOfStored(item) : undefined;
   const session = useDerived(() => (item && !("yaml" in item) ? store.session(item.id) : undefined), [item]);
   const events = useDerived(() => session?.events ?? [], [session]);
-  const firstMatch = useDerived(() => events.findIndex((event) => matcher(filter.text)(textOf(event))), [events]);
+  const firstMatch = useDerived(() => events.findIndex((event) => filter.matches(textOf(event))), [events]);
   const eventList = useList(events, { subject: events, initial: Math.max(0, firstMatch) });
   const [wantedFocus, setFocus] = useState<"list" | "events">("list");
   const inList = wantedFocus === "list" || events.length === 0;

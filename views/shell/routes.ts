@@ -1,9 +1,9 @@
 import type { Context } from "../../src/commands/context.ts";
+import type { RowOptions } from "../../src/commands/select-rows.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
 import type { Blocker, LoadOptions, Receipt } from "../../src/history/plan/plan.ts";
 import type { Diff } from "../../src/history/read/diff.ts";
 import type { Timeline } from "../../src/history/read/timeline-model.ts";
-import type { RowOptions } from "../../src/warehouse/catalog/select-rows.ts";
 import type { Cell, Rows } from "../../src/warehouse/warehouse.ts";
 import type { Draft } from "../define/draft.ts";
 
@@ -49,7 +49,11 @@ export interface RowSource {
 export interface Screens {
   connect: { readonly start?: Destination };
   browse: Record<never, never>;
-  define: { readonly draft: Draft };
+  define: {
+    readonly draft: Draft;
+    /** Those of the preview that it was opened from, which its own preview takes up again. */
+    readonly choices?: LoadChoices;
+  };
   preview: { readonly request: PlanRequest };
   receipt: {
     readonly receipt: Receipt;

@@ -10,7 +10,13 @@ export interface Scale {
   cell(time: string | null): number;
 }
 
-/** To scale, except that a moment too short to see still gets a cell or two, as far as there is room. */
+/** Enough for a short value. */
+const newestWidth = 10;
+
+/**
+ * To scale, except that a moment too short to see still gets a cell or two, as far as there is room. The time since
+ * the last boundary gets more, since the version that a plan has only just opened is the one to read.
+ */
 export function scaleOf(timelines: readonly Timeline[], width: number): Scale {
   const all = timelines.flatMap(({ versions }) =>
     versions.flatMap(({ from, to }) => (to === null ? [from] : [from, to])),
@@ -21,11 +27,13 @@ export function scaleOf(timelines: readonly Timeline[], width: number): Scale {
   const end = Math.max(Date.parse(timelines[0]?.now ?? ""), known.at(-1) ?? 0, start + 1);
   const last = width - 1;
   const least = Math.min(2, Math.floor(last / Math.max(1, times.length)));
+  const lastBoundary = last - Math.max(least, Math.min(newestWidth, Math.floor(last / (times.length + 1))));
   const cells = new Map<string, number>();
   let previous = -least;
   for (const [index, time] of times.entries()) {
     const exact = Math.round(((rank(time) - start) / (end - start)) * last);
-    previous = Math.max(0, Math.min(Math.max(exact, previous + least), last - least * (times.length - index)));
+    const latest = lastBoundary - least * (times.length - 1 - index);
+    previous = Math.max(0, Math.min(Math.max(exact, previous + least), latest));
     cells.set(time, previous);
   }
   return { times, cell: (time) => (time === null ? last : (cells.get(time) ?? last)) };

@@ -85,7 +85,7 @@ export function timelineLines(view: TimelineView, { width, height }: Size): Line
   const wanted = Math.min(shown.columns.length + 4, Math.floor(room / 2));
   const below = side > 0 || !version ? 0 : room - needed >= 5 ? room - needed : room >= 22 ? wanted : 0;
   const title = !sides ? "Versions" : `Versions ${shown === sides.before ? "before" : "after"} this plan`;
-  const origin = version && dim(provenance(version, shown.timeZone));
+  const origin = version && dim(provenance(version, shown.timeZone, sides?.before));
   const frame = {
     title,
     focused: true,

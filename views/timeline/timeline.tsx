@@ -1,6 +1,6 @@
 import { type ReactElement, useState } from "react";
-import { timelineRows } from "../../src/commands/timeline.ts";
 import { formatTime } from "../../src/format/time.ts";
+import { timelineRows } from "../../src/format/timeline-rows.ts";
 import type { Timeline } from "../../src/history/read/timeline-model.ts";
 import { askExport } from "../dialogs/export.ts";
 import { showRecord } from "../dialogs/show.ts";
@@ -14,11 +14,11 @@ import { cursorOver, usePosition } from "../parts/use-cursor.ts";
 import { useCached, useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
 import { timelineLines } from "./timeline-lines.ts";
-import { provenance, versionBlocks, versionRecord } from "./version-lines.ts";
+import { isPlanned, provenance, versionBlocks, versionRecord } from "./version-lines.ts";
 
 /** The first version that a plan adds; else the latest. */
 function startingVersion({ versions }: Timeline, before?: Timeline): number {
-  const added = before ? versions.findIndex(({ from }) => !before.versions.some((old) => old.from === from)) : -1;
+  const added = versions.findIndex((version) => isPlanned(version, before));
   return added >= 0 ? added : versions.length - 1;
 }
 
@@ -33,7 +33,7 @@ export function TimelineScreen({ history, timeline, before }: Screens["timeline"
   const version = shown.versions[current];
   const blocks = useCached((width) => versionBlocks(shown, width, shown === before ? undefined : before), [shown]);
   const { timeZone, keyColumns } = shown;
-  const isPlanned = before !== undefined && shown !== before;
+  const showsAfter = before !== undefined && shown !== before;
   const unwritten = "This is not written yet. Tab shows the timeline as it is.";
   const run = version?.run ?? undefined;
   const commands = [
@@ -44,12 +44,12 @@ export function TimelineScreen({ history, timeline, before }: Screens["timeline"
         (() =>
           showRecord(
             shell,
-            line(`Version ${current + 1}  `, dim(provenance(version, timeZone))),
+            line(`Version ${current + 1}  `, dim(provenance(version, timeZone, before))),
             versionRecord(shown, current),
           )),
       find: !before && (() => findTimeline(shell, history)),
       export: () => askExport(shell, `${shown.target} ${shown.key.join(" ")}`, timelineRows(shown)),
-      asOf: isPlanned
+      asOf: showsAfter
         ? unwritten
         : version &&
           (() =>
@@ -57,7 +57,7 @@ export function TimelineScreen({ history, timeline, before }: Screens["timeline"
               screen: "rows",
               source: asOfSource({ ...history, keyColumns }, version.from, formatTime(version.from, timeZone)),
             })),
-      run: isPlanned
+      run: showsAfter
         ? unwritten
         : run === undefined
           ? "No run in the ledger wrote this version."

@@ -45,6 +45,11 @@ function story({ columns, versions }: Timeline, index: number): Line {
   return parts.length > 0 ? joined(parts.slice(0, 12), dim(" · ")) : dim("the same values");
 }
 
+/** The plan whose `before` this is would add it. */
+export function isPlanned({ from }: Version, before: Timeline | undefined): boolean {
+  return before?.versions.every((old) => old.from !== from) ?? false;
+}
+
 /** How a plan would touch a version: it is new, or it ends at another time or holds other values. */
 function planMark(version: Version, before: Timeline): Line {
   const old = before.versions.find(({ from }) => from === version.from);
@@ -62,7 +67,7 @@ export function versionBlocks(timeline: Timeline, width: number, before?: Timeli
       formatTime(version.from, timeZone),
       line(dim("→ "), version.to === null ? good("open") : formatTime(version.to, timeZone)),
       dim(duration(version.from, version.to ?? now)),
-      line(dim(runLabel(version)), version.backfilled && accent(" backfill")),
+      line(dim(!isPlanned(version, before) && runLabel(version)), version.backfilled && accent(" backfill")),
       before && planMark(version, before),
       "",
     ]),
@@ -89,7 +94,8 @@ export function versionRecord({ columns, versions }: Timeline, index: number): R
 }
 
 /** Who wrote it down and when, which for a backfill is long after it held. */
-export function provenance(version: Version, zone: string): string {
+export function provenance(version: Version, zone: string, before?: Timeline): string {
+  if (isPlanned(version, before)) return "not written yet";
   const { recordedAt, recordedBy, backfilled, runId, run } = version;
   if (recordedAt === null) return "not in the ledger";
   const external = runId !== null && runId !== String(run) ? `, id ${runId}` : "";
