@@ -1,18 +1,19 @@
 /** A load later than all that the target holds: the compared rows are the changes, and the patch is read off them. */
 
-import { ident, literal, qualified } from "../../warehouse/sql.ts";
+import { qualified } from "../../warehouse/sql.ts";
 import { named, stageAs, staged } from "../layout/compare-sql.ts";
-import { forever, isOpen, startOf, storedEndOf } from "../layout/period-sql.ts";
+import { forever, startOf } from "../layout/period-sql.ts";
 import { setAsideDuplicates } from "./checks/duplicate-keys.ts";
 import { type Compared, comparePass } from "./compare/compare-pass.ts";
 import { firstLoadSql } from "./compare/join-sql.ts";
 import { targetValue } from "./compare/source-side.ts";
+import { closeVersions, overwriteInPlace, settleOlderRows } from "./forward-steps.ts";
 import { rowsOfKeys } from "./key-states.ts";
 import type { Planned, Planning } from "./planner.ts";
 import { isUsedAs, type Load } from "./resolve/load.ts";
 import { type KeyMatch, keyNames, matchKey, type PatchStep } from "./row-patch.ts";
-import { closingRoles, newRow, roleColumns, type Stamp, stateRoles, storedValues, touchRoles } from "./row-values.ts";
-import type { TimedSnapshot } from "./time/schedule.ts";
+import { closingRoles, newRow, type Stamp } from "./row-values.ts";
+import { onlySnapshot } from "./time/schedule.ts";
 
 interface PlainPatch {
   readonly load: Load;
@@ -26,7 +27,7 @@ interface PlainPatch {
 
 export async function planPlain(planning: Planning): Promise<Planned> {
   const { load, schedule } = planning;
-  const [{ at }] = schedule.snapshots as [TimedSnapshot];
+  const { at } = onlySnapshot(schedule);
   const {
     table: changes,
     key,
@@ -62,13 +63,20 @@ async function sourceAsChanges(planning: Planning): Promise<Compared> {
 }
 
 function plainSteps(patch: PlainPatch): PatchStep[] {
-  const { load } = patch;
-  if (!patch.states) return [openVersions(patch)];
-  const { is_current, is_latest, is_deleted } = load.target.roles;
+  const { load, stamp, changes, states, at } = patch;
+  if (!states) return [openVersions(patch)];
+  const { is_deleted } = load.target.roles;
+  const oldRows = (kinds: string): string =>
+    `(SELECT c.*, c.old_start AS start FROM ${changes} c WHERE c.kind IN (${kinds}))`;
+  const closing = closeVersions(load, stamp, oldRows("'updated', 'deleted'"), {
+    stop: at,
+    latest: is_deleted ? "false" : "c.kind = 'deleted'",
+    reasonEnd: "CASE c.kind WHEN 'deleted' THEN 'D' ELSE 'U' END",
+  });
   return [
-    ...(is_current || is_latest || is_deleted ? [settleOlderRows(patch)] : []),
-    closeVersions(patch),
-    ...(load.valueColumns.some(isUsedAs("inplace")) ? [overwriteInPlace(patch)] : []),
+    ...settleOlderRows(load, stamp, states, changes, at),
+    { ...closing, before: new Map(closingRoles(load.target).map(({ role, name }) => [name, `c.old_${role}`])) },
+    ...overwriteInPlace(load, stamp, oldRows("'inplace'")),
     openVersions(patch),
     ...(is_deleted ? [openTombstones(patch)] : []),
   ];
@@ -76,54 +84,6 @@ function plainSteps(patch: PlainPatch): PatchStep[] {
 
 function identity({ key }: PlainPatch): string {
   return ["c.key_id", ...keyNames(key.columns, "c")].join(", ");
-}
-
-/** A key that returns closes its tombstone, or takes the latest flag from its last version. */
-function settleOlderRows(patch: PlainPatch): PatchStep {
-  const { load, stamp, changes, states, at } = patch;
-  const { target } = load;
-  const open = isOpen(target, "t");
-  const runEnd = target.roles.run_end;
-  return {
-    op: "alter",
-    title: "Closing tombstones",
-    rows: `(SELECT ${identity(patch)}, unnest(s.unsettled) AS start
-      FROM ${states} s JOIN ${changes} c USING (key_id) WHERE s.unsettled IS NOT NULL)`,
-    values: roleColumns(load, {
-      valid_to: `CASE WHEN ${open} THEN ${at} ELSE ${storedEndOf(target, "t")} END`,
-      is_current: "false",
-      is_latest: "false",
-      run_end: runEnd && `CASE WHEN ${open} THEN ${literal(stamp.run)} ELSE t.${ident(runEnd.name)} END`,
-      ...touchRoles(stamp),
-    }),
-  };
-}
-
-function closeVersions(patch: PlainPatch): PatchStep {
-  const { load, stamp, changes, at } = patch;
-  const state = {
-    stop: at,
-    deleted: "false",
-    latest: load.target.roles.is_deleted ? "false" : "c.kind = 'deleted'",
-    reasonEnd: "CASE c.kind WHEN 'deleted' THEN 'D' ELSE 'U' END",
-  };
-  return {
-    op: "alter",
-    title: "Closing versions",
-    rows: `(SELECT c.*, c.old_start AS start FROM ${changes} c WHERE c.kind IN ('updated', 'deleted'))`,
-    values: roleColumns(load, stateRoles(load, stamp, state)),
-    before: new Map(closingRoles(load.target).map(({ role, name }) => [name, `c.old_${role}`])),
-  };
-}
-
-function overwriteInPlace({ load, stamp, changes }: PlainPatch): PatchStep {
-  const flags = roleColumns(load, { is_current: "true", is_latest: "true", ...touchRoles(stamp) });
-  return {
-    op: "alter",
-    title: "Overwriting in place",
-    rows: `(SELECT c.*, c.old_start AS start FROM ${changes} c WHERE c.kind = 'inplace')`,
-    values: new Map([...storedValues(load, stamp, isUsedAs("inplace")), ...flags]),
-  };
 }
 
 function openVersions(patch: PlainPatch): PatchStep {

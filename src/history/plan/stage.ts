@@ -28,6 +28,25 @@ export class Stage {
     return { name, count };
   }
 
+  /** Steers the server's planner for some statements, whose estimates it cannot know. */
+  async withSettings<T>(settings: Readonly<Record<string, string>>, work: () => Promise<T>): Promise<T> {
+    const set = (value: (name: string) => string): Promise<void> =>
+      this.db.script(
+        Object.keys(settings)
+          .map((name) => `SET LOCAL ${name} = ${value(name)}`)
+          .join("; "),
+      );
+    await set((name) => String(settings[name]));
+    const result = await work();
+    await set(() => "DEFAULT");
+    return result;
+  }
+
+  /** Staged tables have no index, so in a join of them one wrong estimate would make a nested loop take hours. */
+  withoutNestedLoops<T>(work: () => Promise<T>): Promise<T> {
+    return this.withSettings({ enable_nestloop: "off" }, work);
+  }
+
   /** Work that may be taken back: a throw leaves no table and no statement behind. */
   async attempt<T>(work: () => Promise<T>): Promise<T> {
     const kept = this.statements.length;

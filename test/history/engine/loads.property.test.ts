@@ -25,10 +25,10 @@ describe.each(everyShape)("%s", (name, anyShape) => {
       for (const at of [day(snapshots.length), day(20)]) expect((await shop.apply({ at })).writes).toBe(false);
     }));
 
-  test("a replay gives the rows and the counts of its loads one by one", () =>
+  test("a replay gives the rows and the counts of its loads one by one, and can be undone", () =>
     property(
       seed + 100,
-      fc.tuple(anyShape, anyRules, anySnapshots, fc.nat(2)),
+      fc.tuple(anyShape, anyRules, anySnapshots, fc.nat(3)),
       async ([shape, rules, all, loadedBefore]) => {
         // In a table of dated rows, an empty snapshot leaves no trace.
         const snapshots = [...all.entries()]
@@ -42,10 +42,14 @@ describe.each(everyShape)("%s", (name, anyShape) => {
           await fillSource(shop, rows);
           await shop.apply({ at: day(at) });
         }
-        const { loads } = await replay(shop, snapshots.slice(loadedBefore));
+        const before = loadedBefore > 0 ? await shop.dump() : [];
+        const { loads, rows, writes } = await replay(shop, snapshots.slice(loadedBefore));
         expect(loads).toMatchObject(counts.slice(loadedBefore));
         const [stored, modelled] = await sideBySide(shop, shape, history, ALL);
         expect(stored).toEqual(modelled);
+        expect(rows.added).toBe(stored.length - before.length);
+        if (writes) await shop.undo();
+        expect(await shop.dump()).toEqual(before);
       },
     ));
 });

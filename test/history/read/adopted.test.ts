@@ -4,7 +4,8 @@ import { asOf } from "../../../src/commands/asof.ts";
 import { check } from "../../../src/commands/check.ts";
 import { diff } from "../../../src/commands/diff.ts";
 import { runs } from "../../../src/commands/runs.ts";
-import { findKeys, parseKey, timeline, timelineRows } from "../../../src/commands/timeline.ts";
+import { findKeys, parseKey, timeline } from "../../../src/commands/timeline.ts";
+import { timelineRows } from "../../../src/format/timeline-rows.ts";
 import { useDatabase } from "../../support/database.ts";
 
 const db = useDatabase();

@@ -6,11 +6,11 @@ import { anyDiffers, differs, named, stageAs, staged } from "../../layout/compar
 import { isLive } from "../../layout/flag-sql.ts";
 import { covers, endOf, startOf } from "../../layout/period-sql.ts";
 import type { Planning } from "../planner.ts";
-import { isUsedAs, type LoadColumn } from "../resolve/load.ts";
+import { isReadAs, type LoadColumn } from "../resolve/load.ts";
 import { type KeyMatch, keyNames, matchKey } from "../row-patch.ts";
 import { closingRoles } from "../row-values.ts";
 import { fenced } from "../stage.ts";
-import type { TimedSnapshot } from "../time/schedule.ts";
+import { onlySnapshot } from "../time/schedule.ts";
 import type { KeyShare } from "./key-shares.ts";
 import { targetValue } from "./source-side.ts";
 import { targetInScope } from "./survey.ts";
@@ -31,7 +31,7 @@ export interface Join {
 }
 
 function identified({ schedule }: Planning, id: string): string {
-  const [{ at }] = schedule.snapshots as [TimedSnapshot];
+  const { at } = onlySnapshot(schedule);
   return `${id} AS id, ${id} AS key_id, '${at.iso}'::timestamptz AS at`;
 }
 
@@ -52,15 +52,9 @@ function shareSql(
   share: KeyShare,
 ): string {
   const { target, keyColumns, storedColumns, valueColumns } = load;
-  const [{ at, stop, interval }] = schedule.snapshots as [TimedSnapshot];
+  const { at, stop, interval } = onlySnapshot(schedule);
   const [fresh, old, start] = [staged("s", "v"), targetValue("t"), startOf(target, "t")];
-  const differ = (use: LoadColumn["use"]): string =>
-    anyDiffers(
-      valueColumns,
-      fresh,
-      old,
-      (column) => isUsedAs(use)(column) && (column as LoadColumn).source !== undefined,
-    );
+  const differ = (use: LoadColumn["use"]): string => anyDiffers(valueColumns, fresh, old, isReadAs(use));
   // A key column shows a missing source row where it can: a column of its own costs a fifth of the join's time.
   const neverNull = keyNames(keyColumns).find((_, index) => !key.nullable.includes(String(keyColumns[index]?.name)));
   const gone = `s.${neverNull ?? "present"} IS NOT DISTINCT FROM NULL AND ${start} IS NOT NULL`;

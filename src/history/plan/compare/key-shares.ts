@@ -9,7 +9,7 @@ export type KeyShare = (side: Side) => string;
 export const ALL_KEYS: readonly KeyShare[] = [() => "true"];
 
 const FEWEST_TO_SPLIT = 200_000;
-const SAMPLED_ROWS = 10_000;
+const SAMPLED_ROWS = 40_000;
 
 /**
  * Two halves of the keys, parted at the median of a sample. One process runs a full join or a large grouping, but two

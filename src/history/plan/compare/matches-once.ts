@@ -3,7 +3,7 @@ import { qualified } from "../../../warehouse/sql.ts";
 import { named, sameKey } from "../../layout/compare-sql.ts";
 import { covers, isOpen, storedEndOf } from "../../layout/period-sql.ts";
 import type { Planning } from "../planner.ts";
-import type { TimedSnapshot } from "../time/schedule.ts";
+import { onlySnapshot } from "../time/schedule.ts";
 import { targetInScope } from "./survey.ts";
 
 /** Beyond this share of closed rows, looking for their overlaps costs more than it saves. */
@@ -20,7 +20,7 @@ export async function matchesOnce({ stage, load, schedule }: Planning): Promise<
   if (!guarded || !oneOpenEnd || source.kept === "computed" || liveAndClosed > live * MOST_CLOSED) return false;
   if (liveAndClosed === 0) return true;
   // The index keeps open rows apart. In the past, a closed row may overlap another.
-  const [{ at }] = schedule.snapshots as [TimedSnapshot];
+  const { at } = onlySnapshot(schedule);
   const { rowCount } = await stage.db.query(
     `SELECT FROM ${targetInScope(load)} t JOIN ${qualified(target.name)} o ON ${sameKey(keyColumns, named("t"), named("o"), () => false)}
      WHERE ${covers(target, "t", at.sql)} AND NOT ${isOpen(target, "t")} AND ${covers(target, "o", at.sql)}

@@ -40,6 +40,11 @@ export function isUsedAs(...uses: LoadColumn["use"][]): (column: Column) => bool
   return (column) => uses.includes((column as LoadColumn).use);
 }
 
+/** Like `isUsedAs`, for the columns that the source has. */
+export function isReadAs(...uses: LoadColumn["use"][]): (column: Column) => boolean {
+  return (column) => isUsedAs(...uses)(column) && (column as LoadColumn).source !== undefined;
+}
+
 /** The columns that the run creates, technical ones aside, in the source's order. */
 export function addedColumns({ source, keyColumns, valueColumns }: Load): LoadColumn[] {
   const added = [...keyColumns, ...valueColumns].filter((column) => column.isNew);

@@ -1,4 +1,4 @@
-/** A rewrite's changes: what each snapshot would be counted as, were they applied one by one in time order. */
+/** An overwrite's changes: what each snapshot would be counted as, were they applied one by one in time order. */
 import { packRow } from "../../changes/staged-changes.ts";
 import { stageAs, staged } from "../../layout/compare-sql.ts";
 import { forever } from "../../layout/period-sql.ts";

@@ -1,21 +1,17 @@
-/** The second part of a rewrite: the keys that may change, their rows, and what the plan claims of them. */
-import { allOf, ident, qualified } from "../../../warehouse/sql.ts";
-import { comparableList, named, stageAs, staged } from "../../layout/compare-sql.ts";
+/** The rows of the keys that may change, and what the plan claims of them. */
+import { ident, qualified } from "../../../warehouse/sql.ts";
+import { stageAs, staged } from "../../layout/compare-sql.ts";
 import { flagIsSet, isLive } from "../../layout/flag-sql.ts";
-import { endOf, endsAfter, forever, startOf } from "../../layout/period-sql.ts";
+import { endOf, forever, startOf } from "../../layout/period-sql.ts";
 import { nullOf, targetValue } from "../compare/source-side.ts";
-import { targetInScope } from "../compare/survey.ts";
 import { rowsOfKeys } from "../key-states.ts";
 import type { Planning } from "../planner.ts";
 import type { Load } from "../resolve/load.ts";
-import { type KeyMatch, keyMatchFor, keyNames, matchKey } from "../row-patch.ts";
-import type { SourceRuns } from "./read-source.ts";
+import { type KeyMatch, matchKey } from "../row-patch.ts";
+import type { CandidateKeys } from "./candidate-keys.ts";
 import { bySlot, type Slot, spanValues } from "./slots.ts";
 
-export interface Gathered {
-  readonly key: KeyMatch;
-  /** `key_id`, k1 …. */
-  readonly keys: string;
+export interface Gathered extends CandidateKeys {
   /** The keys' rows as they are. `id` rises with time within a key; `stop` is infinity while open. */
   readonly rows: string;
   /** For each key, the stretches of time that the plan speaks for. */
@@ -24,50 +20,11 @@ export interface Gathered {
   readonly claims: string;
 }
 
-export function valueNames(load: Load, row: string): string[] {
-  return load.storedColumns.map(staged(row, "v"));
-}
-
-export async function stageKeys(
-  planning: Planning,
-  slots: readonly Slot[],
-  read: SourceRuns,
-): Promise<Pick<Gathered, "key" | "keys">> {
-  const { stage, load } = planning;
-  const names = keyNames(load.keyColumns);
-  const candidates = [read.runs, read.gone, keysLiveInside(planning, slots)].flatMap((relation, rank) =>
-    relation ? [`SELECT ${names.join(", ")}, ${rank} AS rank FROM ${relation} c`] : [],
-  );
-  const distinct = comparableList(load.keyColumns, staged("c", "k"));
-  const { name: keys } = await stage.table(
-    "keys",
-    `SELECT row_number() OVER () AS key_id, * FROM (
-  SELECT DISTINCT ON (${distinct}) ${names.join(", ")} FROM (${candidates.join(" UNION ALL ")}) c ORDER BY ${distinct}, rank
-) k`,
-    ["key_id", ...names],
-  );
-  return { keys, key: await keyMatchFor(stage.db, load.keyColumns, keys) };
-}
-
-/** Keys that the source may lack. One snapshot's pass has already seen those that are live at its time. */
-function keysLiveInside({ load, schedule, hasRows }: Planning, slots: readonly Slot[]): string | undefined {
-  const [first, last] = [slots[0] as Slot, slots.at(-1) as Slot];
-  const nothingLater = last.interval.bound === "next" || String(schedule.survey.latest) <= first.at.iso;
-  if (!hasRows || !load.withDelete || (!schedule.replay && nothingLater)) return undefined;
-  const start = startOf(load.target, "t");
-  const inside = allOf([
-    isLive(load.target, "t"),
-    `${start} < ${last.stop}`,
-    schedule.replay ? endsAfter(load.target, "t", first.at.sql) : `${start} > ${first.at.sql}`,
-  ]);
-  return `(SELECT ${stageAs(load.keyColumns, named("t"), "k").join(", ")} FROM ${targetInScope(load)} t WHERE ${inside})`;
-}
-
 export async function gather(
   planning: Planning,
   slots: readonly Slot[],
-  read: SourceRuns,
-  { key, keys }: Pick<Gathered, "key" | "keys">,
+  runs: string,
+  { key, keys }: CandidateKeys,
 ): Promise<Gathered> {
   const { stage, load } = planning;
   const { name: rows } = await stage.table("rows", rowsSql(planning, key, keys), ["id", "key_id"]);
@@ -88,9 +45,9 @@ FROM ${keys} k ${untilNext ? `LEFT JOIN ${nextBoundaries} n USING (key_id)` : ""
     : `lead(${start}) OVER (PARTITION BY k.key_id ORDER BY r.first)`;
   const { name: claims } = await stage.table(
     "claims",
-    `SELECT ${["row_number() OVER (ORDER BY k.key_id, r.first) AS id", "k.key_id", "r.first", "s.span", ...valueNames(load, "r")].join(", ")},
+    `SELECT ${["row_number() OVER (ORDER BY k.key_id, r.first) AS id", "k.key_id", "r.first", "s.span", ...load.storedColumns.map(staged("r", "v"))].join(", ")},
   ${start} AS start, least(${stop}, s.stop) AS stop, s.stop = ${forever(load.target)} AS open
-FROM ${read.runs} r JOIN ${keys} k ON ${matchKey(key, staged("r", "k"), staged("k", "k"))}
+FROM ${runs} r JOIN ${keys} k ON ${matchKey(key, staged("r", "k"), staged("k", "k"))}
 JOIN ${spans} s ON s.key_id = k.key_id AND s.span = ${bySlot(slots, ({ span }) => String(span), "r.first")}`,
     ["id", "key_id"],
   );

@@ -1,4 +1,4 @@
-/** The third part of a rewrite: each key's time, cut wherever a row, a claim or a span starts or stops. */
+/** Each key's time, cut wherever a row, a claim or a span starts or stops. */
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { anyDiffers, stageAs, staged } from "../../layout/compare-sql.ts";
 import { forever } from "../../layout/period-sql.ts";

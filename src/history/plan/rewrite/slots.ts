@@ -17,6 +17,10 @@ export function slotsOf(snapshots: readonly TimedSnapshot[]): Slot[] {
   });
 }
 
+export function isOneSpan(slots: readonly Slot[]): boolean {
+  return slots.at(-1)?.span === 0;
+}
+
 /** Looks up a fact of the snapshot in a slot. */
 export function bySlot(slots: readonly Slot[], fact: (slot: Slot) => string, slot: string): string {
   const facts = slots.flatMap((each, index) =>

@@ -1,4 +1,4 @@
-/** The last part of a rewrite: the rows that each changed key should have, set against those that it has. */
+/** The rows that each changed key should have, set against those that it has. */
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { anyOf } from "../../../warehouse/sql.ts";
 import { anyDiffers, stageAs, staged } from "../../layout/compare-sql.ts";
@@ -6,8 +6,9 @@ import { forever } from "../../layout/period-sql.ts";
 import { isUsedAs, type Load } from "../resolve/load.ts";
 import { keyNames } from "../row-patch.ts";
 import { fenced } from "../stage.ts";
-import { type Gathered, valueNames } from "./gather.ts";
+import type { Gathered } from "./gather.ts";
 import type { Pieces } from "./pieces.ts";
+import { wantedSql } from "./wanted-rows.ts";
 
 /**
  * `row_id` is the existing row that lives on as the version. A split row stays with its earliest part, and of merged
@@ -41,24 +42,11 @@ FROM (${grouped}) v JOIN ${values} p ON p.position = v.first_piece LEFT JOIN ${r
 FROM ${fenced(valued)} v LEFT JOIN ${values} i ON i.position = v.last_open_piece AND v.was_open`;
 }
 
-/** The versions, and a tombstone in each gap where the layout has them, with reasons and flags. */
-export function wantedSql(load: Load, versions: string, rows: string): string {
-  const end = forever(load.target);
-  const values = valueNames(load, "v")
-    .map((name) => `, ${name}`)
-    .join("");
-  const tombstones = load.target.roles.is_deleted !== undefined;
-  const live = `SELECT v.key_id, v.row_id, v.start, v.stop, v.restated, false AS deleted,
-  ${tombstones ? `v.stop = ${end}` : "v.next_start IS NULL"} AS latest,
-  CASE WHEN v.previous_stop = v.start THEN 'U' ELSE 'I' END AS reason_start,
-  CASE WHEN v.stop = ${end} THEN NULL WHEN v.next_start = v.stop THEN 'U' ELSE 'D' END AS reason_end${values}
-FROM ${versions} v`;
-  if (!tombstones) return live;
-  return `${live}
-UNION ALL
-SELECT v.key_id, r.id, v.stop, coalesce(v.next_start, ${end}), false, true, v.next_start IS NULL, NULL, NULL${values}
-FROM ${versions} v LEFT JOIN ${rows} r ON r.key_id = v.key_id AND r.start = v.stop AND NOT r.live
-WHERE v.stop < coalesce(v.next_start, ${end})`;
+/** The wanted rows, each with the `row_id` of the existing row that lives on as it. A tombstone stays with its start. */
+export function matchedSql(load: Load, versions: string, rows: string): string {
+  const wanted = wantedSql(load, versions, ["v.row_id AS version_row", "v.restated AS version_restated"]);
+  return `SELECT w.*, CASE WHEN w.deleted THEN r.id ELSE w.version_row END AS row_id, w.version_restated AND NOT w.deleted AS restated
+FROM (${wanted}) w LEFT JOIN ${rows} r ON w.deleted AND r.key_id = w.key_id AND r.start = w.start AND NOT r.live`;
 }
 
 /** The wanted rows that are new or differ. `old_start` is NULL for a new one. */

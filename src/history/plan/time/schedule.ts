@@ -44,6 +44,11 @@ interface Bearings {
   readonly seen: string | undefined;
 }
 
+/** Of a load that is no replay. */
+export function onlySnapshot({ snapshots }: Schedule): TimedSnapshot {
+  return snapshots[0] as TimedSnapshot;
+}
+
 export function scopeOf(load: Load): string | null {
   return load.options.where?.trim() ?? null;
 }

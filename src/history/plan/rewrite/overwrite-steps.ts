@@ -1,23 +1,16 @@
 import { ident, literal } from "../../../warehouse/sql.ts";
 import type { Load } from "../resolve/load.ts";
 import { keyNames, type PatchStep } from "../row-patch.ts";
-import { newRow, type RowState, roleColumns, type Stamp, stateRoles, storedValues, touchRoles } from "../row-values.ts";
-
-const STATE: RowState = {
-  stop: "c.stop",
-  deleted: "c.deleted",
-  latest: "c.latest",
-  reasonStart: "c.reason_start",
-  reasonEnd: "c.reason_end",
-};
+import { roleColumns, type Stamp, stateRoles, storedValues, touchRoles } from "../row-values.ts";
+import { addVersions, WANTED_STATE } from "./wanted-rows.ts";
 
 /** Rows go, then shrink, then grow, then come. In that order no two rows of a key ever overlap. */
-export function rewriteSteps(load: Load, stamp: Stamp, differing: string, unwanted: string): PatchStep[] {
+export function overwriteSteps(load: Load, stamp: Stamp, differing: string, unwanted: string): PatchStep[] {
   const { roles } = load.target;
   const identity = ["key_id", ...keyNames(load.keyColumns), "deleted, latest, reason_start, reason_end"].join(", ");
   const shrinks = "(start > old_start OR stop < old_stop)";
   const [keptStart, keptStop] = ["greatest(start, old_start)", "least(stop, old_stop)"];
-  const moved = stateRoles(load, stamp, { ...STATE, start: "c.new_start" });
+  const moved = stateRoles(load, stamp, { ...WANTED_STATE, start: "c.new_start" });
   const unlessEndStays = (role: "valid_to" | "run_end"): string | undefined => {
     const column = roles[role];
     return (
@@ -59,12 +52,7 @@ export function rewriteSteps(load: Load, stamp: Stamp, differing: string, unwant
       values: new Map([...storedValues(load, stamp), ...signed]),
       firstTouch: "NOT c.retimed",
     },
-    {
-      op: "add",
-      title: "Adding versions",
-      rows: `(SELECT * FROM ${differing} WHERE old_start IS NULL)`,
-      values: newRow(load, stamp, STATE),
-    },
+    addVersions(load, stamp, `(SELECT * FROM ${differing} WHERE old_start IS NULL)`),
   ];
   return steps.filter((step) => step.op !== "alter" || step.values.size > 0);
 }

@@ -1,0 +1,40 @@
+/** The rows that a key's versions come to, and the step that adds the new ones. */
+import { staged } from "../../layout/compare-sql.ts";
+import { forever } from "../../layout/period-sql.ts";
+import type { Load } from "../resolve/load.ts";
+import type { PatchStep } from "../row-patch.ts";
+import { newRow, type RowState, type Stamp } from "../row-values.ts";
+
+/** The state of a wanted row `c`. */
+export const WANTED_STATE: RowState = {
+  stop: "c.stop",
+  deleted: "c.deleted",
+  latest: "c.latest",
+  reasonStart: "c.reason_start",
+  reasonEnd: "c.reason_end",
+};
+
+/**
+ * The versions, and a tombstone in each gap where the layout has them, with reasons and flags. `along` are further
+ * columns of the version `v` to hand on.
+ */
+export function wantedSql(load: Load, versions: string, along: readonly string[]): string {
+  const end = forever(load.target);
+  const own = ["v.key_id", ...along, ...load.storedColumns.map(staged("v", "v"))].join(", ");
+  const tombstones = load.target.roles.is_deleted !== undefined;
+  const live = `SELECT ${own}, v.start, v.stop, false AS deleted,
+  ${tombstones ? `v.stop = ${end}` : "v.next_start IS NULL"} AS latest,
+  CASE WHEN v.previous_stop = v.start THEN 'U' ELSE 'I' END AS reason_start,
+  CASE WHEN v.stop = ${end} THEN NULL WHEN v.next_start = v.stop THEN 'U' ELSE 'D' END AS reason_end
+FROM ${versions} v`;
+  if (!tombstones) return live;
+  return `${live}
+UNION ALL
+SELECT ${own}, v.stop, coalesce(v.next_start, ${end}), true, v.next_start IS NULL, NULL, NULL
+FROM ${versions} v WHERE v.stop < coalesce(v.next_start, ${end})`;
+}
+
+/** `rows` are wanted rows with their keys. */
+export function addVersions(load: Load, stamp: Stamp, rows: string): PatchStep {
+  return { op: "add", title: "Adding versions", rows, values: newRow(load, stamp, WANTED_STATE) };
+}
