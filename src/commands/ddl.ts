@@ -58,5 +58,3 @@ async function targetAndLedger(db: Connection, load: Load): Promise<string[]> {
     ...(ledger.undoExists ? [] : createUndoSql(ledger.undo.schema, name)),
   ];
 }
-
-export { missingRights } from "./rights.ts";

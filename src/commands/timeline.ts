@@ -18,7 +18,7 @@ export function timeline(context: Context, options: HistoryOptions, key: readonl
   // Without an index on the key this reads the whole table, which may outlast the browse lane's timeout.
   return readHistory(context, "read", options, async (db, history) => {
     const found = await readTimeline(db, history, key).catch((error: unknown) => {
-      const isBadValue = error instanceof SqlError && error.sqlState.startsWith("22");
+      const isBadValue = error instanceof SqlError && error.inStatement && error.sqlState.startsWith("22");
       throw isBadValue ? badKey(history.keyColumns, `That cannot be a key: ${error.serverMessage}.`) : error;
     });
     if (found.versions.length > 0) return found;
@@ -51,5 +51,3 @@ export async function findKeys(context: Context, options: HistoryOptions, text: 
   context.progress("Searching every version");
   return readHistory(context, "read", options, (db, history) => searchKeys(db, history, text));
 }
-
-export { timelineRows } from "../format/timeline-rows.ts";

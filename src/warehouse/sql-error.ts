@@ -37,6 +37,8 @@ export class SqlError extends Refusal {
   readonly serverMessage: string;
   readonly detail: string | undefined;
   readonly hint: string | undefined;
+  /** The fault is in the statement's text, not in a value that it read. */
+  readonly inStatement: boolean;
   /** The server's CONTEXT line. */
   readonly where: string | undefined;
 
@@ -56,6 +58,7 @@ export class SqlError extends Refusal {
     this.serverMessage = error.message;
     this.detail = error.detail;
     this.hint = error.hint;
+    this.inStatement = error.position !== undefined;
     this.where = error.where;
   }
 }

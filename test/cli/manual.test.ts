@@ -88,8 +88,9 @@ A terminal is shown the first 1,000 rows of a result. With its input piped, \`yo
 every row, stops at the first error with its line and exit code 1, and rolls back a transaction that is left open. A
 script is UTF-8.
 
-The REPL's commands have connections of their own, so they do not see its \`search_path\`, temporary tables or uncommitted
-rows. COPY cannot use STDIN or STDOUT, and psql's variables and \`\\copy\` are not there.
+While no transaction is open, \`\\d\`, \`\\dt\`, \`\\describe\`, \`\\tables\` and Tab completion follow the REPL's own
+\`search_path\`, role and temporary tables. The other commands have connections of their own, so a definition means the
+same as in cron. COPY cannot use STDIN or STDOUT, and psql's variables and \`\\copy\` are not there.
 `;
 
 test("the manual's page of commands is the one that the tables give", async () => {

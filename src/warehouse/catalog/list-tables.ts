@@ -1,1 +1,0 @@
-export type { TableEntry } from "../../commands/tables.ts";

@@ -1,1 +1,0 @@
-export type { RowOptions } from "../../commands/select-rows.ts";
