@@ -1,10 +1,12 @@
 import type { Context } from "../commands/context.ts";
 import { printable } from "../format/cell.ts";
 import type { PlanSummary } from "../history/plan/plan.ts";
-import { applyCompletion, type EditorKey, type EditorState, editKey, initialEditor, setText } from "../repl/editor.ts";
+import { applyCompletion, editKey, initialEditor, setText } from "../repl/editor.ts";
+import type { EditorKey, EditorState } from "../repl/editor-state.ts";
 import { type EditorView, editorView } from "../repl/editor-view.ts";
 import { editExternally } from "../repl/external-editor.ts";
 import type { Repl } from "../repl/repl.ts";
+import { isComplete } from "../repl/script.ts";
 import { printRefusal } from "../subcommands/print.ts";
 import { askToWrite } from "./ask.ts";
 import { PromptArea } from "./prompt-area.ts";
@@ -67,7 +69,7 @@ class TerminalRepl {
       this.terminal.suspend();
       return true;
     }
-    const { state, action } = editKey(before, key, this.repl.isComplete);
+    const { state, action } = editKey(before, key, isComplete);
     this.state = state;
     if (action?.kind === "clear") this.area.clearScreen();
     if (action?.kind === "complete") {

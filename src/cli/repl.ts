@@ -2,7 +2,8 @@ import { createInterface } from "node:readline";
 import type { Context } from "../commands/context.ts";
 import type { Output } from "../format/output.ts";
 import { Refusal } from "../refusal.ts";
-import { createRepl, type Repl, type ReplResult } from "../repl/repl.ts";
+import { Repl, type ReplResult } from "../repl/repl.ts";
+import { isComplete } from "../repl/script.ts";
 import { printNotices } from "../subcommands/print.ts";
 import type { Flags } from "../subcommands/subcommand.ts";
 import { cancelled } from "../warehouse/interruptions.ts";
@@ -37,7 +38,7 @@ async function runScript(repl: Repl, context: Context, output: Output): Promise<
     const isFirst = text === "";
     text += `${line}\n`;
     // Only a line that could end something is worth lexing a long statement again for.
-    if (!(isFirst || /[;\\]|\*\//.test(line)) || !repl.isComplete(text)) continue;
+    if (!(isFirst || /[;\\]|\*\//.test(line)) || !isComplete(text)) continue;
     const { ok, quit } = await run();
     if (!ok || quit) return ok;
   }
@@ -50,7 +51,7 @@ export async function runRepl(host: ShellHost, { json, csv, raw }: Flags): Promi
   const context = await host.connect();
   output.progress.stop();
   const interactive = host.canAsk;
-  const repl = createRepl({ store, interactive, format: { json, csv, raw } });
+  const repl = new Repl({ store, interactive, format: { json, csv, raw } });
   const ok = interactive
     ? await (await import("./repl-terminal.ts")).runOnTerminal(repl, context, host)
     : await runScript(repl, context, output).finally(() => process.stdin.destroy());

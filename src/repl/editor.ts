@@ -3,7 +3,7 @@ import { searchKey, startSearch, walkHistory } from "./editor-history.ts";
 import * as motion from "./editor-motions.ts";
 import type { Completion, Edit, EditorAction, EditorKey, EditorState } from "./editor-state.ts";
 
-export type { Completion, EditorAction, EditorKey, EditorState };
+export type { EditorKey };
 
 const undoDepth = 200;
 

@@ -17,7 +17,7 @@ import type { Completion } from "./editor-state.ts";
 import { replHelp } from "./help.ts";
 import { metaCommands } from "./meta-commands.ts";
 import { inOwnSession } from "./own-session.ts";
-import { isComplete, parseScript, type Step } from "./script.ts";
+import { parseScript, type Step } from "./script.ts";
 import { initialSettings, type Settings } from "./settings.ts";
 
 export interface ReplOptions extends Pick<Host, "store" | "onReceipt"> {
@@ -36,7 +36,6 @@ export interface ReplResult {
 
 /** All of the REPL but its terminal, which is the workbench's pane or `yore repl`. */
 export class Repl {
-  readonly isComplete: (text: string) => boolean = isComplete;
   private readonly settings: Settings = initialSettings();
   private readonly completer: Completer = new Completer();
   private lastSql: string = "";
@@ -191,8 +190,4 @@ function findSubcommand(typed: string, rest: string): Subcommand {
     `There is no command \\${typed}.`,
     `${suggestNearest(`\\${typed}`.slice(0, 40), names)} \\? lists them all.`,
   );
-}
-
-export function createRepl(options: ReplOptions): Repl {
-  return new Repl(options);
 }

@@ -16,15 +16,16 @@ function defaultName({ source, target }: Definition): string {
   return name.replace(/[^\p{L}\p{N}_]+/gu, "_");
 }
 
-export async function define({ args: [source = ""], flags, output, connect }: Call): Promise<number> {
+export async function define({ args: [source = ""], flags, output, connect, display }: Call): Promise<number> {
   const { target, key, save, force } = flags;
   const yaml = await suggestDefinition(await connect(), { source: expandHome(source), target, key });
   const [made] = parseDefinitions(yaml).definitions as [Definition];
   const name = save === true ? defaultName(made) : save;
   const path = name === undefined ? null : saveDefinition(expandHome(name), yaml, { overwrite: force });
+  const plan = display ? "\\plan" : "yore plan";
   if (flags.json)
     await output.write(jsonLine({ target: made.target, source, key_columns: made.keyColumns, yaml, path }));
   else if (name === undefined) await output.write(output.terminal ? printableLines(yaml) : yaml);
-  else await output.write(`${printable(`Saved ${path}. To see what it would load: plan ${joinWords([name])}`)}\n`);
+  else await output.write(`${printable(`Saved ${path}. To see what it would load: ${plan} ${joinWords([name])}`)}\n`);
   return 0;
 }
