@@ -59,7 +59,7 @@ function summaryColumn({ valueFields }: ChangeSet): ChangeColumn {
 /**
  * The key; the time, where changes have several; the first value, which tends to name the row; then the columns
  * that changed, commonest first, so that they show without scrolling; then the rest. Where they are too many for
- * that, one column sums them up.
+ * that, one column sums them up, and they show only their new values.
  */
 export function changeColumns(
   set: ChangeSet,
@@ -79,7 +79,7 @@ export function changeColumns(
   const values = set.valueFields.map(({ name, numeric }, index) => {
     const same = plain(name, numeric, (change) => valueIn(change, index));
     const rank = index === 0 ? -1 : (ranks.get(name) ?? changed.length);
-    if (!ranks.has(name) || (crowded && index === 0)) return { ...same, rank, share: 0.25 };
+    if (!ranks.has(name) || crowded) return { ...same, rank, share: 0.25 };
     const draw = (change: Change, width?: number): Line =>
       change.old && change.new && change.changed.includes(name)
         ? changeLine(change.old[index] ?? null, valueIn(change, index), width)
