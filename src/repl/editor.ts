@@ -1,7 +1,7 @@
 /** The line editor of both REPLs, as pure functions from a state and a key to the next state. */
 import { searchKey, startSearch, walkHistory } from "./editor-history.ts";
 import * as motion from "./editor-motions.ts";
-import type { Completion, Edit, EditorAction, EditorKey, EditorState } from "./editor-state.ts";
+import type { Completion, Edit, EditorKey, EditorState } from "./editor-state.ts";
 
 export type { EditorKey };
 
