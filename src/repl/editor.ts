@@ -3,8 +3,6 @@ import { searchKey, startSearch, walkHistory } from "./editor-history.ts";
 import * as motion from "./editor-motions.ts";
 import type { Completion, Edit, EditorKey, EditorState } from "./editor-state.ts";
 
-export type { EditorKey };
-
 const undoDepth = 200;
 
 export function initialEditor(history: readonly string[]): EditorState {

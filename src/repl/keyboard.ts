@@ -1,5 +1,6 @@
 import { emitKeypressEvents, type Interface, type Key } from "node:readline";
-import { type EditorKey, editorBindings } from "./editor.ts";
+import { editorBindings } from "./editor.ts";
+import type { EditorKey } from "./editor-state.ts";
 
 /** With it on, the terminal marks where a paste starts and ends, so that a line break in it is not taken for Enter. */
 export const bracketedPaste = { on: "\u001b[?2004h", off: "\u001b[?2004l" } as const;
