@@ -53,7 +53,7 @@ async function targetAndLedger(db: Connection, load: Load): Promise<string[]> {
   return [
     ...(await missingSchemas(db, load.target)).map(createSchemaSql),
     ...(roles.hash_key || roles.hash_data ? ["CREATE EXTENSION IF NOT EXISTS pgcrypto"] : []),
-    ...(table ? addColumnsSql(load) : [...createTargetSql(load), ...createIndexesSql(load, db.serverVersion)]),
+    ...(table ? addColumnsSql(load) : [...createTargetSql(load), ...(await createIndexesSql(db, load))]),
     ...(ledger.runsExist ? [] : createRunsSql(ledger.runs.schema)),
     ...(ledger.undoExists ? [] : createUndoSql(ledger.undo.schema, name)),
   ];

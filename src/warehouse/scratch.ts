@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { qualified, type TableName } from "./sql.ts";
 import type { Connection } from "./warehouse.ts";
 
-type Kind = "TABLE" | "VIEW" | "SEQUENCE" | "FUNCTION" | "TYPE";
+type Kind = "TABLE" | "INDEX" | "VIEW" | "SEQUENCE" | "FUNCTION" | "TYPE";
 
 /** Names temporary objects that belong together, and drops them together. */
 export class Scratch {

@@ -101,7 +101,7 @@ describe.skipIf(!realServer || !postgresBin)("on servers of its own", () => {
     expect((await check(context, history)).findings).toEqual([]);
   });
 
-  test("the ledger and undo data survive a dump and a restore on another server", async () => {
+  test("the ledger and undo data survive a backup role's dump, and a restore on another server", async () => {
     const own = await databaseAt(first.url);
     const shop = await scene(
       own,
@@ -113,7 +113,8 @@ describe.skipIf(!realServer || !postgresBin)("on servers of its own", () => {
     states.push(await shop.dump());
     const archive = join(first.folder, "dump");
     const run = (program: string, ...args: string[]) => promisify(execFile)(join(postgresBin, program), args);
-    await run("pg_dump", "-d", first.url, "-Fc", "-f", archive);
+    await execAt(first.url, "CREATE ROLE backup IN ROLE pg_read_all_data");
+    await run("pg_dump", "-d", first.url, "--role=backup", "--enable-row-security", "-Fc", "-f", archive);
     await run("pg_restore", "-d", second.url, "--exit-on-error", archive);
 
     const restored = await databaseAt(second.url);

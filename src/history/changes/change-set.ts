@@ -83,7 +83,7 @@ async function numberChanges(
     );
     await db.script(
       `CREATE INDEX ON ${list} (position);
-       CREATE UNIQUE INDEX IF NOT EXISTS ${changes.relation.replace(/^.*\."(\w+)"$/, "$1_by_id")} ON ${changes.relation} (id)`,
+       CREATE UNIQUE INDEX IF NOT EXISTS ${home.scratch().name("by_id", "INDEX").name} ON ${changes.relation} (id)`,
     );
     return rowCount;
   });

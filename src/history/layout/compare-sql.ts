@@ -23,6 +23,9 @@ export function stageAs(columns: readonly Column[], side: Side, prefix: "k" | "v
 
 /** The value in a type that can be compared, sorted and grouped. A domain over an enum has no `=` until it is cast. */
 export function comparable(column: Column, value: string): string {
+  // json may hold the escape of a zero byte, which jsonb rejects.
+  if (column.baseType === "json")
+    return `replace((${value})::text, ${literal("\\u0000")}, ${literal("\\u0001<zero>")})::jsonb`;
   if (column.equality.kind === "cast") return `(${value})::${column.equality.type}`;
   return column.domain ? `(${value})::${column.baseType}` : value;
 }

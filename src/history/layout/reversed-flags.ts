@@ -7,14 +7,13 @@ import { flagIsSet, isLive } from "./flag-sql.ts";
 import type { Target } from "./history.ts";
 import { startOf } from "./period-sql.ts";
 
-/** Reads the whole table, or a `relation` of some of its rows,, for signs that `is_deleted` means the opposite of what `flags` says. */
+/** Reads the whole table for signs that `is_deleted` means the opposite of what `flags` says. */
 export async function reversedFlags(
   db: Connection,
   history: Target & { readonly keyColumns: readonly Column[] },
-  relation: string = qualified(history.name),
 ): Promise<Problem | undefined> {
   if (!history.roles.is_deleted) return undefined;
-  const [start, live] = [startOf(history, "t"), isLive(history, "t")];
+  const [relation, start, live] = [qualified(history.name), startOf(history, "t"), isLive(history, "t")];
   const { rows } = await db.query(
     `SELECT bool_or(NOT ${live} AND ${flagIsSet(history, "is_current", "t")}) FROM ${relation} t
      WHERE EXISTS (SELECT FROM ${relation} d WHERE NOT ${isLive(history, "d")})

@@ -16,6 +16,8 @@ export interface LoadMark {
   readonly run: number;
   /** It spoke for every key in the scope of the load being planned. */
   readonly full: boolean;
+  /** How many keys its run left out. */
+  readonly leftOut: number;
 }
 
 export interface LoadMarks {
@@ -25,9 +27,7 @@ export interface LoadMarks {
   readonly anotherTools: boolean;
 }
 
-interface Entry {
-  readonly run: number;
-  readonly full: boolean;
+interface Entry extends Omit<LoadMark, "at"> {
   readonly loads: readonly StoredLoad[];
   readonly adoptedUntil: string | null;
 }
@@ -43,6 +43,7 @@ export async function loadMarks(
   const time = `${literal(from)}::timestamptz`;
   const entries = await db.records<Entry>(
     `SELECT run, with_delete AND (scope IS NULL OR scope IS NOT DISTINCT FROM ${literal(scope)}) AS full, loads,
+       left_out AS "leftOut",
        ${isoTime("adopted_until")} AS "adoptedUntil"
      FROM ${qualified(ledger.runs)} r WHERE ${stands(ledger, "r")}
        AND (at >= ${time} OR adopted_until > ${time} OR backfill OR jsonb_array_length(loads) > 1)
@@ -50,16 +51,16 @@ export async function loadMarks(
   );
   let marks: LoadMark[] = [];
   let anotherTools = false;
-  for (const { run, full, loads, adoptedUntil } of entries) {
+  for (const { loads, adoptedUntil, ...run } of entries) {
     anotherTools ||= adoptedUntil !== null && adoptedUntil > from;
     for (const { at, until, bound } of loads) {
-      if (full && bound !== "next") {
+      if (run.full && bound !== "next") {
         const overwrites = (instant: string): boolean => at <= instant && (until === null || instant < until);
         marks = marks.filter((mark) => !overwrites(mark.at));
         anotherTools &&= !overwrites(from);
       }
-      marks.push({ at, run, full });
-      if (bound === "time" && until !== null) marks.push({ at: until, run, full });
+      marks.push({ ...run, at });
+      if (bound === "time" && until !== null) marks.push({ ...run, at: until });
     }
   }
   const later = marks.filter((mark) => mark.at >= from);

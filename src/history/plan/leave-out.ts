@@ -4,7 +4,7 @@ import type { Connection } from "../../warehouse/warehouse.ts";
 import type { ChangeFilter } from "../changes/change.ts";
 import { changeKey, filterSql, newValue } from "../changes/staged-changes.ts";
 import { underOwnNames } from "./checks/evidence.ts";
-import { objectionTo } from "./compare/source-side.ts";
+import { objectionTo } from "./compare/scope.ts";
 import type { StagedPlan } from "./staged-plan.ts";
 
 /** Keys that were left out, or taken back in. It is kept as the filter, so that it can be made again on a new plan. */

@@ -49,7 +49,14 @@ export function sourceRequest(
 /** The load of an opened source. One whose loop gave no row has no columns to resolve. */
 export function loadOf(definition: Definition, options: LoadOptions, target: Target, source: Source): Load {
   if (source.skipped) {
-    const none = { keyColumns: [], valueColumns: [], storedColumns: [], dataColumns: [], newColumns: [] };
+    const none = {
+      keyColumns: [],
+      valueColumns: [],
+      storedColumns: [],
+      dataColumns: [],
+      hashedColumns: [],
+      newColumns: [],
+    };
     const when = { at: options.at, runId: options.runId };
     return { definition, options: when, target, source, withDelete: false, rowsHaveIds: false, ...none };
   }

@@ -21,6 +21,8 @@ export interface Planned {
   readonly allNew?: number;
   readonly sourceRows: readonly number[];
   readonly blockers: readonly Blocker[];
+  /** Columns in which NULL stands for values that do not fit. */
+  readonly unfit?: readonly string[];
   steps(stamp: Stamp, states: string | undefined): PatchStep[];
 }
 

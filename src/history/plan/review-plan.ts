@@ -8,11 +8,11 @@ import { guardsOf } from "./checks/guards.ts";
 import { referencedRows } from "./checks/referenced-rows.ts";
 import { rejectedRows } from "./checks/rejected-rows.ts";
 import { missingRights } from "./checks/rights.ts";
+import { scopeOf } from "./compare/scope.ts";
 import type { LoadSummary, PlanSummary, RowCounts } from "./plan.ts";
 import { addedColumns } from "./resolve/load.ts";
 import type { PatchStep } from "./row-patch.ts";
 import type { ReviewedPlan, StagedLoad, StagedPlan, StagedUndo } from "./staged-plan.ts";
-import { scopeOf } from "./time/schedule.ts";
 
 interface Measured {
   readonly steps: readonly { readonly rows: number; readonly firsts: number }[];
@@ -31,6 +31,7 @@ export async function reviewPlan(db: Connection, staged: StagedPlan, leftOut?: s
   const tallies = known?.tallies ?? (await tallyChanges(db, { ...staged.changes, leftOut }));
   const measured = known?.measured ?? (await measure(db, staged, leftOut));
   const particulars = staged.kind === "load" ? ofLoad(staged, tallies, measured) : ofUndo(staged, tallies);
+  const stepCounts = measured.steps.map((step) => step.rows);
   const summary: PlanSummary = {
     kind: staged.kind,
     target: displayName(target.name),
@@ -43,7 +44,7 @@ export async function reviewPlan(db: Connection, staged: StagedPlan, leftOut?: s
       ...staged.blockers,
       ...(await brokenKeys(db, staged, leftOut)),
       ...(staged.kind === "load" ? await rejectedRows(db, staged, leftOut) : []),
-      ...(particulars.rows.removed > 0 ? await referencedRows(db, staged, leftOut) : []),
+      ...(await referencedRows(db, { staged, leftOut, stepCounts })),
     ],
     missingRights: await missingRights(db, target, {
       removesRows: particulars.rows.removed > 0,
@@ -55,7 +56,7 @@ export async function reviewPlan(db: Connection, staged: StagedPlan, leftOut?: s
     }),
     notices: staged.notices,
   };
-  return { staged, leftOut, summary, stepCounts: measured.steps.map((step) => step.rows) };
+  return { staged, leftOut, summary, stepCounts };
 }
 
 function countsOfFirstLoad({
@@ -90,7 +91,9 @@ function ofLoad(staged: StagedLoad, tallies: readonly Tally[], measured: Measure
     const own = tallies.filter((tally) => tally.at === at);
     const rows = staged.sourceRows[index] ?? 0;
     const inserted = totalOf(own, "inserted");
-    liveKeys.push(load.withDelete ? rows - inserted + totalOf(own, "deleted") : everLive);
+    // Keys that the source has twice are in no count of it.
+    const atLeast = index === 0 ? schedule.survey.live : 0;
+    liveKeys.push(load.withDelete ? Math.max(atLeast, rows - inserted + totalOf(own, "deleted")) : everLive);
     everLive += inserted;
     const unchanged = Math.max(0, rows - totalOf(own, "inserted", "updated", "inplace"));
     return { at, until, ...(file ? { file } : {}), ...countsOf(own, unchanged) };

@@ -78,12 +78,14 @@ export function storedValues(
   stamp: Stamp,
   only: (column: LoadColumn) => boolean = () => true,
 ): Map<string, string> {
-  const { storedColumns, keyColumns, dataColumns, target } = load;
-  const stagedValue = (column: LoadColumn): string => staged("c", "v")(column, storedColumns.indexOf(column));
+  const { storedColumns, keyColumns, hashedColumns, target } = load;
+  const stagedValue = (column: LoadColumn): string =>
+    column.use === "key"
+      ? staged("c", "k")(column, keyColumns.indexOf(column))
+      : staged("c", "v")(column, storedColumns.indexOf(column));
   const hashed = (column: LoadColumn): string => {
-    const parts =
-      column.name === target.roles.hash_key?.name ? keyNames(keyColumns, "c") : dataColumns.map(stagedValue);
-    return `coalesce(nullif(${stagedValue(column)}, ''), ${hashSql(`${ident(String(stamp.digestSchema))}.digest`, parts)})`;
+    const parts = column.name === target.roles.hash_key?.name ? keyColumns : hashedColumns;
+    return `coalesce(nullif(${stagedValue(column)}, ''), ${hashSql(`${ident(String(stamp.digestSchema))}.digest`, parts.map(stagedValue))})`;
   };
   return new Map(
     storedColumns

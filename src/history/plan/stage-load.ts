@@ -1,23 +1,26 @@
 /** From a definition to a staged plan, inside a transaction that the caller has opened. */
+
 import type { Definition } from "../../definition/definition.ts";
 import { openSource } from "../../source/open-source.ts";
 import { databaseDefaults } from "../../warehouse/catalog/database-defaults.ts";
-import { displayIdent, displayName } from "../../warehouse/sql.ts";
 import { createRowTypeSql } from "../changes/staged-changes.ts";
 import { plainColumns } from "../layout/history.ts";
 import { locateTarget } from "../layout/locate-target.ts";
 import { historySettings, timeSettings } from "../layout/settings.ts";
-import { definitionBlockers, lackingColumns } from "./checks/definition-blockers.ts";
+import { createIndexesSql } from "../write/target-ddl.ts";
+import { definitionBlockers, lackingColumns, nullInOlderRows } from "./checks/definition-blockers.ts";
 import { flagBlockers } from "./checks/flag-blockers.ts";
 import { findMisfits } from "./checks/misfits.ts";
-import { checkScope, convertOrFail, sourceSide } from "./compare/source-side.ts";
+import { checkScope } from "./compare/scope.ts";
+import { convertOrFail, sourceSide } from "./compare/source-side.ts";
 import { stageKeyStates } from "./key-states.ts";
+import { loadNotices, splitNotices } from "./load-notices.ts";
 import { loadOf, lookInside, missingSchemas, sourceRequest } from "./open-load.ts";
 import type { LoadOptions } from "./plan.ts";
 import { planNothing } from "./plan-nothing.ts";
 import { planPlain } from "./plan-plain.ts";
 import type { Planned, Planning } from "./planner.ts";
-import { addedColumns, isUsedAs, type Load } from "./resolve/load.ts";
+import { addedColumns, isUsedAs } from "./resolve/load.ts";
 import { planRewrite } from "./rewrite/plan-rewrite.ts";
 import { isValueError, type Stage } from "./stage.ts";
 import type { StagedLoad, StagingOptions } from "./staged-plan.ts";
@@ -86,7 +89,8 @@ export async function stageLoad(
     : [
         ...definitionBlockers(load, stamp.openEnd),
         ...lacking.blockers,
-        ...(await flagBlockers(db, load, schedule.survey)),
+        ...(await flagBlockers(db, load, schedule.survey, hasRows)),
+        ...(hasRows ? await nullInOlderRows(db, load) : []),
         ...schedule.blockers,
         ...planned.blockers,
       ];
@@ -113,6 +117,7 @@ export async function stageLoad(
     states,
     columns: [...plainColumns(target), ...addedColumns(load)],
     sourceRows: planned.sourceRows,
+    unfit: planned.unfit ?? [],
     targetWasEmpty: !hasRows,
     allNew: planned.allNew,
     unstaged,
@@ -121,6 +126,7 @@ export async function stageLoad(
       : null,
     openEnd: stamp.openEnd,
     missingSchemas: await missingSchemas(db, target),
+    indexes: target.table || skipped ? [] : await createIndexesSql(db, load),
     installsPgcrypto: stamp.installsPgcrypto ? stamp.digestSchema : undefined,
     hashSettings: defaults && timeSettings(defaults.timeZone, defaults.dateStyle),
     blockers,
@@ -131,7 +137,13 @@ export async function stageLoad(
             ? "The loop query gave no row, so nothing is loaded."
             : `${source.label} has no rows, so nothing is loaded.`,
         ]
-      : [...source.notices, ...loadNotices(load), ...schedule.notices, ...lacking.notices],
+      : [
+          ...source.notices,
+          ...loadNotices(load),
+          ...(hasRows && schedule.backfill ? splitNotices(load) : []),
+          ...schedule.notices,
+          ...lacking.notices,
+        ],
   };
 }
 
@@ -144,20 +156,6 @@ async function runPlanner(planning: Planning): Promise<Planned> {
     const misfits = isValueError(error) ? await findMisfits(planning.stage, planning.load) : undefined;
     if (!misfits?.blockers.length) throw error;
     const planned = await planner({ ...planning, source: misfits.source });
-    return { ...planned, blockers: [...misfits.blockers, ...planned.blockers] };
+    return { ...planned, unfit: misfits.unfit, blockers: [...misfits.blockers, ...planned.blockers] };
   }
-}
-
-function loadNotices({ definition, target, newColumns, withDelete }: Load): string[] {
-  const notices = newColumns.flatMap(({ name, type, action }) => {
-    if (action === "ignore") return `The new column ${displayIdent(name)} is ignored.`;
-    return action === "add"
-      ? `The column ${displayIdent(name)} (${type}) is added to ${displayName(target.name)}.`
-      : [];
-  });
-  if (definition.loopQuery && withDelete) notices.push("Deletes are on, so keys outside the loop count as gone.");
-  if (target.ledger.lastRun > 0 && target.ledger.firstRun > target.ledger.lastRun) {
-    notices.push(`${displayName(target.name)} is ${target.table ? "empty" : "missing"}, so its history starts afresh.`);
-  }
-  return notices;
 }

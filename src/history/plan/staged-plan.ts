@@ -38,6 +38,8 @@ export interface StagedLoad extends Common {
   readonly skipped: boolean;
   /** For each snapshot, its rows in scope. */
   readonly sourceRows: readonly number[];
+  /** Columns in which NULL stands for values that do not fit. */
+  readonly unfit: readonly string[];
   readonly targetWasEmpty: boolean;
   /** Every change is an insert of one row, and there are this many, so none need be counted. */
   readonly allNew: number | undefined;
@@ -51,6 +53,8 @@ export interface StagedLoad extends Common {
   /** Settings that the hashes are computed under. */
   readonly hashSettings: readonly string[] | undefined;
   readonly missingSchemas: readonly string[];
+  /** The statements that index a target still to be created. */
+  readonly indexes: readonly string[];
 }
 
 export interface StagedUndo extends Common {

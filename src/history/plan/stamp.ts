@@ -3,7 +3,7 @@ import { anyOf, literal } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { Load } from "./resolve/load.ts";
 import type { Stamp } from "./row-values.ts";
-import { isValueError } from "./stage.ts";
+import { accepts } from "./stage.ts";
 import type { Schedule } from "./time/schedule.ts";
 
 /** The stated end, else the table's own habit, else the layout's. */
@@ -39,13 +39,7 @@ async function runValue(db: Connection, { target, options }: Load): Promise<stri
   for (const column of [target.roles.run_start, target.roles.run_end, target.roles.changed_by]) {
     if (!column) continue;
     const value = `${literal(runId)}::${column.baseType}`;
-    const fits = await db
-      .savepoint(() => db.query(`SELECT WHERE ${value}::${column.type} = ${value}`))
-      .then(
-        ({ rowCount }) => rowCount > 0,
-        (error: unknown) => (isValueError(error) ? false : Promise.reject(error)),
-      );
-    if (fits) continue;
+    if (await accepts(db, `SELECT WHERE ${value}::${column.type} = ${value}`)) continue;
     throw new Refusal({
       code: "bad_run_id",
       cause: `--run-id ${runId} does not fit ${column.name}, which is ${column.type}.`,

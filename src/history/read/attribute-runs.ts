@@ -38,7 +38,7 @@ function writerOf({ from, runId }: Origin, runs: readonly Run[], history: Histor
   const writers = runs.filter((run) => run.rows.added > 0);
   const beganThen = (candidates: readonly Run[]): Run | undefined =>
     candidates.find((run) => run.times.includes(from)) ?? candidates.find((run) => run.until === from);
-  if (!history.roles.run_start) return beganThen(writers);
+  if (!history.roles.run_start) return beganThen(writers) ?? beganThen(runs.filter((run) => run.rows.altered > 0));
   const namesakes = writers.filter((run) => (run.runId ?? String(run.run)) === runId);
   const isOwn = history.layout.name === "standard" || beganThen(runs) !== undefined;
   return beganThen(namesakes) ?? (isOwn ? namesakes[0] : undefined);

@@ -1,13 +1,15 @@
 /** Everything that applying a plan runs, in order. */
+import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { ident, qualified } from "../../warehouse/sql.ts";
 import { timeSettings } from "../layout/settings.ts";
 import { createRunsSql, createUndoSql } from "../ledger/ledger-ddl.ts";
+import { isUsedAs } from "../plan/resolve/load.ts";
 import type { ReviewedPlan, StagedLoad, StagedUndo } from "../plan/staged-plan.ts";
 import { ledgerEntrySql } from "./ledger-entry.ts";
 import { SET_UP_LOCK_SQL } from "./lock-target.ts";
 import { type Statement, titled } from "./statement.ts";
 import { stepSql } from "./step-sql.ts";
-import { addColumnsSql, createIndexesSql, createSchemaSql, createTargetSql } from "./target-ddl.ts";
+import { addColumnsSql, createSchemaSql, createTargetSql } from "./target-ddl.ts";
 import { pruneUndoSql, saveFingerprintsSql, saveStepSql } from "./undo-data.ts";
 
 export function statementsOf(plan: ReviewedPlan, token: string): Statement[] {
@@ -34,18 +36,19 @@ function loadStatements(plan: ReviewedPlan, staged: StagedLoad): Statement[] {
   const { load, target, hashSettings } = staged;
   const { leftOut, summary } = plan;
   if (!summary.writes) return titled("Setting up", setUpSql(staged));
-  const settings = (list: readonly string[] | undefined): Statement[] =>
-    hashSettings ? (list ?? []).map((sql) => ({ sql })) : [];
+  const hashes = namesOf(load.storedColumns.filter(isUsedAs("hash")));
+  const underHashSettings = (index: number, step: Statement): Statement[] =>
+    hashSettings && hashes.some((name) => staged.steps[index]?.values.has(name))
+      ? [...hashSettings.map((sql) => ({ sql })), step, ...timeSettings(target.timeZone).map((sql) => ({ sql }))]
+      : [step];
   return [
     ...titled("Setting up", [...setUpSql(staged), ...(target.table ? addColumnsSql(load) : createTargetSql(load))]),
     { sql: pruneUndoSql(target.ledger) },
     ...patchStatements(plan, (index, step) => [
       ...(staged.targetWasEmpty ? [] : [{ sql: saveStepSql(staged, index, leftOut) }]),
-      ...settings(hashSettings),
-      step,
-      ...settings(timeSettings(target.timeZone)),
+      ...underHashSettings(index, step),
     ]),
-    ...titled("Building indexes", target.table ? [] : createIndexesSql(load, staged.stage.db.serverVersion)),
+    ...titled("Building indexes", staged.indexes),
     ...titled("Saving undo data", saveFingerprintsSql(staged, leftOut)),
   ];
 }

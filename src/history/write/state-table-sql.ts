@@ -9,7 +9,7 @@ import { hashSql } from "../plan/row-values.ts";
 
 /** The SQL that makes a source table one of BIS's state tables: its two hashes, filled, and the key's one indexed. */
 export function stateTableSql(
-  { definition, source, target, keyColumns, dataColumns }: Load,
+  { definition, source, target, keyColumns, hashedColumns }: Load,
   defaults: DatabaseDefaults,
 ): string[] {
   if (definition.source.kind !== "table") {
@@ -35,7 +35,7 @@ export function stateTableSql(
     `SET TimeZone = ${literal(defaults.timeZone)}`,
     `SET DateStyle = ${literal(defaults.dateStyle)}`,
     `ALTER TABLE ${source.relation}\n  ${[keyHash, dataHash].map((name) => `ADD COLUMN IF NOT EXISTS ${name} ${layouts.bis.columns.hash_key?.create}`).join(",\n  ")}`,
-    `UPDATE ${source.relation} SET\n  ${keyHash} = ${hashOf(keyColumns)},\n  ${dataHash} = ${hashOf(dataColumns)}`,
+    `UPDATE ${source.relation} SET\n  ${keyHash} = ${hashOf(keyColumns)},\n  ${dataHash} = ${hashOf(hashedColumns)}`,
     `CREATE INDEX IF NOT EXISTS ${ident(index)} ON ${source.relation} (${keyHash})`,
   ];
 }

@@ -1,6 +1,7 @@
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { ident, literal, qualified } from "../../warehouse/sql.ts";
+import type { Cell, Connection } from "../../warehouse/warehouse.ts";
 import { withCollation } from "../changes/staged-changes.ts";
 import { comparable } from "../layout/compare-sql.ts";
 import type { Target } from "../layout/history.ts";
@@ -39,16 +40,20 @@ export function addColumnsSql(load: Load): string[] {
 }
 
 /** Run after the first rows are in, which is faster than keeping the indexes up row by row. */
-export function createIndexesSql({ target, keyColumns }: Load, serverVersion: number): string[] {
-  const index = (unique: boolean, suffix: string, rest: string): string =>
-    `CREATE ${unique ? "UNIQUE " : ""}INDEX ${ident(indexName(target, suffix))} ON ${qualified(target.name)} ${rest}`;
+export async function createIndexesSql(db: Connection, { target, keyColumns }: Load): Promise<string[]> {
+  const taken = await takenNames(db, target);
+  // An earlier target that was renamed still has these names. The server then picks a free one.
+  const index = (unique: boolean, suffix: string, rest: string): string => {
+    const name = derivedName("ix_", target.name.name, `_4_${suffix}`);
+    return `CREATE ${unique ? "UNIQUE " : ""}INDEX ${taken.includes(name) ? "" : `${ident(name)} `}ON ${qualified(target.name)} ${rest}`;
+  };
   const key = keyColumns.map((column) =>
     column.equality.kind === "cast" ? `(${comparable(column, ident(column.name))})` : ident(column.name),
   );
   const { valid_from, valid_to, hash_key, is_current } = target.roles;
   const byKey = (column: { name: string }): string => `(${[...key, ident(column.name)].join(", ")})`;
   const keyAndStart = target.layout.index === "key_and_start";
-  const modern = serverVersion >= NULLS_NOT_DISTINCT_SINCE;
+  const modern = db.serverVersion >= NULLS_NOT_DISTINCT_SINCE;
   // Inside an array NULL equals NULL, so a key that holds one cannot be open twice either.
   const boxed = keyColumns.flatMap((column, place) => [
     `(ARRAY[${key[place]}])`,
@@ -72,8 +77,12 @@ function currentSql(target: Target, column: { name: string; baseType: string }):
     : `${ident(column.name)} = ${literal(target.flags.is_current[0])}`;
 }
 
-function indexName({ name }: Pick<Target, "name">, suffix: string): string {
-  return derivedName("ix_", name.name, `_4_${suffix}`);
+async function takenNames(db: Connection, { name }: Target): Promise<Cell[]> {
+  const { rows } = await db.query(
+    "SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = $1 AND relname ~ '^ix_.*_4_'",
+    [name.schema],
+  );
+  return rows.flat();
 }
 
 /** Every column that the target has once a load is applied. */

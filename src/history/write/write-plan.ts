@@ -43,7 +43,7 @@ export async function writePlan(access: Access, lockTimeout: number, steps: RunS
     await lockTarget(db, access, target, lockTimeout);
     locked = true;
     const plan = await steps.prepare(db);
-    if (plan.summary.rows.removed > 0) refuse(await referencedRows(db, plan.staged, plan.leftOut, true));
+    refuse(await referencedRows(db, plan, true));
     await runStatements(db, access, statementsOf(plan, token));
     await steps.tidy?.(db);
     access.progress("Committing");

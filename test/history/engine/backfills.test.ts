@@ -77,6 +77,50 @@ describe("the interval", () => {
     ]);
   });
 
+  test("is never suggested as a time that would overwrite another tool's versions", async () => {
+    const shop = await workshop(
+      db,
+      `${SOURCE}; CREATE TABLE $s.hist (id int, v text, note text, valid_from date, valid_to date);
+       INSERT INTO $s.hist VALUES (1, 'a', NULL, '${day(2)}', '${day(4)}'), (1, 'b', NULL, '${day(4)}', NULL)`,
+    );
+    const suggested = async (at) => (await shop.plan({ at: day(at) })).summary.blockers.map((each) => each.suggestion);
+    await load(shop, "(2, 'a')", { at: day(9), where: "id = 2" });
+    expect(await suggested(1)).toEqual([{ until: "next" }]);
+    await load(shop, "(2, 'a')", { at: day(20), where: "id = 2" });
+    expect(await suggested(12)).toEqual([{ until: "2024-01-20T00:00:00Z" }]);
+    await shop.exec(`INSERT INTO $s.hist VALUES (3, 'by hand', NULL, '${day(15)}', NULL)`);
+    expect(await suggested(12)).toEqual([{ until: "next" }]);
+  });
+
+  test("a --where that reads a table is not the same scope twice, and a random one is refused", async () => {
+    const shop = await workshop(db, SOURCE);
+    const where = `id IN (SELECT id FROM ${shop.schema}.src)`;
+    await load(shop, "(1, 'a'), (2, 'a')", 1);
+    await load(shop, "(2, 'c')", { at: day(9), where });
+    expect((await refusal(load(shop, "(1, 'b')", { at: day(5), where }))).codes).toEqual(["until_needed"]);
+    expect((await refusal(shop.apply({ where: "random() < 0.5" }))).codes).toEqual(["bad_where"]);
+  });
+
+  test("the plan names the runs that it overwrites, and a run at its end that left keys out", async () => {
+    const shop = await workshop(db, SOURCE);
+    await load(shop, "(1, 'a'), (2, 'a')", 1);
+    await load(shop, "(1, 'b'), (2, 'b')", { at: day(5), leaveOut: "id = 1" });
+    await load(shop, "(1, 'b'), (2, 'b')", 9);
+    const notices = async (options) => (await shop.plan(options)).summary.notices;
+    expect(await notices({ at: day(3) })).toEqual([expect.stringContaining("left out of run 2")]);
+    expect(await notices({ at: day(3), until: "open" })).toEqual([expect.stringContaining("what runs 2, 3 loaded")]);
+    expect(await notices({ at: day(7) })).toEqual([]);
+  });
+
+  test("--restate of a run with a scope needs a scope", async () => {
+    const shop = await workshop(db, SOURCE);
+    await load(shop, "(1, 'a'), (2, 'a')", 1);
+    await load(shop, "(1, 'b')", { at: day(2), where: "id = 1" });
+    expect((await refusal(load(shop, "(1, 'c')", { restate: 2 }))).message).toContain("only the keys where id = 1");
+    await shop.apply({ restate: 2, where: "id = 1" });
+    expect(await history(shop)).toEqual(["1 a 1 2", "1 c 2 -", "2 a 1 -"]);
+  });
+
   test("--restate replaces one load, and says for how many keys the present changes", async () => {
     const shop = await workshop(db, SOURCE);
     await load(shop, "(1, 'a'), (2, 'a')", 1);
@@ -126,6 +170,31 @@ describe("rows", () => {
     expect(await shop.lines("SELECT count(*) FROM $s.fact")).toEqual(["4"]);
   });
 
+  test("an undo does not move a start that a foreign key refers to", async () => {
+    const shop = await workshop(
+      db,
+      `${SOURCE}; CREATE TABLE $s.hist (id int, v text, note text, valid_from date, valid_to date, PRIMARY KEY (id, valid_from))`,
+    );
+    await load(shop, "(1, 'a')", 5);
+    await load(shop, "(1, 'a')", 1);
+    await shop.exec(`CREATE TABLE $s.fact AS SELECT id, valid_from FROM $s.hist;
+      ALTER TABLE $s.fact ADD FOREIGN KEY (id, valid_from) REFERENCES $s.hist ON UPDATE SET NULL`);
+    expect((await refusal(shop.undo())).codes).toEqual(["referenced_row"]);
+  });
+
+  test("a split says that it resets a column with a fixed default, which data_columns prevents", async () => {
+    const shop = await workshop(
+      db,
+      `${SOURCE}; INSERT INTO $s.src VALUES (1, 'b');
+       CREATE TABLE $s.hist (id int, v text, note text, tier text DEFAULT 'basic', seen timestamp DEFAULT now(), valid_from date, valid_to date);
+       INSERT INTO $s.hist (id, v, tier, valid_from) VALUES (1, 'a', 'gold', '${day(1)}')`,
+    );
+    const options = { at: day(3), until: day(5) };
+    expect((await shop.plan(options)).summary.notices).toEqual([expect.stringContaining("tier takes its default")]);
+    await shop.apply(options, { data_columns: ["v", "tier"] });
+    expect(await history(shop, "v, tier")).toEqual(["a gold 1 3", "b gold 3 5", "a gold 5 -"]);
+  });
+
   test("a column that an old source lacks is unknown in the past, and a blocker in the present", async () => {
     const shop = await workshop(db, SOURCE);
     await load(shop, "(1, 'a', 'n'), (2, 'a', 'n')", 1);
@@ -161,6 +230,28 @@ describe("a replay", () => {
     expect((await shop.apply(options)).writes).toBe(false);
     expect((await shop.undo()).undoes).toEqual([1, 2]);
     expect(await history(shop)).toEqual([]);
+  });
+
+  test("without deletes changes nothing when it is repeated", async () => {
+    const shop = await workshop(
+      db,
+      `${DATED}; ALTER TABLE $s.src ADD note text;
+       INSERT INTO $s.src VALUES ('${day(1)}', 1, 'a', 'p'), ('${day(2)}', 1, 'a', 'q'), ('${day(3)}', 1, 'b', 'r')`,
+      { with_delete: false, inplace_columns: ["note"] },
+    );
+    await shop.apply({ atColumn: "day" });
+    expect(await shop.apply({ atColumn: "day" })).toMatchObject({ writes: false, counts: { updated: 0, inplace: 0 } });
+    expect(await history(shop, "v, note")).toEqual(["a q 1 3", "b r 3 -"]);
+  });
+
+  test("finds a key that is open twice, even if one of its versions stays", async () => {
+    const shop = await workshop(
+      db,
+      `${DATED}; INSERT INTO $s.src VALUES ('${day(5)}', 1, 'a'), ('${day(6)}', 1, 'a');
+       CREATE TABLE $s.hist (id int, v text, valid_from date, valid_to date);
+       INSERT INTO $s.hist VALUES (1, 'b', '${day(1)}', NULL), (1, 'a', '${day(2)}', NULL)`,
+    );
+    expect((await refusal(shop.apply({ atColumn: "day" }))).codes).toEqual(["broken_history"]);
   });
 
   test("that is large enough to be folded in halves gives the same counts", async () => {

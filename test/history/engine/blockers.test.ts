@@ -79,6 +79,72 @@ describe("blockers", () => {
     expect(await codes({})).toEqual(["target_in_future"]);
   });
 
+  test.each([
+    ["numeric(5,1)", "1.4", "numeric(12,0)", "123456"],
+    ["real", "1.2345678", "integer", "123456789"],
+    ["smallint", "7", "bigint", "123456"],
+    ["integer", "7", "double precision", "NaN"],
+    ["varchar(3)", "abc", "integer", "123456"],
+    ["date", "2020-01-02", "text", "soon"],
+  ])("the ALTER TABLE for a %s keeps its %s, and takes a %s", async (type, held, sourceType, value) => {
+    const shop = await workshop(
+      db,
+      `CREATE TABLE $s.src AS SELECT 1 AS id, '${value}'::${sourceType} AS v;
+       CREATE TABLE $s.hist (id int, v ${type} NOT NULL, valid_from date, valid_to date); INSERT INTO $s.hist VALUES (1, '${held}', '${day(1)}')`,
+    );
+    const { codes, message } = await refusal(shop.apply());
+    expect(codes).toEqual(["value_does_not_fit"]);
+    await shop.exec(/ALTER TABLE [^;]+/.exec(message)[0]);
+    await shop.apply();
+    expect(await shop.lines("SELECT v FROM $s.hist ORDER BY valid_from")).toEqual([held, value]);
+  });
+
+  test.each([
+    ["$s.tenth[]", "ARRAY[1.25]", "ARRAY[1.20]"],
+    ["daterange", "tsrange('2024-01-01 10:00', '2024-01-03')", "tsrange('2024-01-01', '2024-01-03')"],
+  ])("a %s does not round what it holds", async (type, rounded, exact) => {
+    const shop = await workshop(
+      db,
+      `CREATE DOMAIN $s.tenth AS numeric(5,1); CREATE TABLE $s.hist (id int, v ${type}, valid_from date, valid_to date)`,
+    );
+    const apply = (value) => shop.apply({}, { query: `SELECT 1 AS id, ${value} AS v` });
+    expect((await refusal(apply(rounded))).codes).toEqual(["value_does_not_fit"]);
+    expect((await apply(exact)).counts.inserted).toBe(1);
+  });
+
+  test("a target that could not take the rows is refused with what to change", async () => {
+    const shop = await workshop(
+      db,
+      `${HUNDRED}; CREATE TABLE $s.hist (LIKE $s.src INCLUDING ALL, valid_from date, valid_to date);
+       CREATE DOMAIN $s.filled AS int NOT NULL`,
+    );
+    expect((await refusal(shop.apply())).message).toMatch(/hist_pkey lets .* no second version/);
+    await shop.exec("ALTER TABLE $s.hist DROP CONSTRAINT hist_pkey; CREATE UNIQUE INDEX one ON $s.hist (v)");
+    expect((await refusal(shop.apply())).message).toMatch(/"one".*Nothing was written/s);
+    await shop.exec("DROP INDEX $s.one");
+    await shop.apply({ at: day(1) });
+    await shop.exec("ALTER TABLE $s.src ADD n $s.filled DEFAULT 1");
+    const { codes, message } = await refusal(shop.apply({}, { on_new_column: "add" }));
+    expect(codes).toEqual(["not_null"]);
+    await shop.exec(/ALTER TABLE [^;]+/.exec(message)[0]);
+    expect((await shop.apply()).counts.updated).toBe(100);
+  });
+
+  test("reversed flags are found outside the load's scope too", async () => {
+    const shop = await workshop(
+      db,
+      `${HUNDRED}; CREATE TABLE $s.hist (id int, v text, valid_from_dt timestamp, invalid_from_dt timestamp, is_deleted char);
+       INSERT INTO $s.hist VALUES (1, 'a', '2020-01-01', '9999-12-31', 'Y')`,
+    );
+    expect((await refusal(shop.apply({ where: "id > 1" }))).codes).toEqual(["reversed_flags"]);
+  });
+
+  test("a time in the hour that the zone repeats is refused where it would be stored as the later one", async () => {
+    const shop = await loaded({ layout: "datasqill", time_zone: "Europe/Berlin" });
+    expect((await refusal(shop.apply({ at: "2024-10-27 00:45Z" }))).codes).toEqual(["bad_time"]);
+    expect((await shop.apply({ at: "2024-10-27 01:15Z" })).at).toBe("2024-10-27T01:15:00.000000Z");
+  });
+
   test("an unknown column is refused with the nearest name", async () => {
     const shop = await workshop(db, "CREATE TABLE $s.src (id int, email text)");
     expect((await refusal(shop.apply({}, { ignore_columns: ["emial"] }))).message).toMatch(
@@ -110,6 +176,13 @@ describe("guards", () => {
     expect(codesOf((await shop.plan(options, more)).summary.guards)).toEqual(guards);
     if (guards.length > 0) expect((await refusal(shop.apply(options, more, false))).codes).toEqual(guards);
     expect((await shop.apply(options, more, guards.length > 0)).writes).toBe(true);
+  });
+
+  test("a key that the source has twice still counts as live", async () => {
+    const shop = await loaded();
+    const query = "SELECT * FROM (VALUES (1, 'a'), (1, 'a')) s(id, v)";
+    const { blockers, guards } = (await shop.plan({ where: "id <= 2" }, { query })).summary;
+    expect([codesOf(blockers), guards]).toEqual([["duplicate_key"], []]);
   });
 });
 

@@ -247,3 +247,31 @@ describe("names and width", () => {
     expect(await shop.dump()).toEqual(before);
   });
 });
+
+test("a target's name can be used again after the table was renamed", async () => {
+  const shop = await workshop(db, "CREATE TABLE $s.src AS SELECT 1 AS id, 'a' AS v", { layout: "bis" });
+  await shop.apply();
+  await shop.exec("ALTER TABLE $s.hist RENAME TO retired");
+  expect((await shop.apply()).counts.inserted).toBe(1);
+  expect(await shop.lines("SELECT count(*) FROM pg_index WHERE indrelid = '$s.hist'::regclass")).toEqual(
+    await shop.lines("SELECT count(*) FROM pg_index WHERE indrelid = '$s.retired'::regclass"),
+  );
+});
+
+test("json with the escape of a zero byte is compared like any other", async () => {
+  const shop = await workshop(db, "CREATE TABLE $s.src (id int, v json); INSERT INTO $s.src VALUES (1)");
+  const updated = [];
+  for (const json of ['{"a":"\\u0000"}', '{ "a": "\\u0000" }', '{"a":"\\\\u0000"}', '{"a":""}']) {
+    await shop.exec(`UPDATE $s.src SET v = '${json}'`);
+    updated.push((await shop.apply()).counts.updated);
+  }
+  expect(updated).toEqual([0, 0, 1, 1]);
+  await shop.undo();
+  expect(await shop.dump()).toHaveLength(2);
+});
+
+test("a key column that data_columns lists is part of the data hash", async () => {
+  const shop = await workshop(db, "CREATE TABLE $s.src AS SELECT 1 AS id, 'a' AS v", { layout: "bis" });
+  await shop.apply({}, { data_columns: ["v", "id"] });
+  expect(await shop.lines("SELECT dwh_hash_data = encode(digest('(a,1)', 'sha1'), 'hex') FROM $s.hist")).toEqual(["t"]);
+});

@@ -180,7 +180,8 @@ test.each([
   await shop.exec(`UPDATE $s.src SET v = ${literal(misfit)}`);
   const { codes, message } = await refusal(shop.apply());
   expect(codes).toEqual(["value_does_not_fit"]);
-  expect(message).toContain(`ALTER TABLE ${shop.schema}.hist ALTER COLUMN v TYPE`);
+  await shop.exec(/ALTER TABLE [^;]+/.exec(message)[0]);
+  expect((await shop.apply()).writes).toBe(true);
 });
 
 test("a value that would round to what is stored is still refused, and the printed ALTER TABLE mends it", async () => {

@@ -1,17 +1,20 @@
 /** Blockers that follow from the definition and the two tables' columns, before any row is compared. */
 import { namesOf } from "../../../warehouse/catalog/column-name.ts";
 import { displayIdent, displayName } from "../../../warehouse/sql.ts";
+import type { Connection } from "../../../warehouse/warehouse.ts";
 import type { Target } from "../../layout/history.ts";
 import { located } from "../../layout/resolve-roles.ts";
 import type { Blocker } from "../plan.ts";
 import { listedColumns } from "../resolve/listed-columns.ts";
-import type { Load } from "../resolve/load.ts";
+import { addedColumns, type Load } from "../resolve/load.ts";
 import { isHashRole, roleNamed } from "../resolve/resolve-load.ts";
+import { accepts } from "../stage.ts";
 import type { Schedule } from "../time/schedule.ts";
 
 export function definitionBlockers(load: Load, openEnd: string | null): Blocker[] {
   return [
     ...unfitTarget(load),
+    ...oneRowForEachKey(load),
     ...unindexableKey(load),
     ...roleClashes(load),
     ...newColumns(load),
@@ -39,6 +42,31 @@ function unfitTarget({ target, source }: Load): Blocker[] {
   return [
     { code: "bad_target", cause: `${name} is both source and target.`, fix: "Give the history a table of its own." },
   ];
+}
+
+function oneRowForEachKey({ target, keyColumns, dataColumns }: Load): Blocker[] {
+  const key = namesOf(keyColumns);
+  return (target.table?.uniqueKeys ?? [])
+    .filter(({ columns, partial }) => dataColumns.length > 0 && !partial && columns.every((name) => key.includes(name)))
+    .map(({ name, columns }) => ({
+      code: "bad_target",
+      cause: `${displayIdent(name)} lets ${displayName(target.name)} hold one row for each ${columns.join(", ")}, so a key can have no second version.`,
+      fix: `Drop that constraint or index, or add ${displayIdent(target.roles.valid_from.name)} to it.`,
+    }));
+}
+
+/** The rows that are there get NULL in a new column, which a domain may forbid. */
+export async function nullInOlderRows(db: Connection, load: Load): Promise<Blocker[]> {
+  const blockers: Blocker[] = [];
+  for (const { name, type, baseType } of addedColumns(load).filter((column) => column.domain)) {
+    if (await accepts(db, `SELECT NULL::${type}`)) continue;
+    blockers.push({
+      code: "not_null",
+      cause: `The new column ${displayIdent(name)} is ${type}, which forbids NULL, but the older versions have no value for it.`,
+      fix: `Add it with: ALTER TABLE ${displayName(load.target.name)} ADD COLUMN ${displayIdent(name)} ${baseType};`,
+    });
+  }
+  return blockers;
 }
 
 /** The text of an array or composite depends on settings, so no index can be built on it. */
@@ -99,7 +127,7 @@ function againstLedger({ definition, target, keyColumns }: Load): Blocker[] {
     blockers.push({
       code: "key_changed",
       cause: `${located(definition, "key_columns")}The key is ${key.join(", ")}, but this history is keyed by ${last.keyColumns.join(", ")}.`,
-      fix: "Keep that key, or start a history with the new one in another target.",
+      fix: "Keep that key, under those column names, or start a history with the new one in another target.",
     });
   }
   if (target.period.type !== "timestamptz" && target.timeZone.toLowerCase() !== last.shape.timeZone.toLowerCase()) {
@@ -135,12 +163,12 @@ export function lackingColumns(
   const isNeeded = (column: (typeof lacking)[number]): boolean =>
     last?.interval.until === null && (!column.source || last.missing.includes(column.source.name));
   return {
-    blockers: lacking.filter(isNeeded).map(({ name }) => ({
+    blockers: lacking.filter(isNeeded).map(({ name, notNull }) => ({
       code: "missing_column",
       cause: `${displayName(target.name)} has a column ${displayIdent(name)} that ${last?.file ?? source.label} lacks.`,
       fix: definition.dataColumns
         ? "Bring it back, or take it out of the definition. A load in the past may lack it, if --until ends its interval."
-        : "Bring it back; or list data_columns without it, to keep its last value; or add it to exclude_columns, to leave it NULL.",
+        : `Bring it back; or list data_columns without it, to keep its last value${notNull ? "" : "; or add it to exclude_columns, to leave it NULL"}.`,
     })),
     notices: lacking
       .filter((column) => !isNeeded(column))

@@ -7,7 +7,12 @@ import type { Blocker } from "../plan.ts";
 import type { Load } from "../resolve/load.ts";
 
 /** Signs that the table's flags do not mean what the definition takes them to mean. */
-export async function flagBlockers(db: Connection, { target, keyColumns }: Load, survey: Survey): Promise<Blocker[]> {
+export async function flagBlockers(
+  db: Connection,
+  { target, keyColumns }: Load,
+  survey: Survey,
+  hasRows: boolean,
+): Promise<Blocker[]> {
   if (survey.strayFlag) {
     const { role, value } = survey.strayFlag;
     const [set, unset] = target.flags[role];
@@ -22,6 +27,6 @@ export async function flagBlockers(db: Connection, { target, keyColumns }: Load,
   if (survey.currentAndDeleted) return [reversedProblem(target, "a row is current and deleted")];
   // The whole table is read only until a load has vouched for this meaning.
   const vouched = target.ledger.lastLoad?.shape.flags.is_deleted?.[0] === target.flags.is_deleted[0];
-  const reversed = vouched || survey.latest === null ? undefined : await reversedFlags(db, { ...target, keyColumns });
+  const reversed = vouched || !hasRows ? undefined : await reversedFlags(db, { ...target, keyColumns });
   return reversed ? [reversed] : [];
 }

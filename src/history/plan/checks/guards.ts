@@ -42,7 +42,7 @@ export function guardsOf(
   if (source.rowSecurity && loads.some((counts) => counts.deleted > 0)) {
     guards.push({
       code: "hidden_source_rows",
-      cause: `This load would delete keys while row-level security may hide rows of ${source.label} from this role.`,
+      cause: `This load would delete keys while row-level security may hide rows of the source, ${source.label}, from this role.`,
       fix: `Load as a role that sees every row, or limit the load with --where. ${FORCE}.`,
     });
   }

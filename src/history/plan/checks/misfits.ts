@@ -1,4 +1,5 @@
 /** Source values that the target's types would round, cut or reject. Only looked for once a conversion has failed. */
+
 import { displayCell } from "../../../format/cell.ts";
 import { counted } from "../../../text/count.ts";
 import { namesOf } from "../../../warehouse/catalog/column-name.ts";
@@ -8,12 +9,15 @@ import { type Convert, sourceSide } from "../compare/source-side.ts";
 import type { Blocker } from "../plan.ts";
 import { conversion } from "../resolve/conversion.ts";
 import type { Load, LoadColumn } from "../resolve/load.ts";
+import { widerType } from "../resolve/wider-type.ts";
 import { keyNames } from "../row-patch.ts";
 import type { Stage } from "../stage.ts";
 import { evidence } from "./evidence.ts";
 
 export interface Misfits {
   readonly blockers: readonly Blocker[];
+  /** The columns that they are about. */
+  readonly unfit: readonly string[];
   /** The source with NULL for each value that does not fit, so that the other changes can still be worked out. */
   readonly source: string;
 }
@@ -21,6 +25,7 @@ export interface Misfits {
 interface Suspect {
   readonly column: LoadColumn;
   readonly source: Column;
+  /** A function: false for a value that would be rounded or cut, NULL for one that would be rejected. */
   readonly fits: string;
 }
 
@@ -32,18 +37,18 @@ export async function findMisfits(stage: Stage, load: Load): Promise<Misfits> {
     if (!source || !converted?.loses) continue;
     const fits = stage.scratch.sql(`fits_${suspects.length}`, "FUNCTION");
     const body = `BEGIN RETURN num_nulls(${converted.cast}) >= 0 AND ${converted.loses} IS NOT TRUE;
-      EXCEPTION WHEN data_exception OR integrity_constraint_violation THEN RETURN false; END`;
+      EXCEPTION WHEN data_exception OR integrity_constraint_violation OR feature_not_supported THEN RETURN NULL; END`;
     await stage.run(`CREATE FUNCTION ${fits}(${source.baseType}) RETURNS boolean LANGUAGE plpgsql AS ${literal(body)}`);
     suspects.push({ column, source, fits });
   }
   const orNull: Convert = (column, source, value) =>
     `CASE WHEN ${suspects.find((suspect) => suspect.column === column)?.fits}(${value}) THEN ${conversion(source, column, value).cast} END`;
-  const blockers: Blocker[] = [];
+  const blockers = new Map<string, Blocker>();
   for (const [index, suspect] of suspects.entries()) {
     const blocker = await misfitBlocker(stage, load, suspect, index);
-    if (blocker) blockers.push(blocker);
+    if (blocker) blockers.set(suspect.column.name, blocker);
   }
-  return { blockers, source: sourceSide(load, orNull) };
+  return { blockers: [...blockers.values()], unfit: [...blockers.keys()], source: sourceSide(load, orNull) };
 }
 
 async function misfitBlocker(
@@ -59,18 +64,23 @@ async function misfitBlocker(
   const value = `s.${ident(source.name)}`;
   const { name, count } = await stage.table(
     `misfits_${index}`,
-    `SELECT ${key.join(", ")}, ${outputText(value)} AS value FROM ${load.source.relation} s WHERE NOT ${fits}(${value})`,
+    `SELECT ${key.join(", ")}, ${outputText(value)} AS value, ${fits}(${value}) AS fits
+FROM ${load.source.relation} s WHERE ${fits}(${value}) IS NOT TRUE`,
   );
   const shown = namesOf(keyColumns).map((keyName, place) => `k${place + 1} AS ${ident(keyName)}`);
   const select = `SELECT ${shown.join(", ")}, value AS ${ident(`${source.name} in the source`)} FROM ${name} m ORDER BY ${keyNames(keyColumns, "m").join(", ")}`;
   const found = await evidence(stage.db, target, keyColumns, select);
   const [table, own] = [displayName(target.name), displayIdent(column.name)];
-  const using = source.category === column.category ? "" : ` USING ${own}::text::${source.type}`;
+  const rejected = (await stage.db.query(`SELECT FROM ${name} WHERE fits IS NULL LIMIT 1`)).rowCount > 0;
+  const wider = widerType(column, source, target.timeZone);
+  const inQuery = rejected
+    ? "mend them in a query"
+    : `accept the loss in a query: ${displayIdent(source.name)}::${column.type}`;
   return (
     found && {
       code: "value_does_not_fit",
       cause: `${own} is ${column.type} in ${table}, which would round, cut or reject ${counted(count, "value")} of the source, such as ${displayCell(found.first.at(-1) ?? null).slice(0, 60)} (${found.examples}).`,
-      fix: `Keep them with: ALTER TABLE ${table} ALTER COLUMN ${own} TYPE ${source.type}${using}; or mend or cast them in a query: ${displayIdent(source.name)}::${column.type}.`,
+      fix: `Keep them with: ALTER TABLE ${table} ALTER COLUMN ${own} TYPE ${wider}; or ${inQuery}.`,
       rows: found.rows,
     }
   );

@@ -3,8 +3,8 @@ import type { Connection } from "../../../warehouse/warehouse.ts";
 import { comparableList, named } from "../../layout/compare-sql.ts";
 import { startOf } from "../../layout/period-sql.ts";
 import type { Blocker } from "../plan.ts";
-import { matchStepRows } from "../row-patch.ts";
-import type { StagedPlan } from "../staged-plan.ts";
+import { matchStepRows, type PatchStep } from "../row-patch.ts";
+import type { ReviewedPlan } from "../staged-plan.ts";
 import { evidence } from "./evidence.ts";
 
 interface ForeignKey extends TableName {
@@ -19,22 +19,29 @@ interface ForeignKey extends TableName {
  */
 export async function referencedRows(
   db: Connection,
-  plan: StagedPlan,
-  leftOut: string | undefined,
-  lock = false,
+  { staged: plan, leftOut, stepCounts }: Omit<ReviewedPlan, "summary">,
+  lock: boolean = false,
 ): Promise<Blocker[]> {
   const { target, key } = plan;
-  const removals = plan.steps.filter((step) => step.op === "remove");
-  if (!target.table || removals.length === 0) return [];
+  const start = target.roles.valid_from.name;
+  // A load never moves the start of a row that can be referred to, but an undo may move one back.
+  const movesStart = (step: PatchStep): boolean =>
+    plan.kind === "undo" && step.op === "alter" && step.values.has(start);
+  const steps = plan.steps.filter(
+    (step, index) => stepCounts[index] !== 0 && (step.op === "remove" || movesStart(step)),
+  );
+  if (!target.table || steps.length === 0) return [];
   const foreignKeys = await foreignKeysTo(db, target.table.oid);
   if (foreignKeys.length === 0) return [];
-  const table = qualified(target.name);
-  const removed = removals.map(
-    (step) => `SELECT t.* FROM ${table} t, ${step.rows} c WHERE ${matchStepRows(target, key, leftOut)}`,
-  );
-  if (lock) for (const select of removed) await db.query(`SELECT count(*) FROM (${select} FOR UPDATE OF t) locked`);
+  const rowsOf = (step: PatchStep): string =>
+    `SELECT t.* FROM ${qualified(target.name)} t, ${step.rows} c
+     WHERE ${allOf([matchStepRows(target, key, leftOut), movesStart(step) && `c.start <> ${step.values.get(start)}`])}`;
+  if (lock) for (const step of steps) await db.query(`SELECT count(*) FROM (${rowsOf(step)} FOR UPDATE OF t) locked`);
   const blockers: Blocker[] = [];
   for (const foreign of foreignKeys) {
+    const byStart = foreign.pairs.some(([, to]) => to === start);
+    const removed = steps.filter((step) => step.op === "remove" || byStart).map(rowsOf);
+    if (removed.length === 0) continue;
     const refers = allOf(foreign.pairs.map(([from, to]) => `f.${ident(from)} = t.${ident(to)}`));
     const shown = [...key.columns.map(named("t")), startOf(target, "t")];
     const found = await evidence(
@@ -49,7 +56,7 @@ export async function referencedRows(
     const verb = foreign.readable ? "refers" : "may refer (this role cannot read all of it)";
     blockers.push({
       code: "referenced_row",
-      cause: `This would remove rows that ${displayName(foreign)} ${verb} to through ${foreign.constraint} (${found.examples}).`,
+      cause: `This would remove${byStart ? " or move" : ""} rows that ${displayName(foreign)} ${verb} to through ${foreign.constraint} (${found.examples}).`,
       fix: `Point those references elsewhere first${plan.kind === "load" ? ", or leave those keys out" : ""}.`,
       rows: found.rows,
     });

@@ -21,7 +21,7 @@ export async function rejectedRows(db: Connection, plan: StagedLoad, leftOut: st
   const { load, target, key } = plan;
   const written = [...load.keyColumns, ...load.storedColumns].filter((column) => column.use !== "hash");
   const blockers: Blocker[] = [];
-  for (const rule of [...notNullRules(load), ...(await checkRules(db, load))]) {
+  for (const rule of [...notNullRules(load, plan.unfit), ...(await checkRules(db, load))]) {
     const columns = written.filter((column) => rule.columns.includes(column.name));
     const steps = plan.steps.filter((step) => rule.columns.every((name) => step.values.has(name)));
     if (columns.length < rule.columns.length || steps.length === 0) continue;
@@ -45,10 +45,10 @@ export async function rejectedRows(db: Connection, plan: StagedLoad, leftOut: st
   return blockers;
 }
 
-function notNullRules({ target, keyColumns, storedColumns }: Load): Rule[] {
+function notNullRules({ target, keyColumns, storedColumns }: Load, unfit: readonly string[]): Rule[] {
   const table = displayName(target.name);
   return [...keyColumns, ...storedColumns]
-    .filter((column) => column.notNull && !column.source?.notNull)
+    .filter((column) => column.notNull && !column.source?.notNull && !unfit.includes(column.name))
     .map(({ name, source }) => ({
       columns: [name],
       broken: `num_nulls(${ident(name)}) = 1`,

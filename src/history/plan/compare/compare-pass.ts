@@ -6,9 +6,9 @@ import { conversion } from "../resolve/conversion.ts";
 import type { Load, LoadColumn } from "../resolve/load.ts";
 import { type KeyMatch, keyNames } from "../row-patch.ts";
 import type { Stage } from "../stage.ts";
-import { type Counters, firstLoadSql, joinSql } from "./join-sql.ts";
+import { chooseCounting, countMatches, type Found } from "./count-matches.ts";
+import { firstLoadSql, joinSql } from "./join-sql.ts";
 import { ALL_KEYS, keyShares } from "./key-shares.ts";
-import { matchesOnce } from "./matches-once.ts";
 
 export interface Compared {
   /** Staged changes against the version that covers the load's time, with that version's start as `old_start`. */
@@ -16,14 +16,6 @@ export interface Compared {
   readonly key: KeyMatch;
   readonly sourceRows: number;
   readonly hasDuplicates: boolean;
-}
-
-interface Found {
-  readonly inserted: number;
-  readonly deleted: number;
-  readonly matched: number;
-  readonly sourceRows: number | null;
-  readonly nulls: readonly (boolean | null)[];
 }
 
 /**
@@ -42,31 +34,26 @@ export async function comparePass(
     const { name, count } = await stage.table(purpose, firstLoadSql(planning, "row_number() OVER ()"));
     return { table: name, key, sourceRows: count, hasDuplicates: !proven && (await insertsRepeat(stage, name, key)) };
   }
-  // Duplicates show as surplus matches. Where the indexes allow, those are reckoned without counting in the join.
-  const countsSource = !proven && load.withDelete && nullable.length === 0 && (await matchesOnce(planning));
-  const counters = (proven && load.withDelete) || countsSource ? undefined : await createCounters(stage);
-  const shares = counters ? ALL_KEYS : await keyShares(planning, schedule.survey.live);
-  const select = joinSql(planning, { key, counters, shares, countsSource });
+  const counting = await chooseCounting(planning, proven, nullable.length > 0);
+  const countsSource = counting.by === "source";
+  // A sequence cannot be used by a parallel worker.
+  const shares = counting.by === "sequences" ? ALL_KEYS : await keyShares(planning, schedule.survey.live);
+  const select = joinSql(planning, { key, counting, shares });
   const { name: table } = await stage.table(purpose, select, ["key_id", "kind", ...keyNames(key.columns)]);
   const nulls = keyNames(key.columns).map((name) => `bool_or(num_nulls(${name}) = 1 AND kind IS NOT NULL)`);
-  const [found] = (await stage.db.records<Found>(
+  const [found] = (await stage.db.records(
     `SELECT count(*) FILTER (WHERE kind = 'inserted') AS inserted, count(*) FILTER (WHERE kind = 'deleted') AS deleted,
        count(*) FILTER (WHERE kind IN ('updated', 'inplace')) AS matched, ARRAY[${nulls.join(", ")}] AS nulls,
        ${countsSource ? "max(source_rows)" : "NULL"} AS "sourceRows"
      FROM ${table}`,
-  )) as [Found];
+  )) as [Found & { nulls: (boolean | null)[] }];
+  const { matches, matchedRows } = await countMatches(planning, counting, found);
   if (countsSource && found.inserted + found.deleted + found.matched === 0) await stage.run(`DELETE FROM ${table}`);
   const withNulls = namesOf(key.columns).filter((name, index) => found.nulls[index] || nullable.includes(name));
   if (withNulls.length > nullable.length) {
     await stage.run(`DROP TABLE ${table}`);
-    if (counters) await stage.run(`DROP SEQUENCE ${counters.same}, ${counters.gone}`);
     return comparePass(planning, purpose, withNulls);
   }
-  const counted = counters && (await readCounters(stage, counters));
-  // Every live row is either matched or gone, so more matches than that mean a key that the source has twice.
-  const matchedRows = schedule.survey.live - found.deleted - (counted?.gone ?? 0);
-  const matchesByCount = found.sourceRows === null ? matchedRows : found.sourceRows - found.inserted;
-  const matches = counted ? counted.same + found.matched : matchesByCount;
   return {
     table,
     key: { ...key, nullable: withNulls },
@@ -83,23 +70,6 @@ function hasProvenKey({ source, keyColumns }: Load): boolean {
     (column.source.type === column.type || (column.category === "N" && !conversion(column.source, column, "").loses));
   const safe = keyColumns.filter(keepsApart).map((column) => column.source?.name);
   return source.uniqueKeys.some((key) => key.proven && key.columns.every((name) => safe.includes(name)));
-}
-
-/** Sequences count the rows that the join drops, at a fraction of the cost of grouping the source. */
-async function createCounters(stage: Stage): Promise<Counters> {
-  const counters = { same: stage.scratch.sql("same", "SEQUENCE"), gone: stage.scratch.sql("gone", "SEQUENCE") };
-  for (const name of Object.values(counters)) await stage.run(`CREATE SEQUENCE ${name} MINVALUE 0 CACHE 1000000`);
-  return counters;
-}
-
-async function readCounters(
-  stage: Stage,
-  { same, gone }: Counters,
-): Promise<{ same: number; gone: number } | undefined> {
-  const [counts] = await stage.db.records<{ same: number; gone: number }>(
-    `SELECT nextval('${same}') AS same, nextval('${gone}') AS gone`,
-  );
-  return counts;
 }
 
 async function insertsRepeat(stage: Stage, table: string, key: KeyMatch): Promise<boolean> {

@@ -1,4 +1,5 @@
 /** The statement that compares source and target, and gives the keys that differ in the one form of changes. */
+
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { allOf, anyOf, ident } from "../../../warehouse/sql.ts";
 import { packRow } from "../../changes/staged-changes.ts";
@@ -11,23 +12,17 @@ import { type KeyMatch, keyNames, matchKey } from "../row-patch.ts";
 import { closingRoles } from "../row-values.ts";
 import { fenced } from "../stage.ts";
 import { onlySnapshot } from "../time/schedule.ts";
+import type { Counting } from "./count-matches.ts";
 import type { KeyShare } from "./key-shares.ts";
+import { targetInScope } from "./scope.ts";
 import { targetValue } from "./source-side.ts";
-import { targetInScope } from "./survey.ts";
-
-/** Sequences that count the rows which the join drops: those that are the same, and those gone but not deleted. */
-export interface Counters {
-  readonly same: string;
-  readonly gone: string;
-}
 
 export interface Join {
   readonly key: KeyMatch;
-  readonly counters: Counters | undefined;
+  /** By source, each row gets the count as `source_rows`, and one row of NULLs is given if no key differs. */
+  readonly counting: Counting;
   /** Each is joined by itself, so that the server can give them to different processes. */
   readonly shares: readonly KeyShare[];
-  /** Adds the source's row count to each row as `source_rows`, and gives one row of NULLs if no key differs. */
-  readonly countsSource: boolean;
 }
 
 function identified({ schedule }: Planning, id: string): string {
@@ -43,12 +38,12 @@ export function firstLoadSql(planning: Planning, id: string): string {
 export function joinSql(planning: Planning, join: Join): string {
   const compared = fenced(join.shares.map((share) => shareSql(planning, join, share)).join("\nUNION ALL\n"));
   const counted = `(SELECT count(*) AS source_rows FROM ${planning.source} s) n LEFT JOIN ${compared} c ON true`;
-  return `SELECT ${identified(planning, "row_number() OVER ()")}, * FROM ${join.countsSource ? counted : `${compared} c`}`;
+  return `SELECT ${identified(planning, "row_number() OVER ()")}, * FROM ${join.counting.by === "source" ? counted : `${compared} c`}`;
 }
 
 function shareSql(
   { load, schedule, source, rowType, reviewed }: Planning,
-  { key, counters }: Join,
+  { key, counting }: Join,
   share: KeyShare,
 ): string {
   const { target, keyColumns, storedColumns, valueColumns } = load;
@@ -58,14 +53,15 @@ function shareSql(
   // A key column shows a missing source row where it can: a column of its own costs a fifth of the join's time.
   const neverNull = keyNames(keyColumns).find((_, index) => !key.nullable.includes(String(keyColumns[index]?.name)));
   const gone = `s.${neverNull ?? "present"} IS NOT DISTINCT FROM NULL AND ${start} IS NOT NULL`;
-  const drop = (counter: string | undefined): string => (counter ? `nextval('${counter}') < 0` : "false");
+  const drop = (counter: "same" | "gone"): string =>
+    counting.by === "sequences" ? `nextval('${counting[counter]}') < 0` : "false";
   const changed = anyOf([
     `${start} IS NULL`,
     differ("data"),
     interval.until === null && differ("inplace"),
     // In the past, an equal version that ends before the interval does is not enough.
     !schedule.plain && interval.bound !== "next" && `${endOf(target, "t")} < ${stop}`,
-    drop(counters?.same),
+    drop("same"),
   ]);
   const eitherKey = (column: Column, index: number): string =>
     `coalesce(s.k${index + 1}, ${named("t")(column, index)})`;
@@ -84,5 +80,5 @@ function shareSql(
   return `SELECT ${columns.join(",\n  ")}
 FROM (SELECT s.*${neverNull ? "" : ", true AS present"} FROM ${source} s WHERE ${share(staged("s", "k"))}) s
 FULL JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${covering}) t ON ${matchKey(key, staged("s", "k"), named("t"))}
-WHERE CASE WHEN ${gone} THEN ${load.withDelete ? "true" : drop(counters?.gone)} ELSE ${changed} END`;
+WHERE CASE WHEN ${gone} THEN ${load.withDelete ? "true" : drop("gone")} ELSE ${changed} END`;
 }

@@ -4,7 +4,7 @@ import { named, sameKey } from "../../layout/compare-sql.ts";
 import { covers, isOpen, storedEndOf } from "../../layout/period-sql.ts";
 import type { Planning } from "../planner.ts";
 import { onlySnapshot } from "../time/schedule.ts";
-import { targetInScope } from "./survey.ts";
+import { targetInScope } from "./scope.ts";
 
 /** Beyond this share of closed rows, looking for their overlaps costs more than it saves. */
 const MOST_CLOSED = 0.1;

@@ -1,9 +1,5 @@
-import { Refusal } from "../../../refusal.ts";
-import { namesOf } from "../../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { embedded, ident } from "../../../warehouse/sql.ts";
-import { SqlError } from "../../../warehouse/sql-error.ts";
-import type { Connection } from "../../../warehouse/warehouse.ts";
 import { stagedType } from "../../changes/staged-changes.ts";
 import { named, stageAs } from "../../layout/compare-sql.ts";
 import { conversion } from "../resolve/conversion.ts";
@@ -53,32 +49,4 @@ export function sourceSide(load: Load, convert: Convert): string {
 /** A target row's values, with NULL for the columns that the run will add. */
 export function targetValue(row: string): (column: Column, index: number) => string {
   return (column, index) => ((column as LoadColumn).isNew ? nullOf(column) : named(row)(column, index));
-}
-
-/** Undefined if a condition can be read with these columns alone; else the server's objection. */
-export async function objectionTo(
-  db: Connection,
-  condition: string,
-  columns: readonly Column[],
-): Promise<SqlError | undefined> {
-  const row = columns.map((column) => `${nullOf(column)} AS ${ident(column.name)}`).join(", ");
-  try {
-    await db.savepoint(() =>
-      db.query(`SELECT FROM (SELECT ${row} LIMIT 0) "the row" WHERE ${embedded(condition)} LIMIT 0`),
-    );
-    return undefined;
-  } catch (error) {
-    if (error instanceof SqlError) return error;
-    throw error;
-  }
-}
-
-export async function checkScope(db: Connection, { options, keyColumns }: Load): Promise<void> {
-  const objection = options.where === undefined ? undefined : await objectionTo(db, options.where, keyColumns);
-  if (!objection) return;
-  throw new Refusal({
-    code: "bad_where",
-    cause: `--where cannot be used: ${objection.serverMessage}.`,
-    fix: `It is a SQL condition on the key alone: ${namesOf(keyColumns).join(", ")}. A row that moved out of any other scope would look deleted.`,
-  });
 }

@@ -1,9 +1,10 @@
-import { allOf, anyOf, embedded, ident, literal, qualified } from "../../../warehouse/sql.ts";
+import { allOf, anyOf, ident, literal, qualified } from "../../../warehouse/sql.ts";
 import type { Connection } from "../../../warehouse/warehouse.ts";
 import { flagIsSet, isLive } from "../../layout/flag-sql.ts";
 import { type FlagRole, flagRoles } from "../../layout/layouts.ts";
 import { covers, isOpen, periodIso, startOf, storedEndOf } from "../../layout/period-sql.ts";
 import type { Load } from "../resolve/load.ts";
+import { targetInScope } from "./scope.ts";
 
 /** What one scan tells of the target's rows in scope. */
 export interface Survey {
@@ -31,12 +32,6 @@ export const NO_ROWS: Survey = {
   currentAndDeleted: false,
   strayFlag: undefined,
 };
-
-/** The target's rows within `--where`. */
-export function targetInScope({ target, options }: Load): string {
-  const table = qualified(target.name);
-  return options.where === undefined ? table : `(SELECT * FROM ${table} WHERE ${embedded(options.where)})`;
-}
 
 export async function surveyTarget(db: Connection, load: Load, at: string): Promise<Survey> {
   const { target } = load;

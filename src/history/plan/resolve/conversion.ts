@@ -9,8 +9,8 @@ export interface Conversion {
   readonly loses: string | undefined;
 }
 
-const WIDENING = ["smallint", "integer", "bigint", "numeric"];
-const FLOATS = ["real", "double precision"];
+export const WIDENING = ["smallint", "integer", "bigint", "numeric"];
+export const FLOATS = ["real", "double precision"];
 
 export function conversion(from: Column, to: Column, value: string): Conversion {
   if (from.type === to.type) return { cast: value, loses: undefined };
@@ -65,5 +65,8 @@ function baseTypeLoses(from: Column, to: Column, value: string, converted: strin
   if (type === "timestamp without time zone") return differAs("timestamptz");
   if (type === "money") return differAs("numeric");
   if (type === "name" || type === '"char"') return differAs("text");
-  return type === "time without time zone" && `${text} !~* '^([{},"\\d:. ]|[ap]m|null)*$'`;
+  if (type === "time without time zone") return `${text} !~* '^([{},"\\d:. ]|[ap]m|null)*$'`;
+  // A range, a composite or an array's domain rounds its parts as it reads them, which shows on the way back.
+  const hasParts = "CR".includes(to.category) || /^(numeric|time.*)\[\]$/.test(from.baseType);
+  return from.category === to.category && hasParts && differs(from, `${converted}::text::${from.baseType}`, value);
 }

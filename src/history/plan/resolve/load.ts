@@ -29,8 +29,9 @@ export interface Load {
   readonly valueColumns: readonly LoadColumn[];
   /** The value columns, then every other column that a version takes along. Staged as v1 …. */
   readonly storedColumns: readonly LoadColumn[];
-  /** In the definition's order, which the data hash follows. */
   readonly dataColumns: readonly LoadColumn[];
+  /** What the data hash is over: the data columns as listed, with any key column that is listed among them. */
+  readonly hashedColumns: readonly LoadColumn[];
   readonly newColumns: readonly NewColumn[];
   /** Rows have an id of their own, so none may be merged away or given a new start. */
   readonly rowsHaveIds: boolean;

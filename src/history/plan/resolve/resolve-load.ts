@@ -53,6 +53,9 @@ export function resolveLoad(definition: Definition, options: LoadOptions, target
       (wanted) => all.find((column) => column.source === wanted) ?? all.find(({ name }) => name === wanted.name) ?? [],
     );
   const valueColumns = all.filter(isUsedAs("data", "ignore", "inplace"));
+  const hashedColumns = listed.data
+    ? inOrder(listed.data).filter(isUsedAs("data", "key"))
+    : all.filter(isUsedAs("data"));
   return {
     definition,
     options,
@@ -62,7 +65,8 @@ export function resolveLoad(definition: Definition, options: LoadOptions, target
     keyColumns: inOrder(listed.key),
     valueColumns,
     storedColumns: [...valueColumns, ...all.filter(isUsedAs("hash", "carried", "excluded"))],
-    dataColumns: (listed.data ? inOrder(listed.data) : all).filter(isUsedAs("data")),
+    dataColumns: hashedColumns.filter(isUsedAs("data")),
+    hashedColumns,
     newColumns,
     rowsHaveIds: rowsHaveIds(target, unread),
   };

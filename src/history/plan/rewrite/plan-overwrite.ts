@@ -30,11 +30,10 @@ export async function planOverwrite(
     const marks = ["old_start", "retimed", "revalued"];
     const differing = await table("differing", differingSql(load, wanted, gathered), ...key, ...marks);
     const unwanted = await table("unwanted", unwantedSql(load, wanted, gathered, events), ...key);
-    // A key whose rows come out as they are was loaded before, unless it was overwritten in place and back again.
+    // A key whose rows come out as they are was loaded before.
     const written = await table(
       "written",
-      `SELECT * FROM ${keys} WHERE key_id IN (SELECT key_id FROM ${differing} UNION ALL SELECT key_id FROM ${unwanted}
-  UNION ALL SELECT key_id FROM ${events} WHERE kind = 'inplace')`,
+      `SELECT * FROM ${keys} WHERE key_id IN (SELECT key_id FROM ${differing} UNION ALL SELECT key_id FROM ${unwanted})`,
       ...key,
     );
     return {

@@ -39,6 +39,23 @@ export async function readMoments(
   return moments;
 }
 
+/** Like `readMoments`, for times to be stored. A period column with no zone holds only the second of two repeated hours. */
+export async function readLoadTimes(
+  db: Connection,
+  target: Target,
+  texts: readonly string[],
+  what: string,
+): Promise<Moment[]> {
+  const moments = await readMoments(db, target, texts, what);
+  const moved = target.period.type === "timestamp" ? moments.findIndex(({ iso, exact }) => iso > exact) : -1;
+  if (moved < 0) return moments;
+  throw new Refusal({
+    code: "bad_time",
+    cause: `${what}, ${texts[moved]}, is in an hour that ${target.timeZone} has twice. The period columns have no zone, so it would be stored as the later time.`,
+    fix: "Leave that snapshot out, or give it a time before that hour.",
+  });
+}
+
 export async function readClock(db: Connection, target: Target): Promise<Moment> {
   const [now] = await momentsOf(db, target, "ARRAY[clock_timestamp()]");
   return now as Moment;

@@ -1,22 +1,14 @@
 import type { Connection } from "../../../warehouse/warehouse.ts";
-import { forever } from "../../layout/period-sql.ts";
-import { type LoadMark, loadMarks, type StoredLoad } from "../../ledger/load-marks.ts";
-import { firstBoundaryInside, NO_ROWS, type Survey, surveyTarget } from "../compare/survey.ts";
+import type { LoadMark, StoredLoad } from "../../ledger/load-marks.ts";
+import type { Survey } from "../compare/survey.ts";
 import type { Blocker } from "../plan.ts";
 import type { Load } from "../resolve/load.ts";
-import { firstInTheWay, intervalsOf, type Until } from "./intervals.ts";
-import { type Moment, readClock, readMoments } from "./moments.ts";
-import { type Snapshot, statedSnapshots } from "./snapshots.ts";
-import { askForUntil, laterThanNow, timeInFuture, unreadableLedger, untilOutOfOrder } from "./time-blockers.ts";
-
-/** A snapshot and the interval that it is the state over. */
-export interface TimedSnapshot extends Snapshot {
-  readonly interval: StoredLoad;
-  /** The interval's end as SQL; infinity when it is open. */
-  readonly stop: string;
-  /** It starts where the one before it ends, with no full load at that time. */
-  readonly continues: boolean;
-}
+import { takeBearings } from "./bearings.ts";
+import { liesInside, type TimedSnapshot, type Until, withIntervals } from "./intervals.ts";
+import { type Moment, readLoadTimes } from "./moments.ts";
+import { findObstacle } from "./obstacle.ts";
+import { statedSnapshots } from "./snapshots.ts";
+import { laterThanNow, timeInFuture, unreadableLedger, untilOutOfOrder } from "./time-blockers.ts";
 
 /** When a load happens, and what that means beside the loads before it. */
 export interface Schedule {
@@ -34,23 +26,9 @@ export interface Schedule {
   readonly notices: readonly string[];
 }
 
-interface Bearings {
-  readonly clock: Moment;
-  readonly snapshots: readonly Snapshot[];
-  readonly marks: readonly LoadMark[];
-  readonly anotherTools: boolean;
-  readonly survey: Survey;
-  /** The latest time that the ledger or the rows have seen, from the first snapshot's on. */
-  readonly seen: string | undefined;
-}
-
 /** Of a load that is no replay. */
 export function onlySnapshot({ snapshots }: Schedule): TimedSnapshot {
   return snapshots[0] as TimedSnapshot;
-}
-
-export function scopeOf(load: Load): string | null {
-  return load.options.where?.trim() ?? null;
 }
 
 export async function scheduleLoad(db: Connection, load: Load, hasRows: boolean): Promise<Schedule> {
@@ -75,40 +53,13 @@ export async function scheduleLoad(db: Connection, load: Load, hasRows: boolean)
     if (obstacle) blockers.push(obstacle.blocker);
     until = obstacle?.until;
   }
-  const timed = await withIntervals(db, load, bearings, until);
+  const timed = await withIntervals(db, target, snapshots, marks, until);
   const bounded = timed.at(-1)?.interval.until !== null;
-  if (stated && marks.some((mark) => snapshots.some(({ at }) => at.iso === mark.at))) {
-    notices.push("An earlier load has the same time: this one restates it.");
-  }
+  if (stated) notices.push(...effectsOnLoads(timed, marks));
   const replay = Boolean(options.atColumn !== undefined || options.atFilename);
   const backfill = stated !== undefined && (seen !== undefined || bounded);
   const plain = !replay && !bounded && (survey.latest === null || survey.latest < (last ?? clock).iso);
   return { snapshots: timed, clock, isNow: !stated, replay, plain, backfill, survey, blockers, notices };
-}
-
-async function takeBearings(
-  db: Connection,
-  load: Load,
-  stated: Snapshot[] | undefined,
-  hasRows: boolean,
-): Promise<Bearings> {
-  const { target } = load;
-  const clock = await readClock(db, target);
-  const snapshots = stated ?? [{ at: clock, missing: [] }];
-  const first = snapshots[0]?.at ?? clock;
-  const { marks, anotherTools } = await loadMarks(db, target.ledger, first.iso, scopeOf(load));
-  const survey = hasRows ? await surveyTarget(db, load, first.sql) : NO_ROWS;
-  const seen = [marks.at(-1)?.at, survey.latest]
-    .filter((time): time is string => !!time && time >= first.iso)
-    .sort()
-    .at(-1);
-  if (!stated && seen === clock.iso && target.period.type !== "date") {
-    // A second load within one tick of coarse period columns waits for the next.
-    const tick = `interval '${10 ** (6 - target.period.precision)} microseconds'`;
-    await db.query(`SELECT pg_sleep_until($1::timestamptz + ${tick})`, [clock.iso]);
-    return takeBearings(db, load, stated, hasRows);
-  }
-  return { clock, snapshots, marks, anotherTools, survey, seen };
 }
 
 async function statedUntil(
@@ -121,55 +72,26 @@ async function statedUntil(
   const text = load.options.until;
   if (text === undefined) return undefined;
   if (text === "open" || text === "next") return { bound: text };
-  const [until] = (await readMoments(db, load.target, [text], "--until")) as [Moment];
+  const [until] = (await readLoadTimes(db, load.target, [text], "--until")) as [Moment];
   if (until.exact > clock.exact) blockers.push(timeInFuture("--until", until, load.target));
   if (until.iso > last.iso) return { bound: "time", iso: until.iso };
   blockers.push(untilOutOfOrder(last, until, load.target));
   return { bound: "next" };
 }
 
-/** What keeps yore from knowing where the interval ends, and the `--until` that it suggests instead. */
-async function findObstacle(
-  db: Connection,
-  load: Load,
-  bearings: Bearings,
-): Promise<{ blocker: Blocker; until: Until } | undefined> {
-  const { snapshots, marks, anotherTools, survey } = bearings;
-  const ask = (reason: Parameters<typeof askForUntil>[0], until: Until): { blocker: Blocker; until: Until } => ({
-    blocker: askForUntil(reason, until, load.target),
-    until,
-  });
-  const mark = firstInTheWay(intervalsOf(snapshots, marks, undefined), marks, load.withDelete);
-  if (mark) {
-    const isLast = mark.at > String(snapshots.at(-1)?.at.iso);
-    return ask(mark, isLast && load.withDelete ? { bound: "time", iso: mark.at } : { bound: "next" });
-  }
-  if (anotherTools) return ask("another tool", { bound: "next" });
-  if (survey.latest === null || survey.latest <= String(snapshots[0]?.at.iso)) return undefined;
-  const timed = await withIntervals(db, load, bearings, undefined);
-  const boundary = await firstBoundaryInside(
-    db,
-    load,
-    timed.map(({ at, stop }) => ({ start: at.sql, stop })),
-  );
-  return boundary ? ask({ at: boundary }, { bound: "next" }) : undefined;
-}
-
-async function withIntervals(
-  db: Connection,
-  { target }: Load,
-  { snapshots, marks }: Bearings,
-  until: Until | undefined,
-): Promise<TimedSnapshot[]> {
-  const intervals = intervalsOf(snapshots, marks, until);
-  const ends = intervals.flatMap((interval) => interval.until ?? []);
-  const stops = ends.length > 0 ? await readMoments(db, target, ends, "--until") : [];
-  return snapshots.map((snapshot, index) => ({
-    ...snapshot,
-    interval: intervals[index] as StoredLoad,
-    stop: stops[index]?.sql ?? forever(target),
-    continues:
-      intervals[index - 1]?.until === snapshot.at.iso &&
-      !marks.some((mark) => mark.full && mark.at === snapshot.at.iso),
-  }));
+/** What a load in the past means for the loads that the ledger has. */
+function effectsOnLoads(snapshots: readonly TimedSnapshot[], marks: readonly LoadMark[]): string[] {
+  const runsWith = (holds: (mark: LoadMark, interval: StoredLoad) => boolean): string => {
+    const found = marks.filter((mark) => snapshots.some(({ interval }) => holds(mark, interval)));
+    const runs = [...new Set(found.map(({ run }) => run))];
+    return runs.length === 0 ? "" : `${runs.length === 1 ? "run" : "runs"} ${runs.join(", ")}`;
+  };
+  const overwritten = runsWith((mark, interval) => interval.bound !== "next" && liesInside(mark, interval));
+  const partial = runsWith((mark, { until }) => mark.at === until && mark.leftOut > 0);
+  return [
+    runsWith((mark, { at }) => mark.at === at) && "An earlier load has the same time: this one restates it.",
+    overwritten && `This overwrites what ${overwritten} loaded within its interval.`,
+    partial &&
+      `Some keys were left out of ${partial}, where this interval ends. From then on, they have the values that they have now.`,
+  ].filter(Boolean);
 }

@@ -5,7 +5,8 @@ import type { Cell, Connection } from "../../../warehouse/warehouse.ts";
 import { listRuns } from "../../ledger/list-runs.ts";
 import type { LoadOptions } from "../plan.ts";
 import type { Load } from "../resolve/load.ts";
-import { type Moment, readMoments } from "./moments.ts";
+import { type Moment, readLoadTimes } from "./moments.ts";
+import { unreadableLedger } from "./time-blockers.ts";
 
 /** One state of the source, and its time. */
 export interface Snapshot {
@@ -13,6 +14,8 @@ export interface Snapshot {
   /** In a replay: the value of the dating column that picks its rows, as SQL. */
   readonly picks?: string;
   readonly file?: string;
+  /** In a replay of rows: that value as text. */
+  readonly dated?: string;
   /** How many rows it had when the snapshots were listed. */
   readonly rows?: number;
   /** The source's columns that this snapshot lacks. */
@@ -44,16 +47,23 @@ export async function statedSnapshots(db: Connection, load: Load): Promise<Snaps
   if (options.atColumn !== undefined) return distinctTimes(await datedRows(db, load));
   const time = options.restate === undefined ? options.at : await timeOfRun(db, load, options.restate);
   if (time === undefined) return undefined;
-  return (await readMoments(db, target, [time], "--at")).map((at) => ({ at, missing: [] }));
+  return (await readLoadTimes(db, target, [time], "--at")).map((at) => ({ at, missing: [] }));
 }
 
-async function timeOfRun(db: Connection, { target }: Load, number: number): Promise<string> {
+async function timeOfRun(db: Connection, { target, options }: Load, number: number): Promise<string> {
+  if (target.ledger.runsExist && !target.ledger.readable) throw new Refusal(unreadableLedger(target));
   const [run] = await listRuns(db, target.ledger, { where: `r.run = ${literal(String(number))}` });
   const refuse = (cause: string, fix: string): Refusal => new Refusal({ code: "bad_restate", cause, fix });
   if (run?.kind !== "load" || run.status !== "applied" || run.run < target.ledger.firstRun) {
-    throw refuse(`Run ${number} is not a load that still stands.`, "`yore runs` lists those that do.");
+    throw refuse(`Run ${number} is not a load of this table, or was skipped or undone.`, "`yore runs` lists its runs.");
   }
   if (run.times.length > 1) throw refuse(`Run ${number} replayed several snapshots.`, "Name one with --at.");
+  if (run.where !== null && options.where === undefined) {
+    throw refuse(
+      `Run ${number} loaded only the keys where ${run.where}, and this load would speak for all keys.`,
+      `Add that --where, or restate every key with --at ${run.at}.`,
+    );
+  }
   return run.at;
 }
 
@@ -75,10 +85,11 @@ async function datedRows(db: Connection, load: Load): Promise<Snapshot[]> {
     });
   }
   const type = matchColumn(load.source.columns, name)?.baseType;
-  const moments = await readMoments(db, load.target, values, `A value of ${name}`);
+  const moments = await readLoadTimes(db, load.target, values, `A value of ${name}`);
   return moments.map((at, index) => ({
     at,
     picks: `${literal(values[index] ?? null)}::${type}`,
+    dated: values[index],
     rows: found.get(values[index] ?? null),
     missing: [],
   }));
@@ -87,7 +98,7 @@ async function datedRows(db: Connection, load: Load): Promise<Snapshot[]> {
 async function datedFiles(db: Connection, load: Load): Promise<Snapshot[]> {
   const { definition, source, target } = load;
   const files = source.dated?.files ?? [];
-  const moments = await readMoments(
+  const moments = await readLoadTimes(
     db,
     target,
     files.map((file) => file.date),
@@ -115,7 +126,7 @@ function distinctTimes(snapshots: Snapshot[]): Snapshot[] {
   const sorted = snapshots.toSorted((a, b) => Number(a.at.iso > b.at.iso) - Number(a.at.iso < b.at.iso));
   const twin = sorted.findIndex((snapshot, index) => snapshot.at.iso === sorted[index + 1]?.at.iso);
   if (twin < 0) return sorted;
-  const names = sorted.slice(twin, twin + 2).map((snapshot) => snapshot.file ?? snapshot.at.exact);
+  const names = sorted.slice(twin, twin + 2).map((snapshot) => snapshot.file ?? snapshot.dated);
   throw new Refusal({
     code: "same_time",
     cause: `The snapshots ${names.join(" and ")} fall on one time in the target's period columns.`,

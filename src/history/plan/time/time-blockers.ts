@@ -41,11 +41,10 @@ export function unreadableLedger(target: Target): Blocker {
   };
 }
 
-export function askForUntil(
-  reason: "another tool" | { at: string; run?: number },
-  until: Until,
-  target: Target,
-): Blocker {
+/** A load of another kind, a change in the rows with no load to it, or a time before yore's first run. */
+export type Reason = { readonly at: string; readonly run?: number } | "another tool";
+
+export function askForUntil(reason: Reason, until: Until, target: Target): Blocker {
   const value = until.bound === "time" ? until.iso.replace(/\.0+Z$/, "Z") : until.bound;
   const meaning = until.bound === "time" ? "to stop there" : "to stop at each key's own next change";
   return {
@@ -56,7 +55,7 @@ export function askForUntil(
   };
 }
 
-function obstacle(reason: Parameters<typeof askForUntil>[0], target: Target): string {
+function obstacle(reason: Reason, target: Target): string {
   if (reason === "another tool") return "Another tool kept this history at that time";
   if (reason.run === undefined)
     return `The history changes at ${when(reason.at, target)}, where the ledger has no load`;

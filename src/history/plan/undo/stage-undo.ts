@@ -63,9 +63,7 @@ export async function stageUndo(
       ...run.undo.addedColumns.map(
         (name) => `The column ${displayIdent(name)}, which run ${run.run} added, is dropped.`,
       ),
-      ...(run.undo.wasEmpty
-        ? [`Run ${run.run} was the first load, so ${displayName(target.name)} is left empty.`]
-        : []),
+      ...(run.undo.wasEmpty ? [`Run ${run.run} found ${displayName(target.name)} empty, so it is left empty.`] : []),
       ...(run.later.length > 0
         ? [`${counted(run.later.length, "later run")} that changed nothing will count as undone too.`]
         : []),
