@@ -6,10 +6,12 @@ import { plain, type Style } from "./style.ts";
 import { formatDuration, formatTime } from "./time.ts";
 
 /** `at 2026-03-01 08:00 UTC`, or the interval of a backfill or replay. */
-export function intervalText({ at, until, loads, replay, timeZone }: PlanSummary): string {
+export function intervalText({ at, until, untilNext, backfill, loads, replay, timeZone }: PlanSummary): string {
   const time = (iso: string): string => formatTime(iso, timeZone);
   const start = replay ? `${counted(loads.length, "load")} from ${time(at)}` : `at ${time(at)}`;
-  return `${start}${until === null ? "" : ` until ${time(until)}`} ${printable(timeZone)}`;
+  const dated = `${start}${until === null ? "" : ` until ${time(until)}`} ${printable(timeZone)}`;
+  if (untilNext) return `${dated}${until === null ? " until" : " or"} each key's next change`;
+  return backfill && until === null ? `${dated} onwards` : dated;
 }
 
 export function rowCountsText({ added, altered, removed }: RowCounts): string {

@@ -1,5 +1,5 @@
 import { changeKinds } from "../history/changes/change.ts";
-import type { Run } from "../history/ledger/run.ts";
+import { type Run, zoneOf } from "../history/ledger/run.ts";
 import { counted } from "../text/count.ts";
 import { bar } from "./bar.ts";
 import { printable } from "./cell.ts";
@@ -28,7 +28,8 @@ export function runsText(target: string, runs: readonly Run[], page: Page): stri
   const { style } = page;
   if (runs.length === 0) return lines([`${printable(target)} has no runs.`]);
   const largest = runs.reduce((most, run) => Math.max(most, changesOf(run)), 0);
-  const time = (iso: string): string => formatTime(iso, "UTC").slice(0, 16);
+  const zone = zoneOf(runs);
+  const time = (iso: string): string => formatTime(iso, zone).slice(0, 16);
   const tally = countColumns(
     runs.map(({ counts }) => counts),
     style,
@@ -45,7 +46,7 @@ export function runsText(target: string, runs: readonly Run[], page: Page): stri
   const recorded = roomy ? [{ title: "recorded" }] : [];
   const columns = [
     { title: "run", right: true },
-    { title: "at (UTC)" },
+    { title: `at (${printable(zone)})` },
     ...tally.columns,
     untitled,
     ...recorded,

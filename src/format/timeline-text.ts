@@ -1,4 +1,4 @@
-import type { Timeline, Version } from "../history/read/timeline-model.ts";
+import { isLiveNow, type Timeline, type Version } from "../history/read/timeline-model.ts";
 import { counted } from "../text/count.ts";
 import { displayCell, displayKey, printable } from "./cell.ts";
 import { indented } from "./grid.ts";
@@ -67,7 +67,7 @@ export function timelineText(timeline: Timeline, page: Page): string {
       ...(gap ? [`${style.red("D")}  deleted for ${lasted(to, next ?? now)}${next ? "" : " so far"}`] : []),
     ];
   });
-  const state = `${counted(versions.length, "version")} · ${versions.at(-1)?.to === null ? "live" : "deleted"}`;
+  const state = `${counted(versions.length, "version")} · ${isLiveNow(timeline) ? "live" : "deleted"}`;
   const key = displayKey(timeline.keyColumns, timeline.key);
   const heading = `${style.bold(printable(timeline.target))}   ${key}   ${style.dim(`${state} · ${printable(timeZone)}`)}`;
   return lines([heading, ...indented([...timeBar(timeline, page), ...body])]);

@@ -49,10 +49,15 @@ export async function benchBackfill(rig: Rig): Promise<Figure[]> {
   ];
 }
 
-export async function benchReplay(rig: Rig, keys: number): Promise<Figure[]> {
+/** With `catchUp`, the snapshots follow a load that the target already has. */
+export async function benchReplay(rig: Rig, keys: number, catchUp = false): Promise<Figure[]> {
   const shape = { ...usual, keys };
   await rig.clear();
   await rig.sql(...createSource(shape), "CREATE TABLE b.dated (day date, LIKE b.src)");
+  rig.define("load", definitionOf(shape));
+  const apply = (target: string, ...args: string[]) =>
+    rig.yore("apply", "load.yaml", "--yes", "--target", target, ...args);
+  if (catchUp) for (const target of ["b.yore", "b.replayed"]) apply(target, "--at", dayOf(0));
   for (let round = 1; round <= SNAPSHOTS; round++) {
     await rig.sql(
       ...changeSource(shape, round),
@@ -61,28 +66,18 @@ export async function benchReplay(rig: Rig, keys: number): Promise<Figure[]> {
     );
   }
   await rig.settle();
-  rig.define("load", definitionOf(shape));
   let oneByOne = 0;
   for (let round = 1; round <= SNAPSHOTS; round++) {
-    oneByOne += rig.yore("apply", "load.yaml", "--yes", "--source", `b.day${round}`, "--at", dayOf(round));
+    oneByOne += apply("b.yore", "--source", `b.day${round}`, "--at", dayOf(round));
     await rig.sql("VACUUM ANALYZE b.yore");
   }
-  const replay = rig.yore(
-    "apply",
-    "load.yaml",
-    "--yes",
-    "--source",
-    "b.dated",
-    "--target",
-    "b.replayed",
-    "--at-column",
-    "day",
-  );
+  const replay = apply("b.replayed", "--source", "b.dated", "--at-column", "day");
   const digest = (table: string) =>
     rig.value(`SELECT sum(hashtext((to_jsonb(t) - 'run_start' - 'run_end')::text)) FROM ${table} t`);
   if ((await digest("b.yore")) !== (await digest("b.replayed"))) throw new Error("The replay gave another history.");
   const figure = `${seconds(replay)}; one by one ${seconds(oneByOne)}, ${times(oneByOne / replay)}`;
-  return [{ work: `Replay of ${SNAPSHOTS} snapshots of ${formatCount(keys)} keys`, figure, goal: "2x" }];
+  const work = `Replay of ${SNAPSHOTS} snapshots of ${formatCount(keys)} keys${catchUp ? ", after a load" : ""}`;
+  return [{ work, figure, goal: "2x" }];
 }
 
 export async function benchFile(rig: Rig): Promise<Figure[]> {

@@ -1,5 +1,6 @@
 import { type ReactElement, useRef, useState } from "react";
 import type { Run } from "../../src/history/ledger/run.ts";
+import { zoneOf } from "../../src/history/ledger/run.ts";
 import { beside, centred, clamp, pane, textPane } from "../draw/layout.ts";
 import { dim, type Line, type Size } from "../draw/line.ts";
 import { problemLines } from "../draw/values.ts";
@@ -32,7 +33,7 @@ function definitionPanes(
   const frame = { title: item.name, aside: item.kind === "draft" && dim("not saved") };
   if (!recent) return textPane(frame, size, () => text);
   const upper = Math.min(text.length + 2, height - 6);
-  const zone = (item.kind === "definition" && item.definition?.timeZone) || "UTC";
+  const zone = zoneOf(recent);
   return [
     ...textPane(frame, { width, height: upper }, () => text),
     ...textPane({ title: "Latest runs", aside: dim(zone) }, { width, height: height - upper }, (inner) =>

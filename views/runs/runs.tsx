@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import { runs as listRuns } from "../../src/commands/runs.ts";
-import type { Run } from "../../src/history/ledger/run.ts";
+import { type Run, zoneOf } from "../../src/history/ledger/run.ts";
 import { counted } from "../../src/text/count.ts";
 import { showText } from "../dialogs/reader.tsx";
 import { beside, centred, clamp, pane, textPane } from "../draw/layout.ts";
@@ -20,8 +20,8 @@ import { chartLines, runDetails, runLines } from "./run-lines.ts";
 /** The ledger of one target. */
 export function Runs({ history, draft }: Screens["runs"]): ReactElement {
   const shell = useShell();
-  const zone = history.timeZone ?? "UTC";
   const { last: all, error, loading } = useLoad("Reading the ledger", (context) => listRuns(context, history), []);
+  const zone = zoneOf(all ?? []);
   const filter = useFilter();
   const textOf = (run: Run): string => plainText(runLines([run], zone, Number.POSITIVE_INFINITY).flat());
   const runs = useDerived(

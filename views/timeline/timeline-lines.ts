@@ -1,5 +1,5 @@
 import { displayKey } from "../../src/format/cell.ts";
-import type { Timeline } from "../../src/history/read/timeline-model.ts";
+import { isLiveNow, type Timeline } from "../../src/history/read/timeline-model.ts";
 import { counted } from "../../src/text/count.ts";
 import { beside, centred, clamp, listRow, pane, textPane } from "../draw/layout.ts";
 import {
@@ -31,9 +31,9 @@ export interface TimelineView {
   readonly scroll: { top: number; height: number };
 }
 
-function heading({ target, keyColumns, key, versions, timeZone }: Timeline, width: number): Line {
-  const last = versions.at(-1);
-  const state = !last ? dim("no such key yet") : last.to === null ? good("live") : bad("deleted");
+function heading(timeline: Timeline, width: number): Line {
+  const { target, keyColumns, key, versions, timeZone } = timeline;
+  const state = versions.length === 0 ? dim("no such key yet") : isLiveNow(timeline) ? good("live") : bad("deleted");
   const facts = line(counted(versions.length, "version"), dim(" · "), state, dim(` · ${timeZone} `));
   return spread(line(" ", bold(displayKey(keyColumns, key)), dim("  in "), target), facts, width);
 }

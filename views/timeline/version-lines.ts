@@ -79,7 +79,7 @@ export function versionBlocks(timeline: Timeline, width: number, before?: Timeli
     const lead = (isRoomy && facts[index]) || spaces(3);
     const told = hanging(lead, atMost(index > 0 ? 2 : 1, story(timeline, index), width - widthOf(lead) - 3));
     const rows = isRoomy ? told : [line(facts[index]), ...told];
-    if (to === null || (next !== undefined && to >= next)) return { rows };
+    if (to === null || (next === undefined ? to > now : to >= next)) return { rows };
     return { rows, gap: bad("·  ", next ? `deleted for ${duration(to, next)}` : `deleted ${duration(to, now)} ago`) };
   });
 }

@@ -13,7 +13,7 @@ export async function listRuns(
   return db.records<Run>(
     `SELECT r.run, r.kind, CASE WHEN ${isUndone(ledger, "r")} THEN 'undone' ELSE r.status END AS status,
        r.run_id AS "runId", ${isoTime("r.at")} AS at, ${isoTime("r.until")} AS until,
-       jsonb_path_query_array(r.loads, '$[*].at') AS times, r.backfill,
+       jsonb_path_query_array(r.loads, '$[*].at') AS times, r.shape ->> 'timeZone' AS "timeZone", r.backfill,
        ${isoTime("r.recorded_at")} AS "recordedAt", r.recorded_by AS "recordedBy",
        json_build_object('inserted', inserted, 'updated', updated, 'deleted', deleted, 'inplace', inplace,
          'unchanged', unchanged) AS counts,

@@ -10,6 +10,8 @@ export interface Run {
   readonly until: string | null;
   /** The time of each load; a replay has several. */
   readonly times: readonly string[];
+  /** The zone that the history was loaded in. */
+  readonly timeZone: string;
   readonly backfill: boolean;
   readonly recordedAt: string;
   readonly recordedBy: string;
@@ -22,4 +24,9 @@ export interface Run {
   readonly definition: string;
   /** The runs that an undo reversed. */
   readonly undoes: readonly number[];
+}
+
+/** The zone in which to show a target's runs, newest first: that of its plans and timelines. */
+export function zoneOf(runs: readonly Run[]): string {
+  return runs[0]?.timeZone ?? "UTC";
 }

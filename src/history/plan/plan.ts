@@ -61,6 +61,8 @@ export interface PlanSummary {
   readonly skipped: boolean;
   readonly at: string;
   readonly until: string | null;
+  /** Each key's interval ends at its own next change, if that comes sooner. */
+  readonly untilNext: boolean;
   /** It lies before, between or on earlier loads. */
   readonly backfill: boolean;
   /** Of a backfill: for how many keys the present would change. */

@@ -31,3 +31,9 @@ export interface Timeline {
   /** The database's clock. */
   readonly now: string;
 }
+
+/** Another tool may have given the latest version an end that is still to come. */
+export function isLiveNow({ versions, now }: Timeline): boolean {
+  const end = versions.at(-1)?.to;
+  return end === null || (end !== undefined && end > now);
+}

@@ -1,4 +1,10 @@
 import { describe, expect, test } from "vitest";
+import { runs } from "../../../src/commands/runs.ts";
+import { timeline } from "../../../src/commands/timeline.ts";
+import { intervalText } from "../../../src/format/receipt.ts";
+import { runsText } from "../../../src/format/runs-text.ts";
+import { plain } from "../../../src/format/style.ts";
+import { timelineText } from "../../../src/format/timeline-text.ts";
 import { useDatabase } from "../../support/database.ts";
 import { day, refusal, type Workshop, workshop } from "./workshop.ts";
 
@@ -277,4 +283,27 @@ describe("a replay", () => {
       expect((await refusal(shop.apply({ atColumn: "day" }, more))).codes).toEqual(["duplicate_key"]);
     }
   });
+});
+
+test("the interval and the runs are named in the history's zone", async () => {
+  const shop = await workshop(db, SOURCE, { time_zone: "Asia/Tokyo" });
+  await load(shop, "(1, 'a')", 1);
+  await load(shop, "(1, 'b')", 9);
+  const named = async (at, until) => intervalText((await shop.plan({ at: day(at), until })).summary);
+  expect(await named(5, "open")).toBe("at 2024-01-05 Asia/Tokyo onwards");
+  expect(await named(5, "next")).toBe("at 2024-01-05 until 2024-01-09 Asia/Tokyo or each key's next change");
+  const listed = await runs(db.context(), { target: `${shop.schema}.hist` });
+  expect(runsText("hist", listed, { width: 80, style: plain })).toMatch(
+    /at \(Asia\/Tokyo\).*2024-01-09 .*2024-01-01 /s,
+  );
+});
+
+test("a version whose end is still to come is live, and a load names end_of_time", async () => {
+  const shop = await workshop(
+    db,
+    `${SOURCE}; CREATE TABLE $s.hist AS SELECT 1 AS id, 'a' AS v, '' AS note, date '${day(1)}' AS valid_from, date '2999-12-31' AS valid_to`,
+  );
+  const text = timelineText(await timeline(db.context(), shop.definition(), ["1"]), { width: 80, style: plain });
+  expect([text.includes("live"), text.includes("deleted")]).toEqual([true, false]);
+  expect((await refusal(load(shop, "(1, 'b')", 5))).message).toContain("end_of_time");
 });

@@ -12,7 +12,7 @@ export interface Survey {
   readonly live: number;
   /** Those of them that have since been closed. */
   readonly liveAndClosed: number;
-  /** The latest period boundary. */
+  /** The latest period boundary. One before that time may be missed. */
   readonly latest: string | null;
   /** How most open rows end; undefined if there is none. */
   readonly openEnd: string | null | undefined;
@@ -41,6 +41,8 @@ export async function surveyTarget(db: Connection, load: Load, at: string): Prom
     const column = `t.${ident(String(target.roles[role]?.name))}`;
     return `max(${column}::text) FILTER (WHERE ${column} NOT IN (${target.flags[role].map(literal).join(", ")}))`;
   });
+  // Rows that ended earlier have only their flags to tell, which the first load has seen.
+  const concerned = target.ledger.lastLoad ? `${end} IS NULL OR greatest(${start}, ${end}) >= ${at}` : "true";
   const [found] = await db.records<Found>(
     `SELECT count(*) FILTER (WHERE ${covers(target, "t", at)} AND ${isLive(target, "t")}) AS live,
        count(*) FILTER (WHERE NOT ${open} AND ${covers(target, "t", at)} AND ${isLive(target, "t")}) AS "liveAndClosed",
@@ -49,7 +51,7 @@ export async function surveyTarget(db: Connection, load: Load, at: string): Prom
        min(${end}) FILTER (WHERE ${open})::text AS "nearEnd",
        ${target.roles.is_deleted ? `bool_or(${flagIsSet(target, "is_current", "t")} AND NOT ${isLive(target, "t")})` : "false"} AS "currentAndDeleted",
        ARRAY[${strays.join(", ")}]::text[] AS strays
-     FROM ${targetInScope(load)} t`,
+     FROM ${targetInScope(load)} t WHERE ${concerned}`,
   );
   if (!found) return NO_ROWS;
   const stray = found.strays.findIndex((value) => value !== null);

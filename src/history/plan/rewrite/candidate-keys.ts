@@ -42,7 +42,7 @@ function keysOf({ keyColumns }: Load, relation: string, inSource: boolean): stri
 function ofSnapshot({ load, schedule, hasRows }: Planning, slots: readonly Slot[], read: SourceRuns): string[] {
   const { at, stop, interval } = slots[0] as Slot;
   const compared = [keysOf(load, read.runs, true), ...(read.gone ? [keysOf(load, read.gone, false)] : [])];
-  const nothingLater = interval.bound === "next" || String(schedule.survey.latest) <= at.iso;
+  const nothingLater = interval.bound === "next" || (schedule.survey.latest ?? at.iso) <= at.iso;
   if (!hasRows || !load.withDelete || nothingLater) return compared;
   const start = startOf(load.target, "t");
   const later = `(SELECT ${stageAs(load.keyColumns, named("t"), "k").join(", ")} FROM ${targetInScope(load)} t
