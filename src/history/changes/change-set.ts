@@ -48,19 +48,24 @@ export function changeSet(home: ChangeHome): ChangeSet {
       const firsts = changeKinds.map(
         (kind) => `(${matching(changes, { kinds: [kind], leftOut: false })} LIMIT ${perKind})`,
       );
-      return readChanges(home, access, `SELECT ${changeJson(changes)} FROM (${firsts.join(" UNION ALL ")}) c`);
+      return selectChanges(home, access, firsts.join(" UNION ALL "));
     },
     pairs: (access, column, limit) => commonestPairs(home, access, column, limit),
     rows: (filter = {}) => exportRows(home, { ...filter, leftOut: false }),
   };
 }
 
-function matching(changes: StagedChanges, filter: ChangeFilter): string {
+export function matching(changes: StagedChanges, filter: ChangeFilter): string {
   return `SELECT c.* FROM ${changes.relation} c WHERE ${filterSql(changes, filter)} ORDER BY ${changeOrder(changes)}`;
 }
 
 function parseChange([json]: Cell[]): Change {
   return JSON.parse(String(json));
+}
+
+/** The changes that `select` gives, in its order. */
+export function selectChanges(home: ChangeHome, access: Access, select: string): Promise<Change[]> {
+  return readChanges(home, access, `SELECT ${changeJson(home.staged())} FROM (${select}) c`);
 }
 
 async function readChanges(home: ChangeHome, access: Access, sql: string): Promise<Change[]> {

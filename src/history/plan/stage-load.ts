@@ -8,7 +8,8 @@ import { plainColumns } from "../layout/history.ts";
 import { locateTarget } from "../layout/locate-target.ts";
 import { historySettings, timeSettings } from "../layout/settings.ts";
 import { createIndexesSql } from "../write/target-ddl.ts";
-import { definitionBlockers, lackingColumns, nullInOlderRows } from "./checks/definition-blockers.ts";
+import { lackingColumns, nullInOlderRows } from "./checks/column-blockers.ts";
+import { definitionBlockers } from "./checks/definition-blockers.ts";
 import { flagBlockers } from "./checks/flag-blockers.ts";
 import { findMisfits } from "./checks/misfits.ts";
 import { checkScope } from "./compare/scope.ts";
@@ -22,11 +23,12 @@ import { planPlain } from "./plan-plain.ts";
 import type { Planned, Planning } from "./planner.ts";
 import { addedColumns, isUsedAs } from "./resolve/load.ts";
 import { planRewrite } from "./rewrite/plan-rewrite.ts";
-import { isValueError, type Stage } from "./stage.ts";
+import type { Stage } from "./stage.ts";
 import type { StagedLoad, StagingOptions } from "./staged-plan.ts";
 import { stampOf } from "./stamp.ts";
 import { scheduleLoad } from "./time/schedule.ts";
 import { emptySource, refuseTwoTimes } from "./time/snapshots.ts";
+import { isValueError } from "./value-errors.ts";
 
 export async function stageLoad(
   stage: Stage,

@@ -1,5 +1,4 @@
 import type { Scratch } from "../../warehouse/scratch.ts";
-import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
 
 /** Where a plan is worked out: one transaction, its temporary tables, and the statements that filled them. */
@@ -71,19 +70,4 @@ export interface Staged {
  */
 export function fenced(select: string): string {
   return `(${select} OFFSET 0)`;
-}
-
-/** A value was rejected, as opposed to the statement or the connection failing. 0A is for NaN as an integer. */
-export function isValueError(error: unknown): error is SqlError {
-  return error instanceof SqlError && /^(2[23]|0A)/.test(error.sqlState);
-}
-
-/** Whether a statement gives a row, with no value in it rejected. */
-export async function accepts(db: Connection, sql: string): Promise<boolean> {
-  try {
-    return (await db.savepoint(() => db.query(sql))).rowCount > 0;
-  } catch (error) {
-    if (isValueError(error)) return false;
-    throw error;
-  }
 }

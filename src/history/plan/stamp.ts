@@ -3,8 +3,8 @@ import { anyOf, literal } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { Load } from "./resolve/load.ts";
 import type { Stamp } from "./row-values.ts";
-import { accepts } from "./stage.ts";
 import type { Schedule } from "./time/schedule.ts";
+import { accepts } from "./value-errors.ts";
 
 /** The stated end, else the table's own habit, else the layout's. */
 function openEndOf({ target }: Load, { survey }: Schedule): string | null {

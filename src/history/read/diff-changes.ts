@@ -3,15 +3,8 @@ import { Scratch } from "../../warehouse/scratch.ts";
 import { literal } from "../../warehouse/sql.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
 import { type Change, type ChangeFilter, type ChangeList, type ChangeSet, changeKinds } from "../changes/change.ts";
-import { type ChangeHome, changeSet } from "../changes/change-set.ts";
-import {
-  changeJson,
-  changeOrder,
-  createRowTypeSql,
-  filterSql,
-  packRow,
-  type StagedChanges,
-} from "../changes/staged-changes.ts";
+import { type ChangeHome, changeSet, matching, selectChanges } from "../changes/change-set.ts";
+import { changeOrder, createRowTypeSql, packRow, type StagedChanges } from "../changes/staged-changes.ts";
 import { named } from "../layout/compare-sql.ts";
 import type { History } from "../layout/history.ts";
 import { beginHistory } from "../layout/settings.ts";
@@ -96,27 +89,22 @@ export class DiffChanges implements ChangeHome {
   }
 
   private async listInPlace(access: Access, set: ChangeSet, filter: ChangeFilter): Promise<ChangeList> {
-    const { changes } = this;
-    const matching = `SELECT c.* FROM ${changes.relation} c WHERE ${filterSql(changes, filter)} ORDER BY ${changeOrder(changes)}`;
     return {
       count: await set.rows(filter).count(access),
-      page: (pageAccess, offset, limit) => this.read(pageAccess, `${matching} OFFSET ${offset} LIMIT ${limit}`),
+      page: (pageAccess, offset, limit) =>
+        selectChanges(this, pageAccess, `${matching(this.changes, filter)} OFFSET ${offset} LIMIT ${limit}`),
     };
   }
 
   /** All kinds in one pass, since each pass over changes that are not staged compares the history again. */
   private sample(access: Access, perKind: number): Promise<Change[]> {
     const order = changeOrder(this.changes);
-    return this.read(
+    return selectChanges(
+      this,
       access,
       `SELECT * FROM (
          SELECT c.*, row_number() OVER (PARTITION BY c.kind ORDER BY ${order}) AS place FROM ${this.changes.relation} c
        ) c WHERE c.place <= ${perKind} ORDER BY array_position(ARRAY[${changeKinds.map(literal).join(", ")}], c.kind), c.place`,
     );
-  }
-
-  private async read(access: Access, select: string): Promise<Change[]> {
-    const { rows } = await this.run(access, (db) => db.query(`SELECT ${changeJson(this.changes)} FROM (${select}) c`));
-    return rows.map(([json]) => JSON.parse(String(json)));
   }
 }

@@ -9,7 +9,7 @@ import type { History } from "../layout/history.ts";
 import { isOpen, periodIso, startOf, storedEndOf } from "../layout/period-sql.ts";
 
 /** A key, and the latest version of it that holds the text. */
-export interface KeyMatch {
+export interface FoundKey {
   readonly key: readonly Cell[];
   readonly column: string;
   readonly value: string;
@@ -21,7 +21,7 @@ export interface KeyMatch {
 export interface FoundKeys {
   readonly keyColumns: readonly string[];
   /** Whole values before parts of values, and key columns before the others. */
-  readonly matches: readonly KeyMatch[];
+  readonly matches: readonly FoundKey[];
   /** Other keys may match too. */
   readonly more: boolean;
 }
@@ -45,12 +45,12 @@ export async function searchKeys(db: Connection, history: History, text: string)
     (column) => column.baseType === "money" || (ALPHABETS[column.category]?.test(text) ?? true),
   );
   const pattern = anyCase(text);
-  const search = (wanted: string): Promise<(KeyMatch & { versions: number })[]> =>
+  const search = (wanted: string): Promise<(FoundKey & { versions: number })[]> =>
     db.records(matchesSql(history, columns, wanted, text));
   const parts = await search(pattern);
   const stoppedEarly = parts[0]?.versions === MAX_VERSIONS;
   const wholes = stoppedEarly ? await search(`^${pattern}$`) : [];
-  const matches = new Map<string, KeyMatch>();
+  const matches = new Map<string, FoundKey>();
   for (const { versions: _, ...match } of [...wholes, ...parts]) {
     if (!matches.has(JSON.stringify(match.key))) matches.set(JSON.stringify(match.key), match);
   }

@@ -1,4 +1,4 @@
-import { allOf, anyOf, ident, literal, qualified } from "../../../warehouse/sql.ts";
+import { ident, literal, qualified } from "../../../warehouse/sql.ts";
 import type { Connection } from "../../../warehouse/warehouse.ts";
 import { flagIsSet, isLive } from "../../layout/flag-sql.ts";
 import { type FlagRole, flagRoles } from "../../layout/layouts.ts";
@@ -81,28 +81,4 @@ async function anyOpenEnd(db: Connection, { target }: Load): Promise<string | nu
     `SELECT ${storedEndOf(target, "t")}::text FROM ${qualified(target.name)} t WHERE ${isOpen(target, "t")} LIMIT 1`,
   );
   return rows[0]?.[0];
-}
-
-/** The first period boundary that lies strictly inside one of the intervals, each given as two SQL times. */
-export async function firstBoundaryInside(
-  db: Connection,
-  load: Load,
-  intervals: readonly { readonly start: string; readonly stop: string }[],
-): Promise<string | null> {
-  const { target } = load;
-  const starts = `ARRAY[${intervals.map(({ start }) => start).join(", ")}]`;
-  const stops = `ARRAY[${intervals.map(({ stop }) => stop).join(", ")}]`;
-  const inside = (time: string): string =>
-    allOf([
-      `${time} > ${intervals[0]?.start} AND ${time} < ${intervals.at(-1)?.stop}`,
-      intervals.length > 1 &&
-        `${time} > (${starts})[width_bucket(${time}, ${starts})] AND ${time} < (${stops})[width_bucket(${time}, ${starts})]`,
-    ]);
-  const [start, end] = [startOf(target, "t"), storedEndOf(target, "t")];
-  const endInside = `${inside(end)} AND NOT ${isOpen(target, "t")}`;
-  const { rows } = await db.query(
-    `SELECT ${periodIso(`min(CASE WHEN ${inside(start)} THEN ${start} ELSE ${end} END)`)}
-     FROM ${targetInScope(load)} t WHERE ${anyOf([inside(start), endInside])}`,
-  );
-  return rows[0]?.[0] ?? null;
 }

@@ -3,7 +3,7 @@ import { isoTime, literal } from "../../../warehouse/sql.ts";
 import type { Connection } from "../../../warehouse/warehouse.ts";
 import type { Target } from "../../layout/history.ts";
 import { cutToPeriod, periodIso, periodLiteral } from "../../layout/period-sql.ts";
-import { isValueError } from "../stage.ts";
+import { isValueError } from "../value-errors.ts";
 
 /** A time, cut to what the period columns hold. */
 export interface Moment {

@@ -1,6 +1,9 @@
 /** What keeps yore from knowing where a load's interval ends. */
+
+import { allOf, anyOf } from "../../../warehouse/sql.ts";
 import type { Connection } from "../../../warehouse/warehouse.ts";
-import { firstBoundaryInside } from "../compare/survey.ts";
+import { isOpen, periodIso, startOf, storedEndOf } from "../../layout/period-sql.ts";
+import { targetInScope } from "../compare/scope.ts";
 import type { Blocker } from "../plan.ts";
 import type { Load } from "../resolve/load.ts";
 import type { Bearings } from "./bearings.ts";
@@ -42,4 +45,28 @@ async function unexplainedBoundary(
     load,
     timed.map(({ at, stop }) => ({ start: at.sql, stop })),
   );
+}
+
+/** The first period boundary that lies strictly inside one of the intervals, each given as two SQL times. */
+async function firstBoundaryInside(
+  db: Connection,
+  load: Load,
+  intervals: readonly { readonly start: string; readonly stop: string }[],
+): Promise<string | null> {
+  const { target } = load;
+  const starts = `ARRAY[${intervals.map(({ start }) => start).join(", ")}]`;
+  const stops = `ARRAY[${intervals.map(({ stop }) => stop).join(", ")}]`;
+  const inside = (time: string): string =>
+    allOf([
+      `${time} > ${intervals[0]?.start} AND ${time} < ${intervals.at(-1)?.stop}`,
+      intervals.length > 1 &&
+        `${time} > (${starts})[width_bucket(${time}, ${starts})] AND ${time} < (${stops})[width_bucket(${time}, ${starts})]`,
+    ]);
+  const [start, end] = [startOf(target, "t"), storedEndOf(target, "t")];
+  const endInside = `${inside(end)} AND NOT ${isOpen(target, "t")}`;
+  const { rows } = await db.query(
+    `SELECT ${periodIso(`min(CASE WHEN ${inside(start)} THEN ${start} ELSE ${end} END)`)}
+     FROM ${targetInScope(load)} t WHERE ${anyOf([inside(start), endInside])}`,
+  );
+  return rows[0]?.[0] ?? null;
 }
