@@ -50,7 +50,7 @@ export function checkEntry(file: YamlFile, entry: Entry): void {
   }
 
   if (values.end_of_time && !isFarOff(values.end_of_time)) {
-    const cause = `end_of_time must lie after every load, which ${values.end_of_time} does not.`;
+    const cause = `end_of_time must lie far in the future, which ${values.end_of_time} does not.`;
     complain("end_of_time", undefined, cause, "Use null, infinity or a day such as 9999-12-31.");
   }
 

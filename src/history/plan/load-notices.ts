@@ -16,11 +16,17 @@ export function loadNotices({ definition, target, newColumns, withDelete }: Load
   return notices;
 }
 
-/** An id or a time stamp is expected to be new in a new row. A fixed default may replace a value that someone set. */
+/** An id, a time or a user is expected to be new in a new row. */
+const STAMPS = /nextval|uuid|random|now\(|_timestamp|current_|localtime|session_user/i;
+
+/** A fixed default may replace a value that someone set. */
 export function splitNotices({ target, keyColumns, storedColumns }: Load): string[] {
   const written = new Set([...keyColumns, ...storedColumns].map(({ name }) => name));
   return plainColumns(target)
-    .filter(({ name, defaultSql }) => !written.has(name) && /^('|\(?-?\d|true$|false$)/.test(defaultSql ?? ""))
+    .filter(
+      ({ name, defaultSql, generated }) =>
+        !written.has(name) && defaultSql !== null && !generated && !STAMPS.test(defaultSql),
+    )
     .map(
       ({ name }) =>
         `Where this splits a version, ${displayIdent(name)} takes its default in the later part. To keep its values, name it in data_columns.`,

@@ -9,6 +9,7 @@ import { leaveOutAsStated } from "../plan/leave-out.ts";
 import { reviewPlan } from "../plan/review-plan.ts";
 import { Stage } from "../plan/stage.ts";
 import type { ReviewedPlan, Stager } from "../plan/staged-plan.ts";
+import { isValueError } from "../plan/value-errors.ts";
 import { refuseUnlessWritable, writePlan } from "./write-plan.ts";
 
 /** Locks, plans and writes in one transaction: nothing can move in between, and a transaction pooler can carry it. */
@@ -45,8 +46,8 @@ export function writeUnattended(
   });
 }
 
-/** Only a staged plan can list duplicate keys, beside any other blocker, or hold a moving source still. */
+/** Only a staged plan can list duplicate keys or bad values, beside any other blocker, or hold a moving source still. */
 function needsStaging({ summary }: ReviewedPlan, error: unknown): boolean {
-  if (error instanceof SqlError) return error.sqlState === "23505";
+  if (error instanceof SqlError) return isValueError(error);
   return summary.blockers.length > 0 || (error instanceof Refusal && error.has("unexpected_row_count"));
 }

@@ -260,6 +260,15 @@ describe("a replay", () => {
     expect((await refusal(shop.apply({ atColumn: "day" }))).codes).toEqual(["broken_history"]);
   });
 
+  test("gives each version its own spelling of the key", async () => {
+    const shop = await workshop(
+      db,
+      `CREATE TABLE $s.src (day date, id numeric, v text); INSERT INTO $s.src VALUES ('${day(1)}', 1.0, 'a'), ('${day(2)}', 1.00, 'b')`,
+    );
+    await shop.apply({ atColumn: "day" });
+    expect(await history(shop)).toEqual(["1.0 a 1 2", "1.00 b 2 -"]);
+  });
+
   test("that is large enough to be folded in halves gives the same counts", async () => {
     const shop = await workshop(
       db,

@@ -85,7 +85,7 @@ describe("blockers", () => {
     ["smallint", "7", "bigint", "123456"],
     ["integer", "7", "double precision", "NaN"],
     ["varchar(3)", "abc", "integer", "123456"],
-    ["date", "2020-01-02", "text", "soon"],
+    ["numeric(5,1)", "1.4", "text", "1.25"],
   ])("the ALTER TABLE for a %s keeps its %s, and takes a %s", async (type, held, sourceType, value) => {
     const shop = await workshop(
       db,

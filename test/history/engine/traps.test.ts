@@ -270,6 +270,11 @@ test("json with the escape of a zero byte is compared like any other", async () 
   expect(await shop.dump()).toHaveLength(2);
 });
 
+test("json that could not be compared again is refused by a first load too", async () => {
+  const shop = await workshop(db, `CREATE TABLE $s.src AS SELECT 1 AS id, '"\\ud800"'::json AS v`);
+  expect((await refusal(shop.apply())).codes).toEqual(["value_does_not_fit"]);
+});
+
 test("a key column that data_columns lists is part of the data hash", async () => {
   const shop = await workshop(db, "CREATE TABLE $s.src AS SELECT 1 AS id, 'a' AS v", { layout: "bis" });
   await shop.apply({}, { data_columns: ["v", "id"] });

@@ -139,6 +139,8 @@ test("a new array, enum or domain column is added with its real type, and versio
   expect(await shop.rows(typesOf("hist"))).toEqual([]);
 });
 
+const NO_WIDER_TYPE = ["text integer", "text date", "text timestamp", "timestamp time", "text mood", "integer boolean"];
+
 /** The source's type, the target's, a value that fits and one that does not. */
 test.each([
   ["numeric", "numeric(5,1)", "1.20", "1.25"],
@@ -168,6 +170,8 @@ test.each([
   ["text", "code", "ok", "bad"],
   ["text", "code", "ok", "long"],
   ["integer", "boolean", "1", "2"],
+  ["json", "json", "[1]", '"\\ud800"'],
+  ["json[]", "json[]", "{1}", '{"\\"\\\\u0000\\""}'],
   ["json", "jsonb", "[1]", '"\\u0000"'],
 ])("%s into %s: %s fits, and %s is refused", async (from, to, fits, misfit) => {
   const shop = await workshop(
@@ -180,7 +184,10 @@ test.each([
   await shop.exec(`UPDATE $s.src SET v = ${literal(misfit)}`);
   const { codes, message } = await refusal(shop.apply());
   expect(codes).toEqual(["value_does_not_fit"]);
-  await shop.exec(/ALTER TABLE [^;]+/.exec(message)[0]);
+  const [alter] = /ALTER TABLE [^;]+/.exec(message) ?? [];
+  expect(alter === undefined).toBe(NO_WIDER_TYPE.includes(`${from} ${to}`));
+  if (!alter) return;
+  await shop.exec(alter);
   expect((await shop.apply()).writes).toBe(true);
 });
 

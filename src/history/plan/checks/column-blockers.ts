@@ -40,7 +40,8 @@ export function lackingColumns(
     (column) => !column.source || snapshots.some(({ missing }) => missing.includes(String(column.source?.name))),
   );
   const isNeeded = (column: (typeof lacking)[number]): boolean =>
-    last?.interval.until === null && (!column.source || last.missing.includes(column.source.name));
+    last?.interval.until === null &&
+    (!column.source || (column.use !== "ignore" && last.missing.includes(column.source.name)));
   return {
     blockers: lacking.filter(isNeeded).map(({ name, notNull }) => ({
       code: "missing_column",
@@ -53,7 +54,7 @@ export function lackingColumns(
       .filter((column) => !isNeeded(column))
       .map(
         ({ name }) =>
-          `${displayIdent(name)} is unknown where the source lacks it: it is not compared, and keeps the value that the history has for that time, or NULL.`,
+          `${displayIdent(name)} is unknown where the source lacks it: it is not compared, and keeps the value last known at that time, or NULL.`,
       ),
   };
 }

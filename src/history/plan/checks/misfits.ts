@@ -12,6 +12,7 @@ import type { Load, LoadColumn } from "../resolve/load.ts";
 import { widerType } from "../resolve/wider-type.ts";
 import { keyNames } from "../row-patch.ts";
 import type { Stage } from "../stage.ts";
+import { accepts } from "../value-errors.ts";
 import { evidence } from "./evidence.ts";
 
 export interface Misfits {
@@ -73,14 +74,18 @@ FROM ${load.source.relation} s WHERE ${fits}(${value}) IS NOT TRUE`,
   const [table, own] = [displayName(target.name), displayIdent(column.name)];
   const rejected = (await stage.db.query(`SELECT FROM ${name} WHERE fits IS NULL LIMIT 1`)).rowCount > 0;
   const wider = widerType(column, source, target.timeZone);
+  const widens = wider !== column.baseType || (await accepts(stage.db, `SELECT count(value::${wider}) FROM ${name}`));
   const inQuery = rejected
-    ? "mend them in a query"
+    ? "replace them in a query"
     : `accept the loss in a query: ${displayIdent(source.name)}::${column.type}`;
   return (
     found && {
       code: "value_does_not_fit",
       cause: `${own} is ${column.type} in ${table}, which would round, cut or reject ${counted(count, "value")} of the source, such as ${displayCell(found.first.at(-1) ?? null).slice(0, 60)} (${found.examples}).`,
-      fix: `Keep them with: ALTER TABLE ${table} ALTER COLUMN ${own} TYPE ${wider}; or ${inQuery}.`,
+      fix:
+        wider && widens
+          ? `Keep them with: ALTER TABLE ${table} ALTER COLUMN ${own} TYPE ${wider}; or ${inQuery}.`
+          : `Correct them in the source, or ${inQuery}.`,
       rows: found.rows,
     }
   );

@@ -64,7 +64,8 @@ export async function checkScope(db: Connection, { options: { where }, keyColumn
 /** The scope, if the same words always pick the same keys. The server asks just that of an index's condition. */
 export async function lastingScope(db: Connection, load: Load): Promise<string | null> {
   const scope = scopeOf(load);
-  if (scope === null) return null;
+  // The server reads these words as a time once, and then takes them for a constant.
+  if (scope === null || /'(now|today|tomorrow|yesterday)\b/i.test(scope)) return null;
   const table = new Scratch().sql("scope");
   const varies = await objection(db, [
     `CREATE TABLE ${table} AS ${noRows(load.keyColumns)}`,

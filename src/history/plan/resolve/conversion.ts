@@ -1,7 +1,7 @@
 /** Source values as the target's types. An explicit cast cuts and rounds silently, so each one comes with a test. */
 import type { Column } from "../../../warehouse/catalog/table.ts";
-import { anyOf } from "../../../warehouse/sql.ts";
-import { differs } from "../../layout/compare-sql.ts";
+import { anyOf, literal } from "../../../warehouse/sql.ts";
+import { comparable, differs } from "../../layout/compare-sql.ts";
 
 export interface Conversion {
   readonly cast: string;
@@ -13,6 +13,14 @@ export const WIDENING = ["smallint", "integer", "bigint", "numeric"];
 export const FLOATS = ["real", "double precision"];
 
 export function conversion(from: Column, to: Column, value: string): Conversion {
+  const { cast, loses } = betweenTypes(from, to, value);
+  if (to.equality.kind !== "cast" || to.equality.type === "text") return { cast, loses };
+  // json is compared as jsonb, which rejects half a surrogate pair. Once stored, that would stop every later load.
+  const uncomparable = `CASE WHEN strpos((${value})::text, ${literal("\\u")}) > 0 THEN num_nulls(${comparable(to, cast)}) > 0 END`;
+  return { cast, loses: anyOf([loses, uncomparable]) };
+}
+
+function betweenTypes(from: Column, to: Column, value: string): Conversion {
   if (from.type === to.type) return { cast: value, loses: undefined };
   if (isHarmless(from, to)) return { cast: `(${value})::${to.type}`, loses: undefined };
   // A float's shortest exact text keeps digits that its cast to numeric drops.

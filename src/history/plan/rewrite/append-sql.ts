@@ -12,8 +12,8 @@ import { fenced } from "../stage.ts";
 import type { CandidateKeys } from "./candidate-keys.ts";
 import { bySlot, type Slot } from "./slots.ts";
 
-function keyAndValues({ keyColumns, storedColumns }: Load, keyRow: string, valueRow: string = keyRow): string {
-  return [`${keyRow}.key_id`, ...keyNames(keyColumns, keyRow), ...storedColumns.map(staged(valueRow, "v"))].join(", ");
+function keyAndValues({ keyColumns, storedColumns }: Load, row: string): string {
+  return [...keyNames(keyColumns, row), ...storedColumns.map(staged(row, "v"))].join(", ");
 }
 
 export function heldSql(load: Load, { key, keys }: CandidateKeys): string {
@@ -37,8 +37,8 @@ export function changesSql(
   const differ = (use: LoadColumn["use"]): string =>
     anyDiffers(valueColumns, staged("r", "v"), named("(r.previous)"), isReadAs(use));
   const sequence = [
-    `SELECT ${keyAndValues(load, "k", "r")}, r.first, r.last FROM ${runs} r JOIN ${keys} k ON ${matchKey(key, staged("r", "k"), staged("k", "k"))}`,
-    ...(held ? [`SELECT ${keyAndValues(load, "h")}, -1, -1 FROM ${held} h`] : []),
+    `SELECT k.key_id, ${keyAndValues(load, "r")}, r.first, r.last FROM ${runs} r JOIN ${keys} k ON ${matchKey(key, staged("r", "k"), staged("k", "k"))}`,
+    ...(held ? [`SELECT h.key_id, ${keyAndValues(load, "h")}, -1, -1 FROM ${held} h`] : []),
   ];
   const beside = `SELECT r.*, lag(${own}) OVER time AS previous, lag(r.last) OVER time AS previous_last,
       lead(r.first, 1, ${last.slot + 1}) OVER time AS next_first
@@ -62,8 +62,8 @@ export function changesSql(
 /** A version holds until its key's next change, and ends up with the last in-place values that it was given. */
 export function versionsSql(load: Load, slots: readonly Slot[], changes: string, held: string | undefined): string {
   const sequence = [
-    `SELECT ${keyAndValues(load, "c")}, c.start, c.kind FROM ${changes} c WHERE c.kind <> 'inplace'`,
-    ...(held ? [`SELECT ${keyAndValues(load, "h")}, h.start, 'held' FROM ${held} h`] : []),
+    `SELECT c.key_id, ${keyAndValues(load, "c")}, c.start, c.kind FROM ${changes} c WHERE c.kind <> 'inplace'`,
+    ...(held ? [`SELECT h.key_id, ${keyAndValues(load, "h")}, h.start, 'held' FROM ${held} h`] : []),
   ];
   const periods = `SELECT c.*, lead(c.start, 1, ${slots.at(-1)?.stop}) OVER time AS stop,
     CASE lead(c.kind) OVER time WHEN 'deleted' THEN lead(c.start, 2) OVER time ELSE lead(c.start) OVER time END AS next_start

@@ -46,7 +46,8 @@ FROM ${keys} k ${untilNext ? `LEFT JOIN ${nextBoundaries} n USING (key_id)` : ""
   const { name: claims } = await stage.table(
     "claims",
     `SELECT ${["row_number() OVER (ORDER BY k.key_id, r.first) AS id", "k.key_id", "r.first", "s.span", ...load.storedColumns.map(staged("r", "v"))].join(", ")},
-  ${start} AS start, least(${stop}, s.stop) AS stop, s.stop = ${forever(load.target)} AS open
+  ${start} AS start, least(${stop}, s.stop) AS stop, s.stop = ${forever(load.target)} AS open,
+  ${load.withDelete && "lead(r.first) OVER (PARTITION BY k.key_id ORDER BY r.first) > r.last + 1"} AS before_gap
 FROM ${runs} r JOIN ${keys} k ON ${matchKey(key, staged("r", "k"), staged("k", "k"))}
 JOIN ${spans} s ON s.key_id = k.key_id AND s.span = ${bySlot(slots, ({ span }) => String(span), "r.first")}`,
     ["id", "key_id"],

@@ -57,9 +57,12 @@ function piecesSql(load: Load, slots: readonly Slot[], { rows, claims, spans }: 
     const unknown = `CASE WHEN ${covered} THEN r.${name} END`;
     const without = slotsWithout(column as LoadColumn, slots).join(", ");
     if (!source || !without) return source ? `c.${name}` : unknown;
-    const earlier = `FROM ${claims} e WHERE e.key_id = c.key_id AND e.id < c.id AND e.span = c.span AND e.first NOT IN (${without})`;
+    // In a replay, the last file that had the column speaks for it, until the key is deleted or a later version knows better.
+    const earlier = `FROM ${claims} e WHERE e.key_id = c.key_id AND e.id < c.id AND e.span = c.span
+      AND (e.first NOT IN (${without}) OR e.before_gap)`;
+    const carried = `CASE WHEN ${covered} AND r.start >= e.stop THEN r.${name} WHEN NOT e.before_gap THEN e.${name} END`;
     return `CASE WHEN c.first NOT IN (${without}) THEN c.${name}
-      WHEN EXISTS (SELECT ${earlier}) THEN (SELECT e.${name} ${earlier} ORDER BY e.id DESC LIMIT 1) ELSE ${unknown} END`;
+      WHEN EXISTS (SELECT ${earlier}) THEN (SELECT ${carried} ${earlier} ORDER BY e.id DESC LIMIT 1) ELSE ${unknown} END`;
   };
   const values = stageAs(
     storedColumns,

@@ -56,6 +56,9 @@ export async function scheduleLoad(db: Connection, load: Load, hasRows: boolean)
   const timed = await withIntervals(db, target, snapshots, marks, until);
   const bounded = timed.at(-1)?.interval.until !== null;
   if (stated) notices.push(...effectsOnLoads(timed, marks));
+  for (const { name } of load.source.dated?.files ?? []) {
+    if (!snapshots.some(({ file }) => file === name)) notices.push(`${name} has no rows, so it is skipped.`);
+  }
   const replay = Boolean(options.atColumn !== undefined || options.atFilename);
   const backfill = stated !== undefined && (seen !== undefined || bounded);
   const plain = !replay && !bounded && (survey.latest === null || survey.latest < (last ?? clock).iso);
