@@ -1,10 +1,10 @@
 import type { Timeline } from "../history/read/timeline-model.ts";
+import { freeName } from "../text/free-name.ts";
 import type { RowList } from "./row-stream.ts";
 
 /** A timeline as a table, for export: one row for each version. */
 export function timelineRows({ keyColumns, key, columns, versions }: Timeline): RowList {
-  const taken = new Set([...keyColumns, ...columns]);
-  const own = (name: string): string => (taken.has(name) ? own(`_${name}`) : name);
+  const own = (name: string): string => freeName(name, [...keyColumns, ...columns]);
   const period = ["from", "to", "reason_start", "reason_end"].map(own);
   const audit = ["changed", "run", "recorded_at", "recorded_by", "backfilled"].map(own);
   const rows = versions.map((version) => [

@@ -1,3 +1,5 @@
+import { freeName } from "../../text/free-name.ts";
+import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import type { Scratch } from "../../warehouse/scratch.ts";
 import type { Access, Cell, Connection, Field, Rows } from "../../warehouse/warehouse.ts";
@@ -132,10 +134,8 @@ function exportRows(home: ChangeHome, filter: ChangeFilter): Rows {
   const values = changes.valueColumns.flatMap((column) =>
     ["old_", "new_"].map((prefix) => ({ ...fieldOf(column), name: prefix + column.name })),
   );
-  // A key column may be called `at`, and JSON Lines would keep only one of two namesakes.
-  const free = (name: string): string => (keys.some((key) => key.name === name) ? free(`_${name}`) : name);
   const own = ["change", "at", "changed"].map((name) => ({ name, numeric: false }));
-  const renamed = (field: Field): Field => ({ ...field, name: free(field.name) });
+  const renamed = (field: Field): Field => ({ ...field, name: freeName(field.name, namesOf(changes.keyColumns)) });
   const flatten = (change: Change): Cell[] => [
     change.kind,
     change.at,

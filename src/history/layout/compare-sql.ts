@@ -16,6 +16,11 @@ export function staged(row: string, prefix: "k" | "v"): Side {
   return (_, index) => `${row}.${prefix}${index + 1}`;
 }
 
+/** In a full join: from the first side that has the row. */
+export function either(a: Side, b: Side): Side {
+  return (column, index) => `coalesce(${a(column, index)}, ${b(column, index)})`;
+}
+
 /** A select list that gives columns their staged names. */
 export function stageAs(columns: readonly Column[], side: Side, prefix: "k" | "v"): string[] {
   return columns.map((column, index) => `${side(column, index)} AS ${prefix}${index + 1}`);

@@ -1,6 +1,6 @@
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { allOf, literal, qualified } from "../../warehouse/sql.ts";
-import { anyDiffers, named, sameKey, stageAs, staged } from "../layout/compare-sql.ts";
+import { anyDiffers, either, named, sameKey, stageAs, staged } from "../layout/compare-sql.ts";
 import { isLive } from "../layout/flag-sql.ts";
 import type { History } from "../layout/history.ts";
 import { isOpen, startOf, storedEndOf } from "../layout/period-sql.ts";
@@ -54,7 +54,7 @@ export function changesSql(
   const columns = [
     "coalesce(n.at, o.at) AS at",
     "CASE WHEN o.at IS NULL THEN 'inserted' WHEN n.at IS NULL THEN 'deleted' ELSE 'updated' END AS kind",
-    ...stageAs(keyColumns, (column, index) => `coalesce(${newKey(column, index)}, ${oldKey(column, index)})`, "k"),
+    ...stageAs(keyColumns, either(newKey, oldKey), "k"),
     ...valueColumns.map(staged("n", "v")),
     "o.old",
   ];

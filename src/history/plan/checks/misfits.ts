@@ -71,6 +71,7 @@ FROM ${load.source.relation} s WHERE ${fits}(${value}) IS NOT TRUE`,
   const shown = namesOf(keyColumns).map((keyName, place) => `k${place + 1} AS ${ident(keyName)}`);
   const select = `SELECT ${shown.join(", ")}, value AS ${ident(`${source.name} in the source`)} FROM ${name} m ORDER BY ${keyNames(keyColumns, "m").join(", ")}`;
   const found = await evidence(stage.db, target, keyColumns, select);
+  if (!found) return undefined;
   const [table, own] = [displayName(target.name), displayIdent(column.name)];
   const rejected = (await stage.db.query(`SELECT FROM ${name} WHERE fits IS NULL LIMIT 1`)).rowCount > 0;
   const wider = widerType(column, source, target.timeZone);
@@ -78,15 +79,13 @@ FROM ${load.source.relation} s WHERE ${fits}(${value}) IS NOT TRUE`,
   const inQuery = rejected
     ? "replace them in a query"
     : `accept the loss in a query: ${displayIdent(source.name)}::${column.type}`;
-  return (
-    found && {
-      code: "value_does_not_fit",
-      cause: `${own} is ${column.type} in ${table}, which would round, cut or reject ${counted(count, "value")} of the source, such as ${displayCell(found.first.at(-1) ?? null).slice(0, 60)} (${found.examples}).`,
-      fix:
-        wider && widens
-          ? `Keep them with: ALTER TABLE ${table} ALTER COLUMN ${own} TYPE ${wider}; or ${inQuery}.`
-          : `Correct them in the source, or ${inQuery}.`,
-      rows: found.rows,
-    }
-  );
+  return {
+    code: "value_does_not_fit",
+    cause: `${own} is ${column.type} in ${table}, which would round, cut or reject ${counted(count, "value")} of the source, such as ${displayCell(found.first.at(-1) ?? null).slice(0, 60)} (${found.examples}).`,
+    fix:
+      wider && widens
+        ? `Keep them with: ALTER TABLE ${table} ALTER COLUMN ${own} TYPE ${wider}; or ${inQuery}.`
+        : `Correct them in the source, or ${inQuery}.`,
+    rows: found.rows,
+  };
 }

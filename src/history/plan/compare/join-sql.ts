@@ -1,9 +1,8 @@
 /** The statement that compares source and target, and gives the keys that differ in the one form of changes. */
 
-import type { Column } from "../../../warehouse/catalog/table.ts";
 import { allOf, anyOf, ident } from "../../../warehouse/sql.ts";
 import { packRow } from "../../changes/staged-changes.ts";
-import { anyDiffers, differs, named, stageAs, staged } from "../../layout/compare-sql.ts";
+import { anyDiffers, differs, either, named, stageAs, staged } from "../../layout/compare-sql.ts";
 import { isLive } from "../../layout/flag-sql.ts";
 import { covers, endOf, startOf } from "../../layout/period-sql.ts";
 import type { Planning } from "../planner.ts";
@@ -63,14 +62,12 @@ function shareSql(
     !schedule.plain && interval.bound !== "next" && `${endOf(target, "t")} < ${stop}`,
     drop("same"),
   ]);
-  const eitherKey = (column: Column, index: number): string =>
-    `coalesce(s.k${index + 1}, ${named("t")(column, index)})`;
   const columns = [
     `CASE WHEN ${gone} THEN 'deleted' WHEN ${start} IS NULL THEN 'inserted'
     WHEN ${differ("data")} THEN 'updated' ELSE 'inplace' END AS kind`,
     `${start} AS old_start`,
     ...(schedule.plain ? closingRoles(target) : []).map(({ role, name }) => `t.${ident(name)} AS old_${role}`),
-    ...stageAs(keyColumns, eitherKey, "k"),
+    ...stageAs(keyColumns, either(staged("s", "k"), named("t")), "k"),
     ...stageAs(storedColumns, fresh, "v"),
     `ARRAY[${valueColumns.map((column, index) => differs(column, fresh(column, index), old(column, index))).join(", ")}]::boolean[] AS differs`,
     // Only a preview reads the old values.

@@ -1,4 +1,5 @@
 /** The statements of a rewrite that only appends. A key's open version, `held`, counts as a run before the first slot. */
+
 import { packRow } from "../../changes/staged-changes.ts";
 import { anyDiffers, named, stageAs, staged } from "../../layout/compare-sql.ts";
 import { isLive } from "../../layout/flag-sql.ts";
@@ -6,11 +7,12 @@ import { isOpen, startOf } from "../../layout/period-sql.ts";
 import { targetValue } from "../compare/source-side.ts";
 import { rowsOfKeys } from "../key-states.ts";
 import type { Planning } from "../planner.ts";
-import { isReadAs, isUsedAs, type Load, type LoadColumn } from "../resolve/load.ts";
+import { isReadAs, type Load, type LoadColumn } from "../resolve/load.ts";
 import { keyNames, matchKey } from "../row-patch.ts";
 import { fenced } from "../stage.ts";
 import type { CandidateKeys } from "./candidate-keys.ts";
 import { bySlot, type Slot } from "./slots.ts";
+import { withInPlaceValues } from "./wanted-rows.ts";
 
 function keyAndValues({ keyColumns, storedColumns }: Load, row: string): string {
   return [...keyNames(keyColumns, row), ...storedColumns.map(staged(row, "v"))].join(", ");
@@ -70,19 +72,11 @@ export function versionsSql(load: Load, slots: readonly Slot[], changes: string,
   FROM (${sequence.join(" UNION ALL ")}) c WINDOW time AS (PARTITION BY c.key_id ORDER BY c.start)`;
   const overwrites = `SELECT *, lead(start, 1, 'infinity') OVER (PARTITION BY key_id ORDER BY start) AS next
   FROM ${changes} WHERE kind = 'inplace'`;
-  const values = stageAs(
-    load.storedColumns,
-    (column, index) =>
-      isUsedAs("inplace")(column)
-        ? `CASE WHEN i.id IS NULL THEN v.v${index + 1} ELSE i.v${index + 1} END`
-        : `v.v${index + 1}`,
-    "v",
-  );
   const columns = [
     "v.key_id, v.start, v.stop, CASE v.kind WHEN 'updated' THEN v.start END AS previous_stop, v.next_start",
     "v.kind = 'held' AS held, i.id IS NOT NULL AS overwritten",
     ...keyNames(load.keyColumns, "v"),
-    ...values,
+    ...withInPlaceValues(load, "i.id IS NOT NULL"),
   ];
   return `SELECT ${columns.join(", ")}
 FROM ${fenced(periods)} v

@@ -1,7 +1,5 @@
-/** The keys that a rewrite may change. The fewer they are, the less all later stages have to do. */
-import type { Column } from "../../../warehouse/catalog/table.ts";
 import { allOf } from "../../../warehouse/sql.ts";
-import { anyDiffers, comparableList, named, sameKey, stageAs, staged } from "../../layout/compare-sql.ts";
+import { anyDiffers, comparableList, either, named, sameKey, stageAs, staged } from "../../layout/compare-sql.ts";
 import { isLive } from "../../layout/flag-sql.ts";
 import { endOf, endsAfter, startOf } from "../../layout/period-sql.ts";
 import { targetInScope } from "../compare/scope.ts";
@@ -63,11 +61,9 @@ function ofReplay({ load, hasRows }: Planning, slots: readonly Slot[], { runs }:
     `r.first IS NOT NULL AND ${start} <= ${first.at.sql} AND ${endOf(target, "t")} >= ${last.stop}`,
     `NOT ${anyDiffers(valueColumns, staged("r", "v"), targetValue("t"), compared)}`,
   ]);
-  const eitherKey = (column: Column, index: number): string =>
-    `coalesce(r.k${index + 1}, ${named("t")(column, index)})`;
   return [
     keysOf(load, `(SELECT * FROM ${runs} WHERE NOT (${lasts}))`, true),
-    `SELECT ${stageAs(keyColumns, eitherKey, "k").join(", ")}, r.first IS NOT NULL
+    `SELECT ${stageAs(keyColumns, either(staged("r", "k"), named("t")), "k").join(", ")}, r.first IS NOT NULL
   FROM (SELECT * FROM ${runs} WHERE ${lasts}) r ${load.withDelete ? "FULL" : "LEFT"} JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${overwritten}) t
     ON ${sameKey(keyColumns, staged("r", "k"), named("t"), () => false)} WHERE ${steady} IS NOT TRUE`,
   ];

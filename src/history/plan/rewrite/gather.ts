@@ -9,14 +9,17 @@ import type { Planning } from "../planner.ts";
 import type { Load } from "../resolve/load.ts";
 import { type KeyMatch, matchKey } from "../row-patch.ts";
 import type { CandidateKeys } from "./candidate-keys.ts";
-import { bySlot, type Slot, spanValues } from "./slots.ts";
+import { bySlot, type Slot, someLackColumns, spanValues } from "./slots.ts";
 
 export interface Gathered extends CandidateKeys {
   /** The keys' rows as they are. `id` rises with time within a key; `stop` is infinity while open. */
   readonly rows: string;
   /** For each key, the stretches of time that the plan speaks for. */
   readonly spans: string;
-  /** For each key, the source's values and how long they hold. `id` rises with time within a key. */
+  /**
+   * For each key, the source's values and how long they hold. `id` rises with time within a key.
+   * Where files lack columns, `before_gap` marks those after which the key is deleted.
+   */
   readonly claims: string;
 }
 
@@ -47,7 +50,7 @@ FROM ${keys} k ${untilNext ? `LEFT JOIN ${nextBoundaries} n USING (key_id)` : ""
     "claims",
     `SELECT ${["row_number() OVER (ORDER BY k.key_id, r.first) AS id", "k.key_id", "r.first", "s.span", ...load.storedColumns.map(staged("r", "v"))].join(", ")},
   ${start} AS start, least(${stop}, s.stop) AS stop, s.stop = ${forever(load.target)} AS open,
-  ${load.withDelete && "lead(r.first) OVER (PARTITION BY k.key_id ORDER BY r.first) > r.last + 1"} AS before_gap
+  ${load.withDelete && someLackColumns(slots) && "lead(r.first) OVER (PARTITION BY k.key_id ORDER BY r.first) > r.last + 1"} AS before_gap
 FROM ${runs} r JOIN ${keys} k ON ${matchKey(key, staged("r", "k"), staged("k", "k"))}
 JOIN ${spans} s ON s.key_id = k.key_id AND s.span = ${bySlot(slots, ({ span }) => String(span), "r.first")}`,
     ["id", "key_id"],

@@ -8,12 +8,12 @@ import type { Stamp } from "../row-values.ts";
 import { changesSql, heldSql, versionsSql } from "./append-sql.ts";
 import type { CandidateKeys } from "./candidate-keys.ts";
 import type { Rewritten } from "./rewritten.ts";
-import { isOneSpan, type Slot } from "./slots.ts";
+import { isOneSpan, type Slot, someLackColumns } from "./slots.ts";
 import { addVersions, WANTED_STATE, wantedSql } from "./wanted-rows.ts";
 
 /** No row lies in the snapshots' time, and no value has to be taken from an earlier version. */
 export function onlyAppends({ load, schedule, hasRows }: Planning, slots: readonly Slot[]): boolean {
-  if (!isOneSpan(slots) || slots.some(({ missing }) => missing.length > 0)) return false;
+  if (!isOneSpan(slots) || someLackColumns(slots)) return false;
   return !hasRows || (schedule.replay && !schedule.backfill && !load.storedColumns.some(isUsedAs("carried")));
 }
 

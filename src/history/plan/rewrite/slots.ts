@@ -21,6 +21,10 @@ export function isOneSpan(slots: readonly Slot[]): boolean {
   return slots.at(-1)?.span === 0;
 }
 
+export function someLackColumns(slots: readonly Slot[]): boolean {
+  return slots.some(({ missing }) => missing.length > 0);
+}
+
 /** Looks up a fact of the snapshot in a slot. */
 export function bySlot(slots: readonly Slot[], fact: (slot: Slot) => string, slot: string): string {
   const facts = slots.flatMap((each, index) =>

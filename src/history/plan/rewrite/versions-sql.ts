@@ -1,14 +1,12 @@
-/** The rows that each changed key should have, set against those that it has. */
-import type { Column } from "../../../warehouse/catalog/table.ts";
 import { anyOf } from "../../../warehouse/sql.ts";
 import { anyDiffers, stageAs, staged } from "../../layout/compare-sql.ts";
 import { forever } from "../../layout/period-sql.ts";
-import { isUsedAs, type Load } from "../resolve/load.ts";
+import type { Load } from "../resolve/load.ts";
 import { keyNames } from "../row-patch.ts";
 import { fenced } from "../stage.ts";
 import type { Gathered } from "./gather.ts";
 import type { Pieces } from "./pieces.ts";
-import { wantedSql } from "./wanted-rows.ts";
+import { wantedSql, withInPlaceValues } from "./wanted-rows.ts";
 
 /**
  * `row_id` is the existing row that lives on as the version. A split row stays with its earliest part, and of merged
@@ -33,12 +31,8 @@ export function versionsSql(load: Load, { facts, values }: Pieces, rows: string,
   );
   const valued = `SELECT ${["v.*", `b.id IS NULL OR b.stop = ${end} OR v.stop = ${end} AS was_open`, ...own].join(", ")}
 FROM (${grouped}) v JOIN ${values} p ON p.position = v.first_piece LEFT JOIN ${rows} b ON b.id = v.base_id`;
-  const overwritten = (column: Column, index: number): string =>
-    isUsedAs("inplace")(column)
-      ? `CASE WHEN i.position IS NULL THEN v.v${index + 1} ELSE i.v${index + 1} END`
-      : `v.v${index + 1}`;
   const columns = ["v.key_id, v.start, v.stop, v.row_id, v.base_id IS NULL AS restated, v.previous_stop, v.next_start"];
-  return `SELECT ${[...columns, ...stageAs(load.storedColumns, overwritten, "v")].join(", ")}
+  return `SELECT ${[...columns, ...withInPlaceValues(load, "i.position IS NOT NULL")].join(", ")}
 FROM ${fenced(valued)} v LEFT JOIN ${values} i ON i.position = v.last_open_piece AND v.was_open`;
 }
 

@@ -1,7 +1,7 @@
 /** The rows that a key's versions come to, and the step that adds the new ones. */
-import { staged } from "../../layout/compare-sql.ts";
+import { stageAs, staged } from "../../layout/compare-sql.ts";
 import { forever } from "../../layout/period-sql.ts";
-import type { Load } from "../resolve/load.ts";
+import { isUsedAs, type Load } from "../resolve/load.ts";
 import type { PatchStep } from "../row-patch.ts";
 import { newRow, type RowState, type Stamp } from "../row-values.ts";
 
@@ -13,6 +13,19 @@ export const WANTED_STATE: RowState = {
   reasonStart: "c.reason_start",
   reasonEnd: "c.reason_end",
 };
+
+/** v1 … of the version `v`, with the in-place values of the row `i` where `overwritten` holds. */
+export function withInPlaceValues({ storedColumns }: Load, overwritten: string): string[] {
+  const [own, later] = [staged("v", "v"), staged("i", "v")];
+  return stageAs(
+    storedColumns,
+    (column, index) =>
+      isUsedAs("inplace")(column)
+        ? `CASE WHEN ${overwritten} THEN ${later(column, index)} ELSE ${own(column, index)} END`
+        : own(column, index),
+    "v",
+  );
+}
 
 /**
  * The versions, and a tombstone in each gap where the layout has them, with reasons and flags. `along` are further

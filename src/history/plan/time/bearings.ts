@@ -27,7 +27,7 @@ export async function takeBearings(
   const clock = await readClock(db, target);
   const snapshots = stated ?? [{ at: clock, missing: [] }];
   const first = snapshots[0]?.at ?? clock;
-  const scope = stated ? await lastingScope(db, load) : null;
+  const scope = stated && target.ledger.lastLoad ? await lastingScope(db, load) : null;
   const { marks, anotherTools } = await loadMarks(db, target.ledger, first.iso, scope);
   const survey = hasRows ? await surveyTarget(db, load, first.sql) : NO_ROWS;
   const seen = [marks.at(-1)?.at, survey.latest]

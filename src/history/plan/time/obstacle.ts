@@ -32,6 +32,7 @@ export async function findObstacle(db: Connection, load: Load, bearings: Bearing
   return mark && upToMark && ask(mark, upToMark);
 }
 
+/** The first period boundary that lies strictly inside one of the intervals. */
 async function unexplainedBoundary(
   db: Connection,
   load: Load,
@@ -39,26 +40,13 @@ async function unexplainedBoundary(
   until: Until | undefined,
 ): Promise<string | null> {
   if (survey.latest === null || survey.latest <= String(snapshots[0]?.at.iso)) return null;
-  const timed = await withIntervals(db, load.target, snapshots, marks, until);
-  return firstBoundaryInside(
-    db,
-    load,
-    timed.map(({ at, stop }) => ({ start: at.sql, stop })),
-  );
-}
-
-/** The first period boundary that lies strictly inside one of the intervals, each given as two SQL times. */
-async function firstBoundaryInside(
-  db: Connection,
-  load: Load,
-  intervals: readonly { readonly start: string; readonly stop: string }[],
-): Promise<string | null> {
   const { target } = load;
-  const starts = `ARRAY[${intervals.map(({ start }) => start).join(", ")}]`;
+  const intervals = await withIntervals(db, target, snapshots, marks, until);
+  const starts = `ARRAY[${intervals.map(({ at }) => at.sql).join(", ")}]`;
   const stops = `ARRAY[${intervals.map(({ stop }) => stop).join(", ")}]`;
   const inside = (time: string): string =>
     allOf([
-      `${time} > ${intervals[0]?.start} AND ${time} < ${intervals.at(-1)?.stop}`,
+      `${time} > ${intervals[0]?.at.sql} AND ${time} < ${intervals.at(-1)?.stop}`,
       intervals.length > 1 &&
         `${time} > (${starts})[width_bucket(${time}, ${starts})] AND ${time} < (${stops})[width_bucket(${time}, ${starts})]`,
     ]);
