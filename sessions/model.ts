@@ -1,4 +1,4 @@
-import type { Counts } from "../src/history/changes/change.ts";
+import type { Counts } from "../src/history/index.ts";
 
 /** What the session store keeps of a plan, run or undo: codes and counts, never rows. */
 export interface Outcome {

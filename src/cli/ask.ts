@@ -1,5 +1,5 @@
-import { printable } from "../format/cell.ts";
-import type { PlanSummary } from "../history/plan/plan.ts";
+import type { PlanSummary } from "../history/index.ts";
+import { printable } from "../text/cell.ts";
 import { cancelled } from "../warehouse/interruptions.ts";
 import { Terminal } from "./terminal.ts";
 

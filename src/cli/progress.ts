@@ -1,5 +1,5 @@
-import { printable } from "../format/cell.ts";
-import { formatDuration } from "../format/time.ts";
+import { printable } from "../text/cell.ts";
+import { formatDuration } from "../text/time.ts";
 
 const frames = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const tickMs = 100;

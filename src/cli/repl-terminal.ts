@@ -1,6 +1,5 @@
 import type { Context } from "../commands/context.ts";
-import { printable } from "../format/cell.ts";
-import type { PlanSummary } from "../history/plan/plan.ts";
+import type { PlanSummary } from "../history/index.ts";
 import { applyCompletion, editKey, initialEditor, setText } from "../repl/editor.ts";
 import type { EditorKey, EditorState } from "../repl/editor-state.ts";
 import { type EditorView, editorView } from "../repl/editor-view.ts";
@@ -8,6 +7,7 @@ import { editExternally } from "../repl/external-editor.ts";
 import type { Repl } from "../repl/repl.ts";
 import { isComplete } from "../repl/script.ts";
 import { printRefusal } from "../subcommands/print.ts";
+import { printable } from "../text/cell.ts";
 import { askToWrite } from "./ask.ts";
 import { PromptArea } from "./prompt-area.ts";
 import type { ShellHost } from "./shell-host.ts";

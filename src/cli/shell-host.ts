@@ -1,6 +1,6 @@
 import type { SessionStore } from "../../sessions/model.ts";
 import type { Context } from "../commands/context.ts";
-import type { PlanSummary } from "../history/plan/plan.ts";
+import type { PlanSummary } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import type { Flags, Host } from "../subcommands/subcommand.ts";
 import type { Warehouse } from "../warehouse/warehouse.ts";

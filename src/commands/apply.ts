@@ -1,10 +1,14 @@
 import type { Definition } from "../definition/definition.ts";
-import type { LoadOptions, Plan, Receipt } from "../history/plan/plan.ts";
-import { stageLoad } from "../history/plan/stage-load.ts";
-import type { Stager } from "../history/plan/staged-plan.ts";
-import { DEFAULT_LOCK_TIMEOUT } from "../history/write/lock-target.ts";
-import { refuseUnlessWritable } from "../history/write/write-plan.ts";
-import { writeUnattended } from "../history/write/write-unattended.ts";
+import {
+  DEFAULT_LOCK_TIMEOUT,
+  type LoadOptions,
+  type Plan,
+  type Receipt,
+  refuseUnlessWritable,
+  type Stager,
+  stageLoad,
+  writeUnattended,
+} from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import type { Context } from "./context.ts";
 import { type Attempt, recorded } from "./record-outcome.ts";

@@ -1,9 +1,14 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { plainColumns } from "../history/layout/history.ts";
-import { locateTarget } from "../history/layout/locate-target.ts";
-import { knownKey, withKey } from "../history/layout/open-history.ts";
-import { liveAt, readMoment } from "../history/read/moment.ts";
-import { beginReading, refuseReversedFlags } from "../history/read/read-history.ts";
+import {
+  beginReading,
+  knownKey,
+  liveAt,
+  locateTarget,
+  plainColumns,
+  readMoment,
+  refuseReversedFlags,
+  withKey,
+} from "../history/index.ts";
 import { unknownTable } from "../warehouse/catalog/describe-table.ts";
 import type { Rows } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";

@@ -1,6 +1,5 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { type CheckReport, checkHistory } from "../history/read/check.ts";
-import { readHistory } from "../history/read/read-history.ts";
+import { type CheckReport, checkHistory, readHistory } from "../history/index.ts";
 import type { Context } from "./context.ts";
 
 /** Whether a history's periods, flags and reasons are sound. It changes nothing. */

@@ -1,5 +1,5 @@
 import type { Recorder } from "../../sessions/model.ts";
-import type { PlanSummary } from "../history/plan/plan.ts";
+import type { PlanSummary } from "../history/index.ts";
 import type { Access } from "../warehouse/warehouse.ts";
 
 /** What every command is given, by the CLI, the REPL or a screen. */

@@ -1,12 +1,20 @@
 import type { Definition } from "../definition/definition.ts";
-import { locateTarget } from "../history/layout/locate-target.ts";
-import { historySettings } from "../history/layout/settings.ts";
-import { createRunsSql, createUndoSql } from "../history/ledger/ledger-ddl.ts";
-import { loadOf, missingSchemas, sourceRequest } from "../history/plan/open-load.ts";
-import type { Load } from "../history/plan/resolve/load.ts";
-import { grantsSql } from "../history/write/grants-sql.ts";
-import { stateTableSql } from "../history/write/state-table-sql.ts";
-import { addColumnsSql, createIndexesSql, createSchemaSql, createTargetSql } from "../history/write/target-ddl.ts";
+import {
+  addColumnsSql,
+  createIndexesSql,
+  createRunsSql,
+  createSchemaSql,
+  createTargetSql,
+  createUndoSql,
+  grantsSql,
+  historySettings,
+  type Load,
+  loadOf,
+  locateTarget,
+  missingSchemas,
+  sourceRequest,
+  stateTableSql,
+} from "../history/index.ts";
 import { describeSource } from "../source/open-source.ts";
 import { databaseDefaults } from "../warehouse/catalog/database-defaults.ts";
 import { parseTableName } from "../warehouse/catalog/table-name.ts";

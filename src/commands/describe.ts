@@ -1,6 +1,4 @@
-import type { LayoutName } from "../history/layout/layouts.ts";
-import { locateTarget } from "../history/layout/locate-target.ts";
-import { knownKey } from "../history/layout/open-history.ts";
+import { knownKey, type LayoutName, locateTarget } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { requireTable } from "../warehouse/catalog/describe-table.ts";
 import type { Table } from "../warehouse/catalog/table.ts";

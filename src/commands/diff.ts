@@ -1,7 +1,5 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import type { Run } from "../history/ledger/run.ts";
-import { type Diff, diffRun, diffTimes } from "../history/read/diff.ts";
-import { readHistory } from "../history/read/read-history.ts";
+import { type Diff, diffRun, diffTimes, type Run, readHistory } from "../history/index.ts";
 import type { Context } from "./context.ts";
 
 /** How the table at `t2` differs from the table at `t1`. The caller disposes the result. */

@@ -1,7 +1,5 @@
 import type { Definition } from "../definition/definition.ts";
-import { openPlan } from "../history/plan/open-plan.ts";
-import type { LoadOptions, Plan } from "../history/plan/plan.ts";
-import { stageLoad } from "../history/plan/stage-load.ts";
+import { type LoadOptions, openPlan, type Plan, stageLoad } from "../history/index.ts";
 import type { Context } from "./context.ts";
 import { recorded } from "./record-outcome.ts";
 

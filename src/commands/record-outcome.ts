@@ -1,5 +1,5 @@
 import type { Outcome } from "../../sessions/model.ts";
-import type { Plan, Receipt } from "../history/plan/plan.ts";
+import type { Plan, Receipt } from "../history/index.ts";
 import { asRefusal } from "../refusal.ts";
 import type { Context } from "./context.ts";
 

@@ -1,6 +1,5 @@
 import type { Definition } from "../definition/definition.ts";
-import { locateTarget } from "../history/layout/locate-target.ts";
-import { missingRights as rightsLacking } from "../history/plan/checks/rights.ts";
+import { locateTarget, missingRights as rightsLacking } from "../history/index.ts";
 import type { Problem } from "../refusal.ts";
 import type { Context } from "./context.ts";
 

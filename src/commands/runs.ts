@@ -1,7 +1,5 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { locateTarget } from "../history/layout/locate-target.ts";
-import { listRuns } from "../history/ledger/list-runs.ts";
-import type { Run } from "../history/ledger/run.ts";
+import { listRuns, locateTarget, type Run } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { unknownTable } from "../warehouse/catalog/describe-table.ts";
 import { displayIdent, displayName } from "../warehouse/sql.ts";

@@ -1,5 +1,4 @@
-import { fieldOf } from "../history/changes/change-set.ts";
-import { comparable, comparableList, named } from "../history/layout/compare-sql.ts";
+import { comparable, comparableList, fieldOf, named } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { suggestNearest } from "../text/nearest.ts";
 import { matchColumn, namesOf } from "../warehouse/catalog/column-name.ts";

@@ -1,4 +1,4 @@
-import { type LayoutName, layouts, recogniseLayout } from "../history/layout/layouts.ts";
+import { type LayoutName, layouts, recogniseLayout } from "../history/index.ts";
 import type { TableKind } from "../warehouse/catalog/table.ts";
 import { escapeLike, parseTablePattern, type TablePattern } from "../warehouse/catalog/table-pattern.ts";
 import { allOf, literal, type TableName } from "../warehouse/sql.ts";

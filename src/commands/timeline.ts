@@ -1,12 +1,16 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { displayKey } from "../format/cell.ts";
-import { openHistory } from "../history/layout/open-history.ts";
-import { type FoundKeys, searchKeys } from "../history/read/find-keys.ts";
-import { badKey, keyFromWords } from "../history/read/parse-key.ts";
-import { readHistory } from "../history/read/read-history.ts";
-import { readTimeline } from "../history/read/timeline.ts";
-import type { Timeline } from "../history/read/timeline-model.ts";
+import {
+  badKey,
+  type FoundKeys,
+  keyFromWords,
+  openHistory,
+  readHistory,
+  readTimeline,
+  searchKeys,
+  type Timeline,
+} from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
+import { displayKey } from "../text/cell.ts";
 import { namesOf } from "../warehouse/catalog/column-name.ts";
 import type { Column } from "../warehouse/catalog/table.ts";
 import { SqlError } from "../warehouse/sql-error.ts";

@@ -1,7 +1,5 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { openPlan } from "../history/plan/open-plan.ts";
-import type { Plan, Receipt } from "../history/plan/plan.ts";
-import { stageUndo } from "../history/plan/undo/stage-undo.ts";
+import { openPlan, type Plan, type Receipt, stageUndo } from "../history/index.ts";
 import { type ApplyOptions, runUnattended } from "./apply.ts";
 import type { Context } from "./context.ts";
 import { recorded } from "./record-outcome.ts";

@@ -1,4 +1,4 @@
-import type { LayoutName, Role } from "../history/layout/layouts.ts";
+import type { LayoutName, Role } from "../history/index.ts";
 
 export type DefinitionSource =
   | { readonly kind: "table"; readonly name: string }

@@ -1,4 +1,4 @@
-import { flagRoles, layoutNames, roles } from "../history/layout/layouts.ts";
+import { flagRoles, layoutNames, roles } from "../history/index.ts";
 
 /** The value that each kind of option has once it is read. */
 export interface KindValues {

@@ -1,9 +1,9 @@
 import type { TableDescription } from "../commands/describe.ts";
 import type { TableEntry } from "../commands/tables.ts";
+import { printable } from "../text/cell.ts";
 import { counted, formatCount } from "../text/count.ts";
 import type { Column } from "../warehouse/catalog/table.ts";
 import { displayName } from "../warehouse/sql.ts";
-import { printable } from "./cell.ts";
 import { gridLines } from "./grid.ts";
 import { lines, type Page } from "./output.ts";
 

@@ -1,19 +1,13 @@
-import {
-  type Change,
-  type ChangeSet,
-  type ColumnChanges,
-  type Counts,
-  changeKinds,
-} from "../history/changes/change.ts";
+import { type Change, type ChangeSet, type ColumnChanges, type Counts, changeKinds } from "../history/index.ts";
+import { displayCell, printable } from "../text/cell.ts";
 import { formatCount } from "../text/count.ts";
+import { formatTime } from "../text/time.ts";
 import { bar } from "./bar.ts";
-import { displayCell, printable } from "./cell.ts";
 import { countsText } from "./counts.ts";
 import { Grid, type GridCell, type GridRow, gridLines, indented, inset, untitled } from "./grid.ts";
 import type { Page } from "./output.ts";
 import { fieldColumns, valueCell } from "./row-text.ts";
 import { kindMarks } from "./style.ts";
-import { formatTime } from "./time.ts";
 import { fit } from "./width.ts";
 
 const mostColumns = 10;

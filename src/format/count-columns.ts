@@ -1,4 +1,4 @@
-import { type ChangeKind, type Counts, changeKinds } from "../history/changes/change.ts";
+import { type ChangeKind, type Counts, changeKinds } from "../history/index.ts";
 import { formatCount } from "../text/count.ts";
 import type { GridCell, GridColumn } from "./grid.ts";
 import { kindMarks, type Style } from "./style.ts";

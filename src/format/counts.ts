@@ -1,4 +1,4 @@
-import type { Counts } from "../history/changes/change.ts";
+import type { Counts } from "../history/index.ts";
 import { formatCount } from "../text/count.ts";
 import { kindsIn } from "./count-columns.ts";
 import { kindMarks, plain, type Style } from "./style.ts";

@@ -1,5 +1,5 @@
+import { printableLines } from "../text/cell.ts";
 import { type SqlToken, sqlTokens } from "../text/sql-tokens.ts";
-import { printableLines } from "./cell.ts";
 import { sqlKeywords } from "./sql-keywords.ts";
 import type { Style } from "./style.ts";
 

@@ -1,5 +1,4 @@
-import type { Run } from "../history/ledger/run.ts";
-import type { Timeline } from "../history/read/timeline-model.ts";
+import type { Run, Timeline } from "../history/index.ts";
 import type { Cell } from "../warehouse/warehouse.ts";
 import { countsJson } from "./plan-json.ts";
 

@@ -1,5 +1,4 @@
-import type { ColumnChanges, Counts } from "../history/changes/change.ts";
-import type { PlanSummary, Receipt } from "../history/plan/plan.ts";
+import type { ColumnChanges, Counts, PlanSummary, Receipt } from "../history/index.ts";
 import { describeProblem } from "../refusal.ts";
 import { problemJson } from "./problem.ts";
 

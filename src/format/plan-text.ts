@@ -1,12 +1,12 @@
-import type { PlanSummary } from "../history/plan/plan.ts";
+import type { PlanSummary } from "../history/index.ts";
+import { printable } from "../text/cell.ts";
 import { counted } from "../text/count.ts";
-import { printable } from "./cell.ts";
+import { formatTime } from "../text/time.ts";
 import { type ChangesOverview, changesLines } from "./changes-text.ts";
 import { countColumns } from "./count-columns.ts";
 import { gridLines, indented, inset } from "./grid.ts";
 import { lines, type Page } from "./output.ts";
 import { intervalText, rowCountsText } from "./receipt.ts";
-import { formatTime } from "./time.ts";
 
 function heading(summary: PlanSummary, { style }: Page): string {
   const [source, target] = [printable(summary.source), style.bold(printable(summary.target))];

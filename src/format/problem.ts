@@ -1,6 +1,6 @@
 import { describeProblem, type Problem, type Refusal } from "../refusal.ts";
+import { printableLines } from "../text/cell.ts";
 import { redactPasswords } from "../text/redact.ts";
-import { printableLines } from "./cell.ts";
 import { lines, type Page } from "./output.ts";
 
 /** A problem with some of the rows concerned, ready to print. */

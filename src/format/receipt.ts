@@ -1,9 +1,9 @@
-import type { PlanSummary, Receipt, RowCounts } from "../history/plan/plan.ts";
+import type { PlanSummary, Receipt, RowCounts } from "../history/index.ts";
+import { printable } from "../text/cell.ts";
 import { counted, formatCount } from "../text/count.ts";
-import { printable } from "./cell.ts";
+import { formatDuration, formatTime } from "../text/time.ts";
 import { countsText } from "./counts.ts";
 import { plain, type Style } from "./style.ts";
-import { formatDuration, formatTime } from "./time.ts";
 
 /** `at 2026-03-01 08:00 UTC`, or the interval of a backfill or replay. */
 export function intervalText({ at, until, untilNext, backfill, loads, replay, timeZone }: PlanSummary): string {

@@ -1,5 +1,5 @@
+import { displayCell, printable, printableLines } from "../text/cell.ts";
 import type { Cell, Field } from "../warehouse/warehouse.ts";
-import { displayCell, printable, printableLines } from "./cell.ts";
 import { Grid, type GridCell, type GridColumn, gridLines } from "./grid.ts";
 import { lines, type Page } from "./output.ts";
 import type { RowList } from "./row-stream.ts";

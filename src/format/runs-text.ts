@@ -1,12 +1,11 @@
-import { changeKinds } from "../history/changes/change.ts";
-import { type Run, zoneOf } from "../history/ledger/run.ts";
+import { changeKinds, type Run, zoneOf } from "../history/index.ts";
+import { printable } from "../text/cell.ts";
 import { counted } from "../text/count.ts";
+import { formatTime } from "../text/time.ts";
 import { bar } from "./bar.ts";
-import { printable } from "./cell.ts";
 import { countColumns } from "./count-columns.ts";
 import { gridLines, untitled } from "./grid.ts";
 import { lines, type Page } from "./output.ts";
-import { formatTime } from "./time.ts";
 
 const changesOf = ({ counts }: Run): number => changeKinds.reduce((sum, kind) => sum + counts[kind], 0);
 

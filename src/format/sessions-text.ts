@@ -1,9 +1,9 @@
 import type { Session, SessionEvent, SessionSummary } from "../../sessions/model.ts";
-import { printable, printableLines } from "./cell.ts";
+import { printable, printableLines } from "../text/cell.ts";
+import { formatDuration, formatTime } from "../text/time.ts";
 import { countsText } from "./counts.ts";
 import { gridLines } from "./grid.ts";
 import { lines, type Page } from "./output.ts";
-import { formatDuration, formatTime } from "./time.ts";
 
 export function sessionsText(sessions: readonly SessionSummary[], page: Page): string {
   if (sessions.length === 0) return lines(["No sessions."]);

@@ -1,5 +1,5 @@
 import { Chalk, type ChalkInstance } from "chalk";
-import type { ChangeKind } from "../history/changes/change.ts";
+import type { ChangeKind } from "../history/index.ts";
 
 export type Style = ChalkInstance;
 

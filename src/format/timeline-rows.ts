@@ -1,4 +1,4 @@
-import type { Timeline } from "../history/read/timeline-model.ts";
+import type { Timeline } from "../history/index.ts";
 import { freeName } from "../text/free-name.ts";
 import type { RowList } from "./row-stream.ts";
 

@@ -1,9 +1,9 @@
-import { isLiveNow, type Timeline, type Version } from "../history/read/timeline-model.ts";
+import { isLiveNow, type Timeline, type Version } from "../history/index.ts";
+import { displayCell, displayKey, printable } from "../text/cell.ts";
 import { counted } from "../text/count.ts";
-import { displayCell, displayKey, printable } from "./cell.ts";
+import { formatDuration, formatTime } from "../text/time.ts";
 import { indented } from "./grid.ts";
 import { lines, type Page } from "./output.ts";
-import { formatDuration, formatTime } from "./time.ts";
 import { pad, textWidth } from "./width.ts";
 
 const span = (from: string, to: string): number => Date.parse(to) - Date.parse(from);

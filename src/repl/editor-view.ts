@@ -1,7 +1,7 @@
-import { printable } from "../format/cell.ts";
 import { type Colour, tokenColour } from "../format/highlight.ts";
 import type { Page } from "../format/output.ts";
 import { fit, graphemes, pad, textWidth } from "../format/width.ts";
+import { printable } from "../text/cell.ts";
 import { sqlTokens } from "../text/sql-tokens.ts";
 import type { EditorState } from "./editor-state.ts";
 

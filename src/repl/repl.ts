@@ -1,15 +1,15 @@
 import type { Context } from "../commands/context.ts";
 import { runStatement } from "../commands/sql.ts";
-import { printable, printableLines } from "../format/cell.ts";
 import type { Output } from "../format/output.ts";
-import { formatDuration } from "../format/time.ts";
 import { json } from "../subcommands/options.ts";
 import { parseArguments, usageRefusal } from "../subcommands/parse.ts";
 import { printNotices, printRefusal } from "../subcommands/print.ts";
 import { dataFormat, RowPrinter } from "../subcommands/row-printer.ts";
 import type { Flags, Host, Subcommand } from "../subcommands/subcommand.ts";
 import { subcommands } from "../subcommands/table.ts";
+import { printable, printableLines } from "../text/cell.ts";
 import { suggestNearest } from "../text/nearest.ts";
+import { formatDuration } from "../text/time.ts";
 import { splitWords } from "../text/words.ts";
 import type { Warehouse } from "../warehouse/warehouse.ts";
 import { Completer } from "./complete.ts";

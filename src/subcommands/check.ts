@@ -1,7 +1,7 @@
 import { check as checkHistory } from "../commands/check.ts";
-import { printable } from "../format/cell.ts";
 import { jsonLine } from "../format/json-lines.ts";
 import { problemJson, problemText } from "../format/problem.ts";
+import { printable } from "../text/cell.ts";
 import { counted } from "../text/count.ts";
 import { namedHistories } from "./definitions.ts";
 import { withEvidence } from "./evidence.ts";

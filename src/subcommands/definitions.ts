@@ -2,7 +2,7 @@ import { historiesOf, loadDefinitions, type ReadyDefinition } from "../commands/
 import { demoDefinitions } from "../commands/demo.ts";
 import type { HistoryOptions } from "../definition/definition.ts";
 import type { DefinitionFile } from "../definition/parse.ts";
-import type { LoadOptions } from "../history/plan/plan.ts";
+import type { LoadOptions } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { expandHome } from "../text/expand-home.ts";
 import type { Call, Flags } from "./subcommand.ts";

@@ -1,7 +1,7 @@
 import { diff as compare } from "../commands/diff.ts";
-import { printable } from "../format/cell.ts";
 import { lines } from "../format/output.ts";
-import { formatTime } from "../format/time.ts";
+import { printable } from "../text/cell.ts";
+import { formatTime } from "../text/time.ts";
 import { namedHistory } from "./definitions.ts";
 import { disposing } from "./disposing.ts";
 import { deliverRows } from "./print-rows.ts";

@@ -1,7 +1,7 @@
 import { byName } from "../format/history-json.ts";
 import type { Page } from "../format/output.ts";
 import type { ShownProblem } from "../format/problem.ts";
-import type { Blocker } from "../history/plan/plan.ts";
+import type { Blocker } from "../history/index.ts";
 import { formatCount } from "../text/count.ts";
 import type { Access } from "../warehouse/warehouse.ts";
 

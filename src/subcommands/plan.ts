@@ -2,7 +2,7 @@ import { exportFormat } from "../commands/export.ts";
 import { planLoad } from "../commands/plan.ts";
 import { jsonLine } from "../format/json-lines.ts";
 import { planJson, planNotices } from "../format/plan-json.ts";
-import type { Plan } from "../history/plan/plan.ts";
+import type { Plan } from "../history/index.ts";
 import type { Access } from "../warehouse/warehouse.ts";
 import { loadOptions, namedFile } from "./definitions.ts";
 import { disposing } from "./disposing.ts";

@@ -1,8 +1,8 @@
 import { exportRows } from "../commands/export.ts";
 import { untilEnough } from "../commands/until-enough.ts";
-import { printable } from "../format/cell.ts";
 import { jsonLine } from "../format/json-lines.ts";
 import { eachBatch, type RowList } from "../format/row-stream.ts";
+import { printable } from "../text/cell.ts";
 import { counted } from "../text/count.ts";
 import type { Access, Rows } from "../warehouse/warehouse.ts";
 import { type Printing, RowPrinter } from "./row-printer.ts";

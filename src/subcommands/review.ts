@@ -4,7 +4,7 @@ import type { Context } from "../commands/context.ts";
 import { jsonLine } from "../format/json-lines.ts";
 import { receiptJson, receiptNotices } from "../format/plan-json.ts";
 import { receiptText } from "../format/receipt.ts";
-import type { Plan, PlanSummary, Receipt } from "../history/plan/plan.ts";
+import type { Plan, PlanSummary, Receipt } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import type { Access } from "../warehouse/warehouse.ts";
 import { disposing } from "./disposing.ts";

@@ -1,6 +1,6 @@
-import { printable } from "../format/cell.ts";
 import { type DataFormat, dataHeader, dataLines, type RowList } from "../format/row-stream.ts";
 import type { RowText } from "../format/row-text.ts";
+import { printable } from "../text/cell.ts";
 import { counted, formatCount } from "../text/count.ts";
 import type { Field } from "../warehouse/warehouse.ts";
 import { printNotices } from "./print.ts";

@@ -2,7 +2,7 @@ import type { SessionStore } from "../../sessions/model.ts";
 import type { Context } from "../commands/context.ts";
 import type { Output } from "../format/output.ts";
 import type { Expanded } from "../format/row-text.ts";
-import type { LoadOptions, Receipt } from "../history/plan/plan.ts";
+import type { LoadOptions, Receipt } from "../history/index.ts";
 
 /** Every option of every command, as parsed. */
 export interface Flags extends LoadOptions {

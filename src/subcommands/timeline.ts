@@ -3,8 +3,8 @@ import { findKeys, parseKey, timeline as readTimeline } from "../commands/timeli
 import type { HistoryOptions } from "../definition/definition.ts";
 import { byName, timelineJson } from "../format/history-json.ts";
 import { jsonLine } from "../format/json-lines.ts";
-import { formatTime } from "../format/time.ts";
 import { timelineRows } from "../format/timeline-rows.ts";
+import { formatTime } from "../text/time.ts";
 import { namedHistory } from "./definitions.ts";
 import { usageRefusal } from "./parse.ts";
 import { printNotices } from "./print.ts";

@@ -1,4 +1,5 @@
 import { type Problem, Refusal } from "../refusal.ts";
+import type { Connection } from "./warehouse.ts";
 
 /** The fields of the server's error message that yore reads. */
 export interface ServerError {
@@ -85,4 +86,19 @@ function excerpt(sql: string, position: number): string {
   const right = after.length > EXCERPT_REACH ? `${after.slice(0, EXCERPT_REACH)}…` : after;
   const lead = `LINE ${linesBefore.length}: ${left}`;
   return `${lead}${right}\n${" ".repeat([...lead].length)}^`;
+}
+
+/** A value was rejected, as opposed to the statement or the connection failing. 0A is for NaN as an integer. */
+export function isValueError(error: unknown): error is SqlError {
+  return error instanceof SqlError && /^(2[23]|0A)/.test(error.sqlState);
+}
+
+/** Whether a statement gives a row, with no value in it rejected. */
+export async function accepts(db: Connection, sql: string): Promise<boolean> {
+  try {
+    return (await db.savepoint(() => db.query(sql))).rowCount > 0;
+  } catch (error) {
+    if (isValueError(error)) return false;
+    throw error;
+  }
 }

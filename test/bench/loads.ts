@@ -1,5 +1,5 @@
 /** Whole `yore apply` processes beside the baselines, on the same data, ending in the same history. */
-import { layouts } from "../../src/history/layout/layouts.ts";
+import { layouts } from "../../src/history/table/layouts.ts";
 import { formatCount } from "../../src/text/count.ts";
 import { bisLoad, createBis, dbtFirstLoad, dbtLoad, floor } from "./baselines.ts";
 import { changeSource, createSource, deepen, definitionOf, keyOf, type Shape, usual, valuesOf } from "./data.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { errorCodes } from "../../src/error-codes.ts";
-import { layoutNames, layouts, roleMeanings, roles } from "../../src/history/layout/layouts.ts";
+import { layoutNames, layouts, roleMeanings, roles } from "../../src/history/table/layouts.ts";
 import { expectPage, table, withTable } from "../support/manual.ts";
 
 const code = (word?: string) => (word ? `\`${word}\`` : "");

@@ -1,5 +1,5 @@
 import { parseDefinitions } from "../../src/definition/parse.ts";
-import { beginHistory } from "../../src/history/layout/settings.ts";
+import { beginHistory } from "../../src/history/table/settings.ts";
 import { openSource } from "../../src/source/open-source.ts";
 import type { SourceRequest } from "../../src/source/source.ts";
 import { findTable } from "../../src/warehouse/catalog/describe-table.ts";

@@ -1,5 +1,5 @@
 import type { TableDescription } from "../../src/commands/describe.ts";
-import type { Run } from "../../src/history/ledger/run.ts";
+import type { Run } from "../../src/history/index.ts";
 import { formatCount } from "../../src/text/count.ts";
 import { aligned } from "../draw/layout.ts";
 import {

@@ -1,6 +1,5 @@
 import { type ReactElement, useRef, useState } from "react";
-import type { Run } from "../../src/history/ledger/run.ts";
-import { zoneOf } from "../../src/history/ledger/run.ts";
+import { type Run, zoneOf } from "../../src/history/index.ts";
 import { beside, centred, clamp, pane, textPane } from "../draw/layout.ts";
 import { dim, type Line, type Size } from "../draw/line.ts";
 import { problemLines } from "../draw/values.ts";

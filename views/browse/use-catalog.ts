@@ -1,7 +1,7 @@
 import type { Context } from "../../src/commands/context.ts";
 import { runs } from "../../src/commands/runs.ts";
 import { listTables } from "../../src/commands/tables.ts";
-import type { Run } from "../../src/history/ledger/run.ts";
+import type { Run } from "../../src/history/index.ts";
 import type { Refusal } from "../../src/refusal.ts";
 import { useDerived, useRevision, useShell } from "../shell/hooks.ts";
 import { useLoad } from "../shell/use-load.ts";

@@ -1,9 +1,9 @@
 /** How a set of changes becomes a grid and a record. */
 
-import { displayKey } from "../../src/format/cell.ts";
 import { kindMarks } from "../../src/format/style.ts";
-import { formatTime } from "../../src/format/time.ts";
-import type { Change, ChangeSet, ColumnChanges } from "../../src/history/changes/change.ts";
+import type { Change, ChangeSet, ColumnChanges } from "../../src/history/index.ts";
+import { displayKey } from "../../src/text/cell.ts";
+import { formatTime } from "../../src/text/time.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
 import type { GridColumn } from "../draw/grid.ts";
 import { bad, dim, joined, type Line, line, plainText, toned, warning, widthOf } from "../draw/line.ts";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { formatTime } from "../../src/format/time.ts";
+import { formatTime } from "../../src/text/time.ts";
 import { pane } from "../draw/layout.ts";
 import { bold, dim, type Line, line, type Size, spread } from "../draw/line.ts";
 import { countsLines } from "../draw/values.ts";

@@ -1,5 +1,5 @@
 import { kindMarks } from "../../src/format/style.ts";
-import { type ChangeFilter, type ColumnChanges, type Counts, changeKinds } from "../../src/history/changes/change.ts";
+import { type ChangeFilter, type ColumnChanges, type Counts, changeKinds } from "../../src/history/index.ts";
 import { formatCount } from "../../src/text/count.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
 import { askForm } from "../dialogs/form.tsx";

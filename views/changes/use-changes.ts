@@ -1,6 +1,6 @@
 import { useWindowSize } from "ink";
 import { useState } from "react";
-import type { Change, ChangeFilter, ChangeSet } from "../../src/history/changes/change.ts";
+import type { Change, ChangeFilter, ChangeSet } from "../../src/history/index.ts";
 import type { Refusal } from "../../src/refusal.ts";
 import { formatCount } from "../../src/text/count.ts";
 import { askExport } from "../dialogs/export.ts";

@@ -1,5 +1,5 @@
 import { bar } from "../../src/format/bar.ts";
-import type { ChangeFilter, ChangeSet, ColumnChanges, ValuePair } from "../../src/history/changes/change.ts";
+import type { ChangeFilter, ChangeSet, ColumnChanges, ValuePair } from "../../src/history/index.ts";
 import type { Refusal } from "../../src/refusal.ts";
 import { formatCount } from "../../src/text/count.ts";
 import { beside, clamp, pane } from "../draw/layout.ts";

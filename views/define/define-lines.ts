@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { type OptionName, type OptionValues, options } from "../../src/definition/options.ts";
-import { displayKey } from "../../src/format/cell.ts";
+import { displayKey } from "../../src/text/cell.ts";
 import { counted } from "../../src/text/count.ts";
 import type { Column } from "../../src/warehouse/catalog/table.ts";
 import { accent, bad, bold, dim, good, joined, type Line, line, padded, toned, warning } from "../draw/line.ts";

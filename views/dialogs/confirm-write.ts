@@ -1,5 +1,5 @@
 import { intervalText, rowCountsText } from "../../src/format/receipt.ts";
-import type { PlanSummary } from "../../src/history/plan/plan.ts";
+import type { PlanSummary } from "../../src/history/index.ts";
 import { Refusal } from "../../src/refusal.ts";
 import { counted } from "../../src/text/count.ts";
 import { parseTableName } from "../../src/warehouse/catalog/table-name.ts";

@@ -1,6 +1,7 @@
 /** A row of the screen. Text gets in only through `printable`, so data can never reach the terminal as an escape. */
-import { printable, printableLines } from "../../src/format/cell.ts";
+
 import { fit, wrap } from "../../src/format/width.ts";
+import { printable, printableLines } from "../../src/text/cell.ts";
 import { isColour, type Tone, theme } from "./theme.ts";
 import rowWidth from "./width.ts";
 

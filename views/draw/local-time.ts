@@ -1,4 +1,4 @@
-import { formatDuration, formatTime } from "../../src/format/time.ts";
+import { formatDuration, formatTime } from "../../src/text/time.ts";
 
 export function timeAgo(iso: string): string {
   const elapsed = Date.now() - Date.parse(iso);

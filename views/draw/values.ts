@@ -1,9 +1,10 @@
 /** Values, changes and problems, drawn one way on every screen. */
-import { displayCell } from "../../src/format/cell.ts";
+
 import { countsText } from "../../src/format/counts.ts";
 import { kindMarks } from "../../src/format/style.ts";
-import { type ChangeKind, type Counts, changeKinds } from "../../src/history/changes/change.ts";
+import { type ChangeKind, type Counts, changeKinds } from "../../src/history/index.ts";
 import type { Problem } from "../../src/refusal.ts";
+import { displayCell } from "../../src/text/cell.ts";
 import { formatCount } from "../../src/text/count.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
 import {

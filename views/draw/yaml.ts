@@ -1,4 +1,4 @@
-import { printableLines } from "../../src/format/cell.ts";
+import { printableLines } from "../../src/text/cell.ts";
 import { accent, dim, type Line, line, wrapped } from "./line.ts";
 
 export function yamlLines(yaml: string, width: number): Line[] {

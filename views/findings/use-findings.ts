@@ -1,4 +1,4 @@
-import type { Blocker, LoadOptions } from "../../src/history/plan/plan.ts";
+import type { Blocker, LoadOptions } from "../../src/history/index.ts";
 import { showText } from "../dialogs/reader.tsx";
 import { clamp, type Frame, pane, textPane } from "../draw/layout.ts";
 import { accent, bad, type Line, line, type Size, warning } from "../draw/line.ts";

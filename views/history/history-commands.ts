@@ -3,7 +3,7 @@ import { describeTable } from "../../src/commands/describe.ts";
 import { diff, runChanges } from "../../src/commands/diff.ts";
 import { runs } from "../../src/commands/runs.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
-import type { Run } from "../../src/history/ledger/run.ts";
+import type { Run } from "../../src/history/index.ts";
 import type { Draft } from "../define/draft.ts";
 import { askForm } from "../dialogs/form.tsx";
 import type { bindings } from "../keys/bindings.ts";

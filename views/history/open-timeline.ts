@@ -1,10 +1,9 @@
 import type { Context } from "../../src/commands/context.ts";
 import { findKeys, historyKey, parseKey, timeline } from "../../src/commands/timeline.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
-import { displayKey } from "../../src/format/cell.ts";
-import type { FoundKeys } from "../../src/history/read/find-keys.ts";
-import type { Timeline } from "../../src/history/read/timeline-model.ts";
+import type { FoundKeys, Timeline } from "../../src/history/index.ts";
 import { asRefusal, Refusal } from "../../src/refusal.ts";
+import { displayKey } from "../../src/text/cell.ts";
 import { counted } from "../../src/text/count.ts";
 import { splitWords } from "../../src/text/words.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";

@@ -1,5 +1,4 @@
-import type { Change } from "../../src/history/changes/change.ts";
-import type { LoadOptions } from "../../src/history/plan/plan.ts";
+import type { Change, LoadOptions } from "../../src/history/index.ts";
 import { isFiltered } from "../changes/filters.ts";
 import type { ChangeBrowser } from "../changes/use-changes.ts";
 import { type Draft, isUnsaved } from "../define/draft.ts";

@@ -1,5 +1,5 @@
 import { type ReactElement, use, useEffect, useEffectEvent } from "react";
-import type { Change } from "../../src/history/changes/change.ts";
+import type { Change } from "../../src/history/index.ts";
 import { useChanges } from "../changes/use-changes.ts";
 import { draftTitle } from "../define/draft.ts";
 import { centred, pane } from "../draw/layout.ts";

@@ -1,8 +1,8 @@
 import { type ReactElement, useState } from "react";
 import { intervalText, receiptText, rowCountsText } from "../../src/format/receipt.ts";
-import { formatDuration } from "../../src/format/time.ts";
-import type { Receipt } from "../../src/history/plan/plan.ts";
+import type { Receipt } from "../../src/history/index.ts";
 import { counted } from "../../src/text/count.ts";
+import { formatDuration } from "../../src/text/time.ts";
 import { isUnsaved } from "../define/draft.ts";
 import { askSave } from "../define/save-draft.ts";
 import { centred, textPane } from "../draw/layout.ts";

@@ -1,7 +1,7 @@
 import { intervalText, rowCountsText } from "../../src/format/receipt.ts";
-import { formatTime } from "../../src/format/time.ts";
-import type { PlanSummary } from "../../src/history/plan/plan.ts";
+import type { PlanSummary } from "../../src/history/index.ts";
 import { counted } from "../../src/text/count.ts";
+import { formatTime } from "../../src/text/time.ts";
 import { aligned } from "../draw/layout.ts";
 import {
   accent,

@@ -1,9 +1,8 @@
 import { rowCountsText } from "../../src/format/receipt.ts";
 import { kindMarks } from "../../src/format/style.ts";
-import { formatTime } from "../../src/format/time.ts";
-import { type ChangeKind, type Counts, changeKinds } from "../../src/history/changes/change.ts";
-import type { Run } from "../../src/history/ledger/run.ts";
+import { type ChangeKind, type Counts, changeKinds, type Run } from "../../src/history/index.ts";
 import { counted, formatCount } from "../../src/text/count.ts";
+import { formatTime } from "../../src/text/time.ts";
 import { aligned, clamp } from "../draw/layout.ts";
 import {
   accent,

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import { runs as listRuns } from "../../src/commands/runs.ts";
-import { type Run, zoneOf } from "../../src/history/ledger/run.ts";
+import { type Run, zoneOf } from "../../src/history/index.ts";
 import { counted } from "../../src/text/count.ts";
 import { showText } from "../dialogs/reader.tsx";
 import { beside, centred, clamp, pane, textPane } from "../draw/layout.ts";

@@ -1,6 +1,6 @@
 import type { SessionEvent, SessionSummary } from "../../sessions/model.ts";
-import { formatDuration } from "../../src/format/time.ts";
 import { counted } from "../../src/text/count.ts";
+import { formatDuration } from "../../src/text/time.ts";
 import { accent, bad, dim, good, joined, type Line, line, spread } from "../draw/line.ts";
 import { localTime } from "../draw/local-time.ts";
 import { shortCounts } from "../draw/values.ts";

@@ -1,6 +1,6 @@
 import type { Context } from "../../src/commands/context.ts";
-import { printableLines } from "../../src/format/cell.ts";
 import { asRefusal, type Refusal } from "../../src/refusal.ts";
+import { printableLines } from "../../src/text/cell.ts";
 import { showText } from "../dialogs/reader.tsx";
 import { problemsLines } from "../draw/values.ts";
 import type { Shell } from "./shell.ts";

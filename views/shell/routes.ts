@@ -1,9 +1,7 @@
 import type { Context } from "../../src/commands/context.ts";
 import type { RowOptions } from "../../src/commands/select-rows.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
-import type { Blocker, LoadOptions, Receipt } from "../../src/history/plan/plan.ts";
-import type { Diff } from "../../src/history/read/diff.ts";
-import type { Timeline } from "../../src/history/read/timeline-model.ts";
+import type { Blocker, Diff, LoadOptions, Receipt, Timeline } from "../../src/history/index.ts";
 import type { Cell, Rows } from "../../src/warehouse/warehouse.ts";
 import type { Draft } from "../define/draft.ts";
 

@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import type { SuspendTerminal } from "ink";
-import { printableLines } from "../../src/format/cell.ts";
 import { asRefusal } from "../../src/refusal.ts";
+import { printableLines } from "../../src/text/cell.ts";
 import type { Host } from "../shell/shell.ts";
 import { copyToClipboard } from "./clipboard.ts";
 import type { Terminal } from "./terminal.ts";

@@ -1,6 +1,7 @@
 /** Versions and gaps drawn to scale, and under them the values of each column that changed. */
-import { formatTime } from "../../src/format/time.ts";
-import type { Timeline, Version } from "../../src/history/read/timeline-model.ts";
+
+import type { Timeline, Version } from "../../src/history/index.ts";
+import { formatTime } from "../../src/text/time.ts";
 import { accent, bad, bold, clip, dim, type Line, line, padded, spaces, toned, widthOf } from "../draw/line.ts";
 import { cellLine } from "../draw/values.ts";
 

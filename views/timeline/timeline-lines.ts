@@ -1,5 +1,5 @@
-import { displayKey } from "../../src/format/cell.ts";
-import { isLiveNow, type Timeline } from "../../src/history/read/timeline-model.ts";
+import { isLiveNow, type Timeline } from "../../src/history/index.ts";
+import { displayKey } from "../../src/text/cell.ts";
 import { counted } from "../../src/text/count.ts";
 import { beside, centred, clamp, listRow, pane, textPane } from "../draw/layout.ts";
 import {

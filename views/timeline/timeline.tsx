@@ -1,7 +1,7 @@
 import { type ReactElement, useState } from "react";
-import { formatTime } from "../../src/format/time.ts";
 import { timelineRows } from "../../src/format/timeline-rows.ts";
-import type { Timeline } from "../../src/history/read/timeline-model.ts";
+import type { Timeline } from "../../src/history/index.ts";
+import { formatTime } from "../../src/text/time.ts";
 import { askExport } from "../dialogs/export.ts";
 import { showRecord } from "../dialogs/show.ts";
 import { dim, line } from "../draw/line.ts";

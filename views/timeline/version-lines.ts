@@ -1,5 +1,5 @@
-import { formatDuration, formatTime } from "../../src/format/time.ts";
-import type { Timeline, Version } from "../../src/history/read/timeline-model.ts";
+import type { Timeline, Version } from "../../src/history/index.ts";
+import { formatDuration, formatTime } from "../../src/text/time.ts";
 import { aligned } from "../draw/layout.ts";
 import {
   accent,

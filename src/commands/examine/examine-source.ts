@@ -1,5 +1,5 @@
 import type { Definition } from "../../definition/definition.ts";
-import { historySettings } from "../../history/layout/settings.ts";
+import { historySettings } from "../../history/index.ts";
 import { describeSource, openSource } from "../../source/open-source.ts";
 import { readOnly } from "../../source/read-only.ts";
 import type { Source } from "../../source/source.ts";

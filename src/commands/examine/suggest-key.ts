@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import type { Definition } from "../../definition/definition.ts";
-import { locateTarget } from "../../history/layout/locate-target.ts";
-import { knownKey } from "../../history/layout/open-history.ts";
+import { knownKey, locateTarget } from "../../history/index.ts";
 import { Refusal } from "../../refusal.ts";
 import { suggestNearest } from "../../text/nearest.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";

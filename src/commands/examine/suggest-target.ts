@@ -1,4 +1,4 @@
-import { derivedName } from "../../history/ledger/ledger-ddl.ts";
+import { derivedName } from "../../history/index.ts";
 import type { TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 

@@ -1,4 +1,4 @@
-import { comparable, comparableList, keyIs, named, stageAs, staged } from "../../history/layout/compare-sql.ts";
+import { comparable, comparableList, keyIs, named, stageAs, staged } from "../../history/index.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { anyOf, outputText } from "../../warehouse/sql.ts";
 import type { Cell, Connection } from "../../warehouse/warehouse.ts";

@@ -4,7 +4,7 @@ import type { Table } from "../../warehouse/catalog/table.ts";
 import { parseTableName } from "../../warehouse/catalog/table-name.ts";
 import { allOf, displayIdent, displayName, literal, qualified, type TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import type { LayoutName } from "../layout/layouts.ts";
+import type { LayoutName } from "../table/layouts.ts";
 import { LEDGER_FORMAT, runsTable, undoTable } from "./ledger-ddl.ts";
 
 /** How a load read its target, so that later commands need only the table's name. */

@@ -1,11 +1,11 @@
 import { Refusal } from "../../refusal.ts";
 import { allOf, embedded } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import type { ChangeFilter } from "../changes/change.ts";
-import { changeKey, filterSql, newValue } from "../changes/staged-changes.ts";
-import { underOwnNames } from "./checks/evidence.ts";
-import { objectionTo } from "./compare/scope.ts";
-import type { StagedPlan } from "./staged-plan.ts";
+import { objectionTo } from "../load/scope.ts";
+import type { ChangeFilter } from "../patch/change.ts";
+import { underOwnNames } from "../patch/evidence.ts";
+import type { StagedPlan } from "../patch/patch.ts";
+import { changeKey, filterSql, newValue } from "../patch/staged-changes.ts";
 
 /** Keys that were left out, or taken back in. It is kept as the filter, so that it can be made again on a new plan. */
 export interface Choice {

@@ -1,25 +1,30 @@
 import { Refusal } from "../../refusal.ts";
+import type { Table } from "../../warehouse/catalog/table.ts";
 import { cancelled, connectionLost } from "../../warehouse/interruptions.ts";
 import { Scratch } from "../../warehouse/scratch.ts";
 import type { TableName } from "../../warehouse/sql.ts";
 import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Cell, Connection } from "../../warehouse/warehouse.ts";
-import type { ChangeFilter, ChangeSet } from "../changes/change.ts";
-import { changeSet } from "../changes/change-set.ts";
-import { beginHistory, historySettings } from "../layout/settings.ts";
+import { endWithClient } from "../apply/lock.ts";
+import { requireTemp } from "../apply/rights.ts";
+import { refuseIfStale } from "../apply/staleness.ts";
+import { statementsOf } from "../apply/statements.ts";
+import { writePlan } from "../apply/write.ts";
+import type { ChangeFilter, ChangeSet } from "../patch/change.ts";
+import { changeSet } from "../patch/change-set.ts";
+import type { ReviewedPlan, Stager } from "../patch/patch.ts";
+import { Stage } from "../patch/stage.ts";
+import { changeKey } from "../patch/staged-changes.ts";
+import { copyRows, rehearse } from "../patch/steps.ts";
+import type { Plan, PlanSummary } from "../patch/summary.ts";
+import { readTimeline } from "../read/timeline.ts";
 import type { Timeline } from "../read/timeline-model.ts";
-import { endWithClient } from "../write/dead-client.ts";
-import { statementsOf } from "../write/run-statements.ts";
-import { refuseIfStale } from "../write/staleness.ts";
-import { writePlan } from "../write/write-plan.ts";
-import { requireTemp } from "./checks/rights.ts";
+import { keyIs, named } from "../table/comparing.ts";
+import { beginHistory, historySettings } from "../table/settings.ts";
+import type { History } from "../table/target.ts";
 import { type Choice, choose, leaveOutAsStated } from "./leave-out.ts";
 import { inOneSnapshot } from "./one-snapshot.ts";
-import type { Plan, PlanSummary } from "./plan.ts";
-import { timelinesOf } from "./plan-timelines.ts";
-import { reviewPlan } from "./review-plan.ts";
-import { Stage } from "./stage.ts";
-import type { ReviewedPlan, Stager } from "./staged-plan.ts";
+import { reviewPlan } from "./review.ts";
 
 const NO_TOKEN = "00000000-0000-0000-0000-000000000000";
 
@@ -173,4 +178,38 @@ function explainPooler(error: unknown): unknown {
 
 function isConnectionLost(error: unknown): error is Refusal {
   return error instanceof Refusal && (error.has("connection_lost") || error.has("commit_unknown"));
+}
+
+export async function timelinesOf(
+  db: Connection,
+  { staged, leftOut }: ReviewedPlan,
+  key: readonly Cell[],
+): Promise<{ before: Timeline; after: Timeline }> {
+  const { target, columns, changes } = staged;
+  const { keyColumns, valueColumns } = changes;
+  const toBeCreated: Table = {
+    ...target.name,
+    oid: "0",
+    kind: "table",
+    columns,
+    uniqueKeys: [],
+    estimatedRows: null,
+    rowSecurity: false,
+    referenced: false,
+    comment: null,
+  };
+  const history: History = { ...target, table: target.table ?? toBeCreated, keyColumns, valueColumns };
+  const copy = staged.stage.scratch.sql("one_key");
+  await copyRows(
+    db,
+    target,
+    columns,
+    copy,
+    (list, table) => `SELECT ${list} FROM ${table} t WHERE ${keyIs(keyColumns, named("t"), key)}`,
+  );
+  const before = await readTimeline(db, history, key, { from: copy });
+  await rehearse(db, staged, { table: copy, leftOut, only: keyIs(keyColumns, changeKey, key) });
+  const after = await readTimeline(db, history, key, { from: copy });
+  await db.query(`DROP TABLE ${copy}`);
+  return { before, after };
 }

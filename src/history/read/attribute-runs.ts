@@ -1,9 +1,8 @@
 import { anyOf, literal } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import type { History } from "../layout/history.ts";
+import { listRuns, type Run } from "../ledger/entries.ts";
 import { stands } from "../ledger/find-ledger.ts";
-import { listRuns } from "../ledger/list-runs.ts";
-import type { Run } from "../ledger/run.ts";
+import type { History } from "../table/target.ts";
 
 /** What a row says of its own making. */
 export interface Origin {

@@ -1,10 +1,9 @@
 import { allOf, anyOf, displayName, ident, literal, qualified } from "../../warehouse/sql.ts";
-import { comparableList, named, sameKey, stageAs, staged } from "../layout/compare-sql.ts";
-import { flagIsSet, isLive } from "../layout/flag-sql.ts";
-import type { History } from "../layout/history.ts";
-import { type FlagRole, flagRoles, type Role } from "../layout/layouts.ts";
-import { earlierRows, periodFault } from "../layout/period-faults-sql.ts";
-import { endOf, forever, startOf, storedEndOf } from "../layout/period-sql.ts";
+import { comparableList, named, sameKey, stageAs, staged } from "../table/comparing.ts";
+import { flagIsSet, isLive } from "../table/flags.ts";
+import { type FlagRole, flagRoles, type Role } from "../table/layouts.ts";
+import { earlierRows, endOf, forever, periodFault, startOf, storedEndOf } from "../table/periods.ts";
+import type { History } from "../table/target.ts";
 
 /** The roles whose columns are judged, and shown with a finding's rows. */
 export function judgedRoles(history: History): Role[] {

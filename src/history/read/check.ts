@@ -2,11 +2,11 @@ import { counted } from "../../text/count.ts";
 import { queryRows } from "../../warehouse/query-rows.ts";
 import { displayName } from "../../warehouse/sql.ts";
 import type { Connection, Rows } from "../../warehouse/warehouse.ts";
-import { fieldOf } from "../changes/change-set.ts";
-import { comparableList, staged } from "../layout/compare-sql.ts";
-import type { History } from "../layout/history.ts";
-import { forever } from "../layout/period-sql.ts";
-import type { Blocker } from "../plan/plan.ts";
+import { fieldOf } from "../patch/change-set.ts";
+import type { Blocker } from "../patch/summary.ts";
+import { comparableList, staged } from "../table/comparing.ts";
+import { forever } from "../table/periods.ts";
+import type { History } from "../table/target.ts";
 import {
   countDuplicatesSql,
   type Fault,

@@ -1,8 +1,8 @@
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import type { History } from "../layout/history.ts";
 import { stands } from "../ledger/find-ledger.ts";
+import type { History } from "../table/target.ts";
 
 /**
  * Whether a difference in a column counts as a change: it does if any load compared it. Without a ledger to tell,

@@ -2,12 +2,12 @@ import { connectionLost } from "../../warehouse/interruptions.ts";
 import { Scratch } from "../../warehouse/scratch.ts";
 import { literal } from "../../warehouse/sql.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
-import { type Change, type ChangeFilter, type ChangeList, type ChangeSet, changeKinds } from "../changes/change.ts";
-import { type ChangeHome, changeSet, matching, selectChanges } from "../changes/change-set.ts";
-import { changeOrder, createRowTypeSql, packRow, type StagedChanges } from "../changes/staged-changes.ts";
-import { named } from "../layout/compare-sql.ts";
-import type { History } from "../layout/history.ts";
-import { beginHistory } from "../layout/settings.ts";
+import { type Change, type ChangeFilter, type ChangeList, type ChangeSet, changeKinds } from "../patch/change.ts";
+import { type ChangeHome, changeSet, matching, selectChanges } from "../patch/change-set.ts";
+import { changeOrder, createRowTypeSql, packRow, type StagedChanges } from "../patch/staged-changes.ts";
+import { named } from "../table/comparing.ts";
+import { beginHistory } from "../table/settings.ts";
+import type { History } from "../table/target.ts";
 import { type Comparison, changesSql } from "./diff-sql.ts";
 import { beginReading } from "./read-history.ts";
 

@@ -1,10 +1,10 @@
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { allOf, literal, qualified } from "../../warehouse/sql.ts";
-import { anyDiffers, either, named, sameKey, stageAs, staged } from "../layout/compare-sql.ts";
-import { isLive } from "../layout/flag-sql.ts";
-import type { History } from "../layout/history.ts";
-import { isOpen, startOf, storedEndOf } from "../layout/period-sql.ts";
-import type { Moment } from "../plan/time/moments.ts";
+import { anyDiffers, either, named, sameKey, stageAs, staged } from "../table/comparing.ts";
+import { isLive } from "../table/flags.ts";
+import type { Moment } from "../table/moments.ts";
+import { isOpen, startOf, storedEndOf } from "../table/periods.ts";
+import type { History } from "../table/target.ts";
 import { liveAt } from "./moment.ts";
 
 /** The versions on one side of a comparison: a condition on the alias `t`, and the time of their change. */

@@ -2,11 +2,11 @@ import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { anyOf, ident, literal, qualified } from "../../warehouse/sql.ts";
 import type { Cell, Connection } from "../../warehouse/warehouse.ts";
-import { exactText, textArray } from "../changes/staged-changes.ts";
-import { comparableList, named, stageAs, staged } from "../layout/compare-sql.ts";
-import { isLive } from "../layout/flag-sql.ts";
-import type { History } from "../layout/history.ts";
-import { isOpen, periodIso, startOf, storedEndOf } from "../layout/period-sql.ts";
+import { exactText, textArray } from "../patch/staged-changes.ts";
+import { comparableList, named, stageAs, staged } from "../table/comparing.ts";
+import { isLive } from "../table/flags.ts";
+import { isOpen, periodIso, startOf, storedEndOf } from "../table/periods.ts";
+import type { History } from "../table/target.ts";
 
 /** A key, and the latest version of it that holds the text. */
 export interface FoundKey {

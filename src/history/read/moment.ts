@@ -1,9 +1,9 @@
 import { allOf, anyOf } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import { isLive } from "../layout/flag-sql.ts";
-import type { Target } from "../layout/history.ts";
-import { isOpen, startOf, storedEndOf } from "../layout/period-sql.ts";
-import { type Moment, readMoments } from "../plan/time/moments.ts";
+import { isLive } from "../table/flags.ts";
+import { type Moment, readMoments } from "../table/moments.ts";
+import { isOpen, startOf, storedEndOf } from "../table/periods.ts";
+import type { Target } from "../table/target.ts";
 
 /** Reads a time as typed, once, so that `now` is the same on every page. The history's settings must be in force. */
 export async function readMoment(db: Connection, target: Target, text: string): Promise<Moment> {

@@ -2,11 +2,10 @@ import type { HistoryOptions } from "../../definition/definition.ts";
 import { Refusal } from "../../refusal.ts";
 import { qualified } from "../../warehouse/sql.ts";
 import type { Access, Connection, Lane } from "../../warehouse/warehouse.ts";
-import { isLive } from "../layout/flag-sql.ts";
-import type { History, Target } from "../layout/history.ts";
-import { openHistory } from "../layout/open-history.ts";
-import { reversedFlags } from "../layout/reversed-flags.ts";
-import { beginHistory } from "../layout/settings.ts";
+import { openHistory } from "../ledger/open-target.ts";
+import { isLive, reversedFlags } from "../table/flags.ts";
+import { beginHistory } from "../table/settings.ts";
+import type { History, Target } from "../table/target.ts";
 
 /** Several statements see one state of the table and its ledger, even while a run commits. */
 export function beginReading(target: Target): string {

@@ -1,6 +1,6 @@
 /** Every layout, and tables of other makes, for the property tests to load. */
 import fc from "fast-check";
-import { layouts } from "../../../src/history/layout/layouts.ts";
+import { layouts } from "../../../src/history/table/layouts.ts";
 import { literal } from "../../../src/warehouse/sql.ts";
 import type { TestDatabase } from "../../support/database.ts";
 import { type Row, type Rules, tableRows, type Version } from "./model.ts";

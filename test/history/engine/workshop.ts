@@ -2,7 +2,7 @@ import { applyUnattended } from "../../../src/commands/apply.ts";
 import { planLoad } from "../../../src/commands/plan.ts";
 import { undoUnattended } from "../../../src/commands/undo.ts";
 import { parseDefinitions } from "../../../src/definition/parse.ts";
-import type { LoadOptions } from "../../../src/history/plan/plan.ts";
+import type { LoadOptions } from "../../../src/history/patch/summary.ts";
 import { Refusal } from "../../../src/refusal.ts";
 import type { TestDatabase } from "../../support/database.ts";
 

@@ -8,7 +8,7 @@ import { runs } from "../../../src/commands/runs.ts";
 import { findKeys, timeline } from "../../../src/commands/timeline.ts";
 import { undoUnattended } from "../../../src/commands/undo.ts";
 import { parseDefinitions } from "../../../src/definition/parse.ts";
-import { layoutNames } from "../../../src/history/layout/layouts.ts";
+import { layoutNames } from "../../../src/history/table/layouts.ts";
 import { connectTo, execAt, postgresBin, startServer, useDatabase } from "../../support/database.ts";
 
 const db = useDatabase();

@@ -1,15 +1,15 @@
 /** The statements of a rewrite that only appends. A key's open version, `held`, counts as a run before the first slot. */
 
-import { packRow } from "../../changes/staged-changes.ts";
-import { anyDiffers, named, stageAs, staged } from "../../layout/compare-sql.ts";
-import { isLive } from "../../layout/flag-sql.ts";
-import { isOpen, startOf } from "../../layout/period-sql.ts";
-import { targetValue } from "../compare/source-side.ts";
-import { rowsOfKeys } from "../key-states.ts";
-import type { Planning } from "../planner.ts";
-import { isReadAs, type Load, type LoadColumn } from "../resolve/load.ts";
-import { keyNames, matchKey } from "../row-patch.ts";
-import { fenced } from "../stage.ts";
+import { isReadAs, type Load, type LoadColumn } from "../../load/load.ts";
+import { targetValue } from "../../load/source-side.ts";
+import { rowsOfKeys } from "../../patch/key-states.ts";
+import { fenced } from "../../patch/stage.ts";
+import { packRow } from "../../patch/staged-changes.ts";
+import { keyNames, matchKey } from "../../patch/steps.ts";
+import type { Planning } from "../../planners/planner.ts";
+import { anyDiffers, named, stageAs, staged } from "../../table/comparing.ts";
+import { isLive } from "../../table/flags.ts";
+import { isOpen, startOf } from "../../table/periods.ts";
 import type { CandidateKeys } from "./candidate-keys.ts";
 import { bySlot, type Slot } from "./slots.ts";
 import { withInPlaceValues } from "./wanted-rows.ts";

@@ -1,12 +1,12 @@
 import { allOf } from "../../../warehouse/sql.ts";
-import { anyDiffers, comparableList, either, named, sameKey, stageAs, staged } from "../../layout/compare-sql.ts";
-import { isLive } from "../../layout/flag-sql.ts";
-import { endOf, endsAfter, startOf } from "../../layout/period-sql.ts";
-import { targetInScope } from "../compare/scope.ts";
-import { targetValue } from "../compare/source-side.ts";
-import type { Planning } from "../planner.ts";
-import { isReadAs, type Load } from "../resolve/load.ts";
-import { type KeyMatch, keyMatchFor, keyNames } from "../row-patch.ts";
+import { isReadAs, type Load } from "../../load/load.ts";
+import { targetInScope } from "../../load/scope.ts";
+import { targetValue } from "../../load/source-side.ts";
+import { type KeyMatch, keyMatchFor, keyNames } from "../../patch/steps.ts";
+import type { Planning } from "../../planners/planner.ts";
+import { anyDiffers, comparableList, either, named, sameKey, stageAs, staged } from "../../table/comparing.ts";
+import { isLive } from "../../table/flags.ts";
+import { endOf, endsAfter, startOf } from "../../table/periods.ts";
 import { isOneSpan, type Slot } from "./slots.ts";
 import type { SourceRuns } from "./source-runs.ts";
 

@@ -1,11 +1,12 @@
 /** An overwrite's changes: what each snapshot would be counted as, were they applied one by one in time order. */
-import { packRow } from "../../changes/staged-changes.ts";
-import { stageAs, staged } from "../../layout/compare-sql.ts";
-import { forever } from "../../layout/period-sql.ts";
-import type { Planning } from "../planner.ts";
-import type { Load } from "../resolve/load.ts";
-import { keyNames } from "../row-patch.ts";
-import { fenced } from "../stage.ts";
+
+import type { Load } from "../../load/load.ts";
+import { fenced } from "../../patch/stage.ts";
+import { packRow } from "../../patch/staged-changes.ts";
+import { keyNames } from "../../patch/steps.ts";
+import type { Planning } from "../../planners/planner.ts";
+import { stageAs, staged } from "../../table/comparing.ts";
+import { forever } from "../../table/periods.ts";
 import type { Pieces } from "./pieces.ts";
 
 /**

@@ -1,13 +1,13 @@
 /** Reads a replay's source once. Identical rows are folded into one, with a bit for each snapshot that has it. */
 import type { Column } from "../../../warehouse/catalog/table.ts";
-import { stagedType } from "../../changes/staged-changes.ts";
-import { comparableList, staged } from "../../layout/compare-sql.ts";
-import { type KeyShare, keyShares } from "../compare/key-shares.ts";
-import { nullOf } from "../compare/source-side.ts";
-import type { Planning } from "../planner.ts";
-import type { Load, LoadColumn } from "../resolve/load.ts";
-import { keyNames } from "../row-patch.ts";
-import { fenced } from "../stage.ts";
+import type { Load, LoadColumn } from "../../load/load.ts";
+import { nullOf } from "../../load/source-side.ts";
+import { fenced } from "../../patch/stage.ts";
+import { stagedType } from "../../patch/staged-changes.ts";
+import { keyNames } from "../../patch/steps.ts";
+import { type KeyShare, keyShares } from "../../planners/key-shares.ts";
+import type { Planning } from "../../planners/planner.ts";
+import { comparableList, staged } from "../../table/comparing.ts";
 import type { Slot } from "./slots.ts";
 import type { SourceRuns } from "./source-runs.ts";
 

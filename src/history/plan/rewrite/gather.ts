@@ -1,13 +1,13 @@
 /** The rows of the keys that may change, and what the plan claims of them. */
 import { ident, qualified } from "../../../warehouse/sql.ts";
-import { stageAs, staged } from "../../layout/compare-sql.ts";
-import { flagIsSet, isLive } from "../../layout/flag-sql.ts";
-import { endOf, forever, startOf } from "../../layout/period-sql.ts";
-import { nullOf, targetValue } from "../compare/source-side.ts";
-import { rowsOfKeys } from "../key-states.ts";
-import type { Planning } from "../planner.ts";
-import type { Load } from "../resolve/load.ts";
-import { type KeyMatch, matchKey } from "../row-patch.ts";
+import type { Load } from "../../load/load.ts";
+import { nullOf, targetValue } from "../../load/source-side.ts";
+import { rowsOfKeys } from "../../patch/key-states.ts";
+import { type KeyMatch, matchKey } from "../../patch/steps.ts";
+import type { Planning } from "../../planners/planner.ts";
+import { stageAs, staged } from "../../table/comparing.ts";
+import { flagIsSet, isLive } from "../../table/flags.ts";
+import { endOf, forever, startOf } from "../../table/periods.ts";
 import type { CandidateKeys } from "./candidate-keys.ts";
 import { bySlot, type Slot, someLackColumns, spanValues } from "./slots.ts";
 

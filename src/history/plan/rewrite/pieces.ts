@@ -1,10 +1,10 @@
 /** Each key's time, cut wherever a row, a claim or a span starts or stops. */
 import type { Column } from "../../../warehouse/catalog/table.ts";
-import { anyDiffers, stageAs, staged } from "../../layout/compare-sql.ts";
-import { forever } from "../../layout/period-sql.ts";
-import type { Planning } from "../planner.ts";
-import { isUsedAs, type Load, type LoadColumn } from "../resolve/load.ts";
-import { fenced } from "../stage.ts";
+import { isUsedAs, type Load, type LoadColumn } from "../../load/load.ts";
+import { fenced } from "../../patch/stage.ts";
+import type { Planning } from "../../planners/planner.ts";
+import { anyDiffers, stageAs, staged } from "../../table/comparing.ts";
+import { forever } from "../../table/periods.ts";
 import type { Gathered } from "./gather.ts";
 import type { Slot } from "./slots.ts";
 

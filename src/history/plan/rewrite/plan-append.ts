@@ -1,13 +1,13 @@
 /** A rewrite that overwrites nothing: the changes follow from the source's runs, and the versions from the changes. */
-import { forever } from "../../layout/period-sql.ts";
-import { closeVersions, overwriteInPlace, settleOlderRows } from "../forward-steps.ts";
-import type { Planning } from "../planner.ts";
-import { isUsedAs, type Load } from "../resolve/load.ts";
-import { keyNames, type PatchStep } from "../row-patch.ts";
-import type { Stamp } from "../row-values.ts";
+
+import { isUsedAs, type Load } from "../../load/load.ts";
+import { keyNames, type PatchStep } from "../../patch/steps.ts";
+import { closeVersions, overwriteInPlace, settleOlderRows } from "../../planners/forward.ts";
+import type { Planning, Rewritten } from "../../planners/planner.ts";
+import type { Stamp } from "../../planners/row-values.ts";
+import { forever } from "../../table/periods.ts";
 import { changesSql, heldSql, versionsSql } from "./append-sql.ts";
 import type { CandidateKeys } from "./candidate-keys.ts";
-import type { Rewritten } from "./rewritten.ts";
 import { isOneSpan, type Slot, someLackColumns } from "./slots.ts";
 import { addVersions, WANTED_STATE, wantedSql } from "./wanted-rows.ts";
 

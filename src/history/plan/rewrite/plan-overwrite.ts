@@ -1,12 +1,12 @@
 /** A rewrite over rows that are there: the history of each key that may change is worked out anew. */
-import type { Planning } from "../planner.ts";
-import { keyNames } from "../row-patch.ts";
+
+import { keyNames } from "../../patch/steps.ts";
+import type { Planning, Rewritten } from "../../planners/planner.ts";
 import type { CandidateKeys } from "./candidate-keys.ts";
 import { changesSql, eventsSql, presentSql } from "./changes-sql.ts";
 import { gather } from "./gather.ts";
 import { overwriteSteps } from "./overwrite-steps.ts";
 import { cutPieces } from "./pieces.ts";
-import type { Rewritten } from "./rewritten.ts";
 import type { Slot } from "./slots.ts";
 import { differingSql, matchedSql, unwantedSql, versionsSql } from "./versions-sql.ts";
 

@@ -1,6 +1,6 @@
 /** Backfills and replays, for all keys and all snapshots at once. */
-import { setAsideDuplicates } from "../checks/duplicate-keys.ts";
-import type { Planned, Planning } from "../planner.ts";
+import { setAsideDuplicates } from "../../planners/duplicate-keys.ts";
+import type { Planned, Planning } from "../../planners/planner.ts";
 import { stageKeys } from "./candidate-keys.ts";
 import { foldSnapshots } from "./fold-snapshots.ts";
 import { onlyAppends, planAppend } from "./plan-append.ts";

@@ -1,4 +1,4 @@
-import type { TimedSnapshot } from "../time/intervals.ts";
+import type { TimedSnapshot } from "../../load/schedule.ts";
 
 /**
  * A snapshot's number in SQL. Snapshots that follow on from each other form a span and have consecutive slots; a slot

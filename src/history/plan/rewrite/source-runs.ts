@@ -1,6 +1,6 @@
 /** What the source says of each key that may change. */
-import { comparePass } from "../compare/compare-pass.ts";
-import type { Planning } from "../planner.ts";
+import { comparePass } from "../../planners/compare.ts";
+import type { Planning } from "../../planners/planner.ts";
 
 export interface SourceRuns {
   /** k1 …, v1 …, and the `first` and `last` slot of each run of snapshots in which a key has the same values. */

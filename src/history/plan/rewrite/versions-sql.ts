@@ -1,9 +1,9 @@
 import { anyOf } from "../../../warehouse/sql.ts";
-import { anyDiffers, stageAs, staged } from "../../layout/compare-sql.ts";
-import { forever } from "../../layout/period-sql.ts";
-import type { Load } from "../resolve/load.ts";
-import { keyNames } from "../row-patch.ts";
-import { fenced } from "../stage.ts";
+import type { Load } from "../../load/load.ts";
+import { fenced } from "../../patch/stage.ts";
+import { keyNames } from "../../patch/steps.ts";
+import { anyDiffers, stageAs, staged } from "../../table/comparing.ts";
+import { forever } from "../../table/periods.ts";
 import type { Gathered } from "./gather.ts";
 import type { Pieces } from "./pieces.ts";
 import { wantedSql, withInPlaceValues } from "./wanted-rows.ts";

@@ -1,9 +1,10 @@
 /** The rows that a key's versions come to, and the step that adds the new ones. */
-import { stageAs, staged } from "../../layout/compare-sql.ts";
-import { forever } from "../../layout/period-sql.ts";
-import { isUsedAs, type Load } from "../resolve/load.ts";
-import type { PatchStep } from "../row-patch.ts";
-import { newRow, type RowState, type Stamp } from "../row-values.ts";
+
+import { isUsedAs, type Load } from "../../load/load.ts";
+import type { PatchStep } from "../../patch/steps.ts";
+import { newRow, type RowState, type Stamp } from "../../planners/row-values.ts";
+import { stageAs, staged } from "../../table/comparing.ts";
+import { forever } from "../../table/periods.ts";
 
 /** The state of a wanted row `c`. */
 export const WANTED_STATE: RowState = {

@@ -1,0 +1,79 @@
+import { allOf, displayName, ident, qualified, type TableName } from "../../warehouse/sql.ts";
+import type { Connection } from "../../warehouse/warehouse.ts";
+import { evidence } from "../patch/evidence.ts";
+import type { ReviewedPlan } from "../patch/patch.ts";
+import { matchStepRows, type PatchStep } from "../patch/steps.ts";
+import type { Blocker } from "../patch/summary.ts";
+import { comparableList, named } from "../table/comparing.ts";
+import { startOf } from "../table/periods.ts";
+
+interface ForeignKey extends TableName {
+  readonly constraint: string;
+  readonly pairs: readonly (readonly [string, string])[];
+  readonly readable: boolean;
+}
+
+/**
+ * Rows to be removed that a foreign key refers to. The database's own check is not enough: ON DELETE CASCADE would
+ * take the facts along. With `lock`, no new reference can slip in before the rows go.
+ */
+export async function referencedRows(
+  db: Connection,
+  { staged: plan, leftOut, stepCounts }: Omit<ReviewedPlan, "summary">,
+  lock: boolean = false,
+): Promise<Blocker[]> {
+  const { target, key } = plan;
+  const start = target.roles.valid_from.name;
+  // A load never moves the start of a row that can be referred to, but an undo may move one back.
+  const movesStart = (step: PatchStep): boolean =>
+    plan.kind === "undo" && step.op === "alter" && step.values.has(start);
+  const steps = plan.steps.filter(
+    (step, index) => stepCounts[index] !== 0 && (step.op === "remove" || movesStart(step)),
+  );
+  if (!target.table || steps.length === 0) return [];
+  const foreignKeys = await foreignKeysTo(db, target.table.oid);
+  if (foreignKeys.length === 0) return [];
+  const rowsOf = (step: PatchStep): string =>
+    `SELECT t.* FROM ${qualified(target.name)} t, ${step.rows} c
+     WHERE ${allOf([matchStepRows(target, key, leftOut), movesStart(step) && `c.start <> ${step.values.get(start)}`])}`;
+  if (lock) for (const step of steps) await db.query(`SELECT count(*) FROM (${rowsOf(step)} FOR UPDATE OF t) locked`);
+  const blockers: Blocker[] = [];
+  for (const foreign of foreignKeys) {
+    const byStart = foreign.pairs.some(([, to]) => to === start);
+    const removed = steps.filter((step) => step.op === "remove" || byStart).map(rowsOf);
+    if (removed.length === 0) continue;
+    const refers = allOf(foreign.pairs.map(([from, to]) => `f.${ident(from)} = t.${ident(to)}`));
+    const shown = [...key.columns.map(named("t")), startOf(target, "t")];
+    const found = await evidence(
+      db,
+      target,
+      key.columns,
+      `SELECT ${shown.join(", ")} FROM (${removed.join(" UNION ALL ")}) t
+       ${foreign.readable ? `WHERE EXISTS (SELECT FROM ${qualified(foreign)} f WHERE ${refers})` : ""}
+       ORDER BY ${comparableList(key.columns, named("t"))}, ${startOf(target, "t")}`,
+    );
+    if (!found) continue;
+    const verb = foreign.readable ? "refers" : "may refer (this role cannot read all of it)";
+    blockers.push({
+      code: "referenced_row",
+      cause: `This would remove${byStart ? " or move" : ""} rows that ${displayName(foreign)} ${verb} to through ${foreign.constraint} (${found.examples}).`,
+      fix: `Point those references elsewhere first${plan.kind === "load" ? ", or leave those keys out" : ""}.`,
+      rows: found.rows,
+    });
+  }
+  return blockers;
+}
+
+function foreignKeysTo(db: Connection, oid: string): Promise<ForeignKey[]> {
+  return db.records<ForeignKey>(
+    `SELECT n.nspname AS schema, c.relname AS name, k.conname AS constraint,
+       has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT') AND NOT row_security_active(c.oid) AS readable,
+       (SELECT json_agg(json_build_array(a.attname, b.attname)) FROM unnest(k.conkey, k.confkey) p(own, other)
+        JOIN pg_attribute a ON a.attrelid = k.conrelid AND a.attnum = p.own
+        JOIN pg_attribute b ON b.attrelid = k.confrelid AND b.attnum = p.other) AS pairs
+     FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+     WHERE k.contype = 'f' AND k.conparentid = 0
+       AND (k.confrelid = $1::oid OR k.confrelid IN (SELECT relid FROM pg_partition_tree($1::oid)))`,
+    [oid],
+  );
+}

@@ -1,0 +1,93 @@
+import { randomUUID } from "node:crypto";
+import { Refusal } from "../../refusal.ts";
+import { displayName, literal, qualified, type TableName } from "../../warehouse/sql.ts";
+import { SqlError } from "../../warehouse/sql-error.ts";
+import type { Access, Connection } from "../../warehouse/warehouse.ts";
+import { ofTarget } from "../ledger/find-ledger.ts";
+import type { ReviewedPlan } from "../patch/patch.ts";
+import type { PlanSummary } from "../patch/summary.ts";
+import { endWithClient, heldUp, lockTarget, targetLocked } from "./lock.ts";
+import { referencedRows } from "./referenced-rows.ts";
+import { runStatements, statementsOf } from "./statements.ts";
+
+/** The rows of a blocker do not outlive the transaction, so a refusal has only its words. */
+function refuse(problems: PlanSummary["blockers"]): void {
+  if (problems.length > 0) throw new Refusal(problems.map(({ rows: _, suggestion: __, ...problem }) => problem));
+}
+
+export function refuseUnlessWritable({ blockers, missingRights, guards }: PlanSummary, force: boolean): void {
+  refuse([...blockers, ...missingRights, ...(force ? [] : guards)]);
+}
+
+/** What differs between a previewed run and an unattended one. All of it happens inside the run's transaction. */
+export interface RunSteps {
+  /** Gives the target to lock. */
+  begin(db: Connection): Promise<TableName>;
+  /** With the target locked, gives the plan to write. */
+  prepare(db: Connection): Promise<ReviewedPlan>;
+  /** Just before the commit. */
+  tidy?(db: Connection): Promise<void>;
+}
+
+/** One run is one transaction. Gives the plan that was written. */
+export async function writePlan(access: Access, lockTimeout: number, steps: RunSteps): Promise<ReviewedPlan> {
+  const token = randomUUID();
+  let target: TableName | undefined;
+  let locked = false;
+  let written: ReviewedPlan | undefined;
+  const write = async (db: Connection): Promise<ReviewedPlan> => {
+    await endWithClient(db, access);
+    target = await steps.begin(db);
+    await lockTarget(db, access, target, lockTimeout);
+    locked = true;
+    const plan = await steps.prepare(db);
+    refuse(await referencedRows(db, plan, true));
+    await runStatements(db, access, statementsOf(plan, token));
+    await steps.tidy?.(db);
+    access.progress("Committing");
+    written = plan;
+    return plan;
+  };
+  const writeOrNameBlocker = (db: Connection): Promise<ReviewedPlan> =>
+    db
+      .transaction(() => write(db))
+      .catch(async (error: unknown) => {
+        if (!target || !(error instanceof SqlError) || error.sqlState !== "55P03") throw error;
+        throw await (locked ? heldUp : targetLocked)(db, target, lockTimeout);
+      });
+  try {
+    return await access.warehouse.use("plan", access.signal, writeOrNameBlocker);
+  } catch (error) {
+    if (!written || !(error instanceof Refusal) || !error.has("commit_unknown")) throw error;
+    return settle(access, written, token, lockTimeout);
+  }
+}
+
+/** The connection broke during COMMIT. Once the old session has let go of the target, the ledger knows the answer. */
+async function settle(access: Access, plan: ReviewedPlan, token: string, lockTimeout: number): Promise<ReviewedPlan> {
+  const { name, ledger } = plan.staged.target;
+  const landed = async (db: Connection): Promise<boolean> => {
+    await endWithClient(db, access);
+    await lockTarget(db, access, name, lockTimeout);
+    const { rows } = await db.query("SELECT to_regclass($1)", [qualified(ledger.runs)]);
+    const ours = `SELECT FROM ${qualified(ledger.runs)} r WHERE ${ofTarget(ledger, "r")} AND token = ${literal(token)}`;
+    return rows[0]?.[0] !== null && (await db.query(ours)).rowCount > 0;
+  };
+  // The user's cancel is spent: the truth matters more now.
+  const found = await access.warehouse
+    .use("plan", new AbortController().signal, (db) => db.transaction(() => landed(db)))
+    .catch(() => undefined);
+  if (found) return plan;
+  if (found === false) {
+    const cause = "The connection was lost before the run was committed. Nothing was written.";
+    throw new Refusal({ code: "connection_lost", cause, fix: "Run it again.", retryable: true }, "failed");
+  }
+  throw new Refusal(
+    {
+      code: "commit_unknown",
+      cause: `The connection was lost during COMMIT, and the server cannot be asked whether run ${ledger.lastRun + 1} landed. It did so wholly or not at all.`,
+      fix: `When the server is back, see: yore runs ${displayName(name)}`,
+    },
+    "failed",
+  );
+}

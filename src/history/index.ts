@@ -1,0 +1,50 @@
+/** The engine's public face: all that the rest of yore may import. */
+
+export { DEFAULT_LOCK_TIMEOUT } from "./apply/lock.ts";
+export { missingRights } from "./apply/rights.ts";
+export { refuseUnlessWritable } from "./apply/write.ts";
+export { listRuns, type Run, zoneOf } from "./ledger/entries.ts";
+export { createRunsSql, createUndoSql, derivedName } from "./ledger/ledger-ddl.ts";
+export { knownKey, locateTarget, openHistory, withKey } from "./ledger/open-target.ts";
+export { grantsSql } from "./load/grants.ts";
+export type { Load } from "./load/load.ts";
+export { loadOf, missingSchemas, sourceRequest } from "./load/open-load.ts";
+export { addColumnsSql, createIndexesSql, createSchemaSql, createTargetSql, stateTableSql } from "./load/target-ddl.ts";
+export {
+  type Change,
+  type ChangeFilter,
+  type ChangeKind,
+  type ChangeSet,
+  type ColumnChanges,
+  type Counts,
+  changeKinds,
+  type ValuePair,
+} from "./patch/change.ts";
+export { fieldOf } from "./patch/change-set.ts";
+export type { Stager } from "./patch/patch.ts";
+export type { Blocker, LoadOptions, Plan, PlanSummary, Receipt, RowCounts } from "./patch/summary.ts";
+export type { Choice } from "./plan/leave-out.ts";
+export { openPlan } from "./plan/open-plan.ts";
+export { writeUnattended } from "./plan/unattended.ts";
+export { stageLoad } from "./planners/stage-load.ts";
+export { stageUndo } from "./planners/undo.ts";
+export { type CheckReport, checkHistory } from "./read/check.ts";
+export { type Diff, diffRun, diffTimes } from "./read/diff.ts";
+export { type FoundKeys, searchKeys } from "./read/find-keys.ts";
+export { liveAt, readMoment } from "./read/moment.ts";
+export { badKey, keyFromWords } from "./read/parse-key.ts";
+export { beginReading, readHistory, refuseReversedFlags } from "./read/read-history.ts";
+export { readTimeline } from "./read/timeline.ts";
+export { isLiveNow, type Timeline, type Version } from "./read/timeline-model.ts";
+export { comparable, comparableList, keyIs, named, stageAs, staged } from "./table/comparing.ts";
+export {
+  flagRoles,
+  type LayoutName,
+  layoutNames,
+  layouts,
+  type Role,
+  recogniseLayout,
+  roles,
+} from "./table/layouts.ts";
+export { historySettings } from "./table/settings.ts";
+export { plainColumns } from "./table/target.ts";

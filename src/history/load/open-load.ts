@@ -1,0 +1,71 @@
+import type { Definition } from "../../definition/definition.ts";
+import { Refusal } from "../../refusal.ts";
+import type { Source, SourceRequest } from "../../source/source.ts";
+import type { Scratch } from "../../warehouse/scratch.ts";
+import { displayIdent, displayName, qualified } from "../../warehouse/sql.ts";
+import type { Connection } from "../../warehouse/warehouse.ts";
+import { startedAfresh } from "../ledger/find-ledger.ts";
+import { knownKey } from "../ledger/open-target.ts";
+import type { LoadOptions } from "../patch/summary.ts";
+import { plainColumns, type Target } from "../table/target.ts";
+import type { Load } from "./load.ts";
+import { resolveLoad } from "./resolve-load.ts";
+
+/** Whether the target has rows. One that is empty although its last run left rows starts afresh. */
+export async function lookInside(db: Connection, target: Target): Promise<{ target: Target; hasRows: boolean }> {
+  const hasRows =
+    target.table !== undefined && (await db.query(`SELECT FROM ${qualified(target.name)} LIMIT 1`)).rowCount > 0;
+  const emptied = !hasRows && target.ledger.leftRows;
+  return { target: emptied ? { ...target, ledger: startedAfresh(target.ledger) } : target, hasRows };
+}
+
+export async function missingSchemas(db: Connection, { name, ledger, table }: Target): Promise<string[]> {
+  if (table && ledger.runsExist) return [];
+  const { rows } = await db.query("SELECT unnest(ARRAY[$1, $2]::text[]) EXCEPT SELECT nspname FROM pg_namespace", [
+    name.schema,
+    ledger.runs.schema,
+  ]);
+  return rows.map(String);
+}
+
+export function sourceRequest(
+  definition: Definition,
+  options: LoadOptions,
+  target: Target,
+  scratch: Scratch,
+  progress: SourceRequest["progress"],
+): SourceRequest {
+  return {
+    target: target.name,
+    targetColumns: plainColumns(target),
+    keyColumns: knownKey(target, definition),
+    atFilename: options.atFilename ?? false,
+    atColumn: options.atColumn,
+    scratch,
+    progress,
+  };
+}
+
+/** The load of an opened source. One whose loop gave no row has no columns to resolve. */
+export function loadOf(definition: Definition, options: LoadOptions, target: Target, source: Source): Load {
+  if (source.skipped) {
+    const none = {
+      keyColumns: [],
+      valueColumns: [],
+      storedColumns: [],
+      dataColumns: [],
+      hashedColumns: [],
+      newColumns: [],
+    };
+    const when = { at: options.at, runId: options.runId };
+    return { definition, options: when, target, source, withDelete: false, rowsHaveIds: false, ...none };
+  }
+  const load = resolveLoad(definition, options, target, source);
+  const absent = target.table && load.keyColumns.find((column) => column.isNew);
+  if (!absent) return load;
+  throw new Refusal({
+    code: "key_changed",
+    cause: `The key column ${displayIdent(absent.name)} is not in ${displayName(target.name)}.`,
+    fix: "Use the key that this history has, or start a new one in another target.",
+  });
+}

@@ -1,0 +1,151 @@
+import type { Definition } from "../../definition/definition.ts";
+import type { Source } from "../../source/source.ts";
+import { matchColumn } from "../../warehouse/catalog/column-name.ts";
+import type { Column } from "../../warehouse/catalog/table.ts";
+import type { LoadOptions, NewColumn } from "../patch/summary.ts";
+import { type Role, roles } from "../table/layouts.ts";
+import { plainColumns, type Target } from "../table/target.ts";
+import { type ListedColumns, listedColumns } from "./listed-columns.ts";
+import { isUsedAs, type Load, type LoadColumn } from "./load.ts";
+
+const HASH_ROLES: readonly Role[] = ["hash_key", "hash_data"];
+
+/** Decides what becomes of every column of the source and of the target. */
+export function resolveLoad(definition: Definition, options: LoadOptions, target: Target, source: Source): Load {
+  const listed = listedColumns(definition, options, target, source);
+  const inTarget = plainColumns(target);
+  const newColumns: NewColumn[] = [];
+  const read = source.columns.flatMap((column): LoadColumn[] => {
+    if (listed.exclude.includes(column) || (roleNamed(target, column) && !listed.key.includes(column))) return [];
+    const use = useOf(column, listed);
+    const partner = partnerOf(column, inTarget, source);
+    if (partner)
+      return partner.generated && use !== "key"
+        ? []
+        : [{ ...partner, use: use ?? "ignore", source: column, isNew: false }];
+    if (!use) return [];
+    if (target.table && use !== "key") {
+      const action = definition.onNewColumn ?? (isNamed(column, listed) ? "add" : "fail");
+      newColumns.push({ name: column.name, type: column.type, action });
+      if (action === "ignore") return [];
+    }
+    return [
+      {
+        ...column,
+        notNull: false,
+        defaultSql: null,
+        identity: false,
+        generated: false,
+        use,
+        source: column,
+        isNew: true,
+      },
+    ];
+  });
+  const unread = inTarget.filter((column) => !read.some(({ name }) => name === column.name));
+  const all = [
+    ...read,
+    ...unread.flatMap((column) => withoutSource(column, listed, target)),
+    ...hashColumns(target, source),
+  ];
+  const inOrder = (order: readonly Column[]): LoadColumn[] =>
+    order.flatMap(
+      (wanted) => all.find((column) => column.source === wanted) ?? all.find(({ name }) => name === wanted.name) ?? [],
+    );
+  const valueColumns = all.filter(isUsedAs("data", "ignore", "inplace"));
+  const hashedColumns = listed.data
+    ? inOrder(listed.data).filter(isUsedAs("data", "key"))
+    : all.filter(isUsedAs("data"));
+  return {
+    definition,
+    options,
+    target,
+    source,
+    withDelete: definition.withDelete ?? true,
+    keyColumns: inOrder(listed.key),
+    valueColumns,
+    storedColumns: [...valueColumns, ...all.filter(isUsedAs("hash", "carried", "excluded"))],
+    dataColumns: hashedColumns.filter(isUsedAs("data")),
+    hashedColumns,
+    newColumns,
+    rowsHaveIds: rowsHaveIds(target, unread),
+  };
+}
+
+/** The role that a column's name stands for in this layout, whether or not the target has it. */
+export function roleNamed(target: Target, column: Column): Role | undefined {
+  const name = column.name.toLowerCase();
+  return roles.find((role) => (target.roles[role] ?? target.layout.columns[role])?.name.toLowerCase() === name);
+}
+
+export function isHashRole(role: Role): boolean {
+  return HASH_ROLES.includes(role);
+}
+
+function useOf(column: Column, listed: ListedColumns): LoadColumn["use"] | undefined {
+  if (listed.key.includes(column)) return "key";
+  if (listed.inplace.includes(column)) return "inplace";
+  if (listed.ignore.includes(column)) return "ignore";
+  return !listed.data || listed.data.includes(column) ? "data" : undefined;
+}
+
+function isNamed(column: Column, listed: ListedColumns): boolean {
+  return [listed.data ?? [], listed.ignore, listed.inplace].flat().includes(column);
+}
+
+/** Of two source columns that differ only in case, the exact one gets the target's. */
+function partnerOf(column: Column, inTarget: readonly Column[], source: Source): Column | undefined {
+  const partner = matchColumn(inTarget, column.name);
+  return partner && matchColumn(source.columns, partner.name) === column ? partner : undefined;
+}
+
+export function fillsItself(column: Column): boolean {
+  return column.defaultSql !== null || column.identity || column.generated;
+}
+
+function withoutSource(column: Column, listed: ListedColumns, target: Target): LoadColumn[] {
+  const as = (use: LoadColumn["use"]): LoadColumn[] => [{ ...column, use, source: undefined, isNew: false }];
+  const excluded = matchColumn(listed.exclude, column.name) !== undefined;
+  if (isNamed(column, listed) && !column.generated) return as(useOf(column, listed) ?? "data");
+  if (fillsItself(column)) {
+    // A default must not stand in for data that the source used to bring.
+    const wasData = !listed.data && !excluded && target.ledger.lastLoad?.shape.dataColumns.includes(column.name);
+    return wasData ? as("data") : [];
+  }
+  if (excluded) return as("excluded");
+  return as(listed.data ? "carried" : "data");
+}
+
+function hashColumns(target: Target, source: Source): LoadColumn[] {
+  return HASH_ROLES.flatMap((role) => {
+    const column = target.roles[role];
+    if (!column) return [];
+    const existing = target.table?.columns.find(({ name }) => name === column.name);
+    const described = { ...TEXT_COLUMN, ...existing, ...column, notNull: false };
+    return [{ ...described, use: "hash", source: matchColumn(source.columns, column.name), isNew: !existing }];
+  });
+}
+
+const TEXT_COLUMN: Column = {
+  name: "",
+  type: "text",
+  baseType: "text",
+  domain: false,
+  modifier: -1,
+  category: "S",
+  collatable: true,
+  collation: null,
+  equality: { kind: "operator", schema: "pg_catalog" },
+  notNull: false,
+  defaultSql: null,
+  identity: false,
+  generated: false,
+  comment: null,
+};
+
+function rowsHaveIds(target: Target, unread: readonly Column[]): boolean {
+  const unique = new Set(target.table?.uniqueKeys.flatMap((key) => key.columns));
+  const isId = (column: Column): boolean =>
+    column.identity || unique.has(column.name) || /nextval\(|uuid/.test(column.defaultSql ?? "");
+  return Boolean(target.roles.dbt_scd_id || target.table?.referenced || unread.some(isId));
+}

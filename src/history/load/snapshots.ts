@@ -1,0 +1,135 @@
+import { Refusal } from "../../refusal.ts";
+import { matchColumn } from "../../warehouse/catalog/column-name.ts";
+import { ident, literal } from "../../warehouse/sql.ts";
+import type { Cell, Connection } from "../../warehouse/warehouse.ts";
+import { listRuns } from "../ledger/entries.ts";
+import type { LoadOptions } from "../patch/summary.ts";
+import { type Moment, readLoadTimes } from "../table/moments.ts";
+import type { Load } from "./load.ts";
+import { unreadableLedger } from "./schedule.ts";
+
+/** One state of the source, and its time. */
+export interface Snapshot {
+  readonly at: Moment;
+  /** In a replay: the value of the dating column that picks its rows, as SQL. */
+  readonly picks?: string;
+  readonly file?: string;
+  /** In a replay of rows: that value as text. */
+  readonly dated?: string;
+  /** How many rows it had when the snapshots were listed. */
+  readonly rows?: number;
+  /** The source's columns that this snapshot lacks. */
+  readonly missing: readonly string[];
+}
+
+export function refuseTwoTimes({ at, restate, atColumn, atFilename }: LoadOptions): void {
+  const given = Object.entries({ at, restate, "at-column": atColumn, "at-filename": atFilename || undefined })
+    .filter(([, value]) => value !== undefined)
+    .map(([name]) => `--${name}`);
+  if (given.length < 2) return;
+  throw new Refusal({
+    code: "conflicting_options",
+    cause: `${given.join(" and ")} each give the load's time.`,
+    fix: "Use one of them.",
+  });
+}
+
+/** The column of the source's relation that tells a replay's snapshots apart, as SQL. */
+export function datingColumn({ source, options }: Load): string | undefined {
+  const name = source.dated?.column ?? (options.atColumn && matchColumn(source.columns, options.atColumn)?.name);
+  return name ? ident(name) : undefined;
+}
+
+/** The snapshots that the options name, oldest first; undefined for a load at the present time. */
+export async function statedSnapshots(db: Connection, load: Load): Promise<Snapshot[] | undefined> {
+  const { options, source, target } = load;
+  if (source.dated) return distinctTimes(await datedFiles(db, load));
+  if (options.atColumn !== undefined) return distinctTimes(await datedRows(db, load));
+  const time = options.restate === undefined ? options.at : await timeOfRun(db, load, options.restate);
+  if (time === undefined) return undefined;
+  return (await readLoadTimes(db, target, [time], "--at")).map((at) => ({ at, missing: [] }));
+}
+
+async function timeOfRun(db: Connection, { target, options }: Load, number: number): Promise<string> {
+  if (target.ledger.runsExist && !target.ledger.readable) throw new Refusal(unreadableLedger(target));
+  const [run] = await listRuns(db, target.ledger, { where: `r.run = ${literal(String(number))}` });
+  const refuse = (cause: string, fix: string): Refusal => new Refusal({ code: "bad_restate", cause, fix });
+  if (run?.kind !== "load" || run.status !== "applied" || run.run < target.ledger.firstRun) {
+    throw refuse(`Run ${number} is not a load of this table, or was skipped or undone.`, "`yore runs` lists its runs.");
+  }
+  if (run.times.length > 1) throw refuse(`Run ${number} replayed several snapshots.`, "Name one with --at.");
+  if (run.where !== null && options.where === undefined) {
+    throw refuse(
+      `Run ${number} loaded only the keys where ${run.where}, and this load would speak for all keys.`,
+      `Add that --where, or restate every key with --at ${run.at}.`,
+    );
+  }
+  return run.at;
+}
+
+/** Each value of the dating column, with its count of rows. */
+async function datingValues(db: Connection, load: Load): Promise<Map<Cell, number>> {
+  const { rows } = await db.query(`SELECT ${datingColumn(load)}, count(*) FROM ${load.source.relation} s GROUP BY 1`);
+  return new Map(rows.map(([value, count]) => [value ?? null, Number(count)]));
+}
+
+async function datedRows(db: Connection, load: Load): Promise<Snapshot[]> {
+  const name = String(load.options.atColumn);
+  const found = await datingValues(db, load);
+  const values = [...found.keys()].filter((value) => value !== null);
+  if (found.has(null)) {
+    throw new Refusal({
+      code: "bad_time",
+      cause: `Some rows have no ${name}, so they belong to no snapshot.`,
+      fix: `Fill it, or leave those rows out with a query: WHERE ${name} IS NOT NULL.`,
+    });
+  }
+  const type = matchColumn(load.source.columns, name)?.baseType;
+  const moments = await readLoadTimes(db, load.target, values, `A value of ${name}`);
+  return moments.map((at, index) => ({
+    at,
+    picks: `${literal(values[index] ?? null)}::${type}`,
+    dated: values[index],
+    rows: found.get(values[index] ?? null),
+    missing: [],
+  }));
+}
+
+async function datedFiles(db: Connection, load: Load): Promise<Snapshot[]> {
+  const { definition, source, target } = load;
+  const files = source.dated?.files ?? [];
+  const moments = await readLoadTimes(
+    db,
+    target,
+    files.map((file) => file.date),
+    "The date in a file's name",
+  );
+  const filled = definition.errorIfEmpty || definition.skipIfEmpty ? await datingValues(db, load) : undefined;
+  return files.flatMap(({ name, missing }, index) => {
+    if (!filled || filled.has(String(index))) {
+      return [{ at: moments[index] as Moment, picks: String(index), file: name, missing }];
+    }
+    if (definition.errorIfEmpty) throw emptySource(name);
+    return [];
+  });
+}
+
+export function emptySource(label: string): Refusal {
+  return new Refusal({
+    code: "empty_source",
+    cause: `${label} has no rows, and error_if_empty is on.`,
+    fix: "Check the feed that fills it, then run this again.",
+  });
+}
+
+function distinctTimes(snapshots: Snapshot[]): Snapshot[] {
+  const sorted = snapshots.toSorted((a, b) => Number(a.at.iso > b.at.iso) - Number(a.at.iso < b.at.iso));
+  const twin = sorted.findIndex((snapshot, index) => snapshot.at.iso === sorted[index + 1]?.at.iso);
+  if (twin < 0) return sorted;
+  const names = sorted.slice(twin, twin + 2).map((snapshot) => snapshot.file ?? snapshot.dated);
+  throw new Refusal({
+    code: "same_time",
+    cause: `The snapshots ${names.join(" and ")} fall on one time in the target's period columns.`,
+    fix: "Leave one of them out.",
+  });
+}

@@ -1,0 +1,106 @@
+import { anyOf, ident, qualified } from "../../warehouse/sql.ts";
+import type { Connection } from "../../warehouse/warehouse.ts";
+import { comparableList, named, staged } from "../table/comparing.ts";
+import { flagIsSet, isLive } from "../table/flags.ts";
+import { earlierRows, isOpen, periodFault, startOf } from "../table/periods.ts";
+import type { RoleColumn, Target } from "../table/target.ts";
+import { type Evidence, evidence, underOwnNames } from "./evidence.ts";
+import { fenced, type Stage } from "./stage.ts";
+import { type KeyMatch, keyNames, matchKey } from "./steps.ts";
+
+/** Types whose hash is stable across versions and restores, and tells their values apart. Others are hashed as text. */
+const HASHED_AS_IS = /^(smallint|integer|bigint|numeric|boolean|uuid|date|timestamp[a-z ]*|bytea)$/;
+
+/** Tells whether a row was edited. It never decides whether two values are equal. */
+function rowFingerprint(columns: readonly RoleColumn[], row: string): string {
+  const values = columns.map((column) => {
+    const value = `${row}.${ident(column.name)}`;
+    return HASHED_AS_IS.test(column.baseType) ? value : `${value}::text COLLATE "C"`;
+  });
+  return `hash_record_extended(ROW(${values.join(", ")}), 0)`;
+}
+
+/** An aggregate of row fingerprints, in any order. */
+function foldFingerprints(fingerprint: string): string {
+  return `bit_xor(${fingerprint}) # count(*)`;
+}
+
+/** The rows `t` of the keys `c`. */
+export function rowsOfKeys(
+  target: Target,
+  key: KeyMatch,
+  keys: string,
+  table: string = qualified(target.name),
+): string {
+  return `${keys} c JOIN ${table} t ON ${matchKey(key, staged("c", "k"), named("t"))}`;
+}
+
+export function tableFingerprint(target: Target, columns: readonly RoleColumn[]): string {
+  return `SELECT ${foldFingerprints(rowFingerprint(columns, "t"))} AS fingerprint FROM ${qualified(target.name)} t`;
+}
+
+/** `key_id`, the key's text as k1 …, and `fingerprint`, which is NULL for a key with no rows. */
+export function keyFingerprints(target: Target, key: KeyMatch, keys: string, columns: readonly RoleColumn[]): string {
+  const names = keyNames(key.columns);
+  const texts = names.map((name) => `c.${name}::text COLLATE "C" AS ${name}`);
+  const rows = `SELECT c.key_id, ${texts.join(", ")}, CASE WHEN t.tableoid IS NOT NULL THEN ${rowFingerprint(columns, "t")} END AS fingerprint
+    FROM ${keys} c LEFT JOIN ${qualified(target.name)} t ON ${matchKey(key, staged("c", "k"), named("t"))}`;
+  return `SELECT key_id, ${names.join(", ")}, ${foldFingerprints("fingerprint")} AS fingerprint
+    FROM ${fenced(rows)} r GROUP BY key_id, ${names.join(", ")}`;
+}
+
+/**
+ * One row for each key to be written that has rows already; unless `everyKey`, only those with a fault or unsettled rows:
+ *
+ *   fault        what is wrong with its periods, or NULL
+ *   fingerprint  of its rows, so that an edit between plan and apply is seen
+ *   last_start   the start of its latest live row
+ *   unsettled    the starts of its rows, the open version aside, that are open or flagged current or latest
+ */
+export async function stageKeyStates(
+  stage: Stage,
+  target: Target,
+  key: KeyMatch,
+  keys: string,
+  { reviewed, everyKey }: { readonly reviewed: boolean; readonly everyKey: boolean },
+): Promise<string> {
+  const [open, live] = [isOpen(target, "t"), isLive(target, "t")];
+  const flagged = anyOf([open, flagIsSet(target, "is_current", "t"), flagIsSet(target, "is_latest", "t")]);
+  const fingerprint = reviewed ? rowFingerprint(target.table?.columns ?? [], "t") : "NULL::bigint";
+  const { name } = await stage.table(
+    "states",
+    `SELECT key_id, min(fault) AS fault, ${foldFingerprints("fingerprint")} AS fingerprint,
+  max(start) FILTER (WHERE live) AS last_start, array_agg(start) FILTER (WHERE unsettled) AS unsettled
+FROM (
+  SELECT c.key_id, ${startOf(target, "t")} AS start, ${live} AS live, ${periodFault(target, "t", "earlier")} AS fault,
+    ${fingerprint} AS fingerprint, ${flagged} AND NOT (${open} AND ${live}) AS unsettled
+  FROM ${rowsOfKeys(target, key, keys)} WINDOW earlier AS ${earlierRows(target, "t", "c.key_id")}
+) r ${everyKey ? "" : "WHERE fault IS NOT NULL OR unsettled"} GROUP BY key_id`,
+    ["key_id", "fault", "unsettled"],
+  );
+  // A key that is open twice was compared twice, and is to count once.
+  const faulty = `(SELECT c.* FROM ${keys} c JOIN ${name} USING (key_id) WHERE fault IS NOT NULL)`;
+  if ((await stage.db.query(`SELECT FROM ${name} WHERE fault IS NOT NULL LIMIT 1`)).rowCount > 0) {
+    const twins = matchKey(key, staged("c", "k"), staged("first", "k"));
+    await stage.run(`DELETE FROM ${keys} c USING ${faulty} first WHERE ${twins} AND c.key_id > first.key_id`);
+  }
+  return name;
+}
+
+/** The keys whose rows no longer give the `fingerprint` that the relation `expected` has for them. */
+export async function editedKeys(
+  db: Connection,
+  target: Target,
+  key: KeyMatch,
+  expected: string,
+  columns: readonly RoleColumn[],
+): Promise<(Evidence & { readonly count: number }) | undefined> {
+  const edited = `${expected} c LEFT JOIN (${keyFingerprints(target, key, expected, columns)}) f USING (key_id)
+    WHERE f.fingerprint IS DISTINCT FROM c.fingerprint`;
+  const count = Number((await db.query(`SELECT count(*) FROM ${edited}`)).rows[0]?.[0]);
+  if (count === 0) return undefined;
+  const side = staged("c", "k");
+  const select = `SELECT ${underOwnNames(key.columns, side).join(", ")} FROM ${edited} ORDER BY ${comparableList(key.columns, side)}`;
+  const found = await evidence(db, target, key.columns, select);
+  return found && { ...found, count };
+}

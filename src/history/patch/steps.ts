@@ -1,0 +1,117 @@
+import type { Column } from "../../warehouse/catalog/table.ts";
+import { allOf, ident, qualified } from "../../warehouse/sql.ts";
+import type { Connection } from "../../warehouse/warehouse.ts";
+import { named, type Side, sameKey, staged } from "../table/comparing.ts";
+import { startOf } from "../table/periods.ts";
+import type { Target } from "../table/target.ts";
+import type { StagedPlan } from "./patch.ts";
+import { isKept, stagedType } from "./staged-changes.ts";
+
+/**
+ * One statement's worth of a row patch. Steps run in order, and each leaves every key's periods apart, so that the
+ * target's own constraints hold throughout.
+ */
+export interface PatchStep {
+  readonly op: "add" | "alter" | "remove";
+  /** For progress: "Closing versions". */
+  readonly title: string;
+  /** A relation, read as `c`, with `key_id`, the key as k1 …, and `start`: the period start of the row. */
+  readonly rows: string;
+  /** Column to value, as SQL over `c` and, in an alter, the row `t` as it is. */
+  readonly values: ReadonlyMap<string, string>;
+  /** In an alter whose rows were staged with them: the values that it overwrites, as SQL over `c`. */
+  readonly before?: ReadonlyMap<string, string>;
+  /** Which of its rows no earlier step alters, so that each row is counted once. */
+  readonly firstTouch?: string;
+}
+
+/** How the rows of one key are found. */
+export interface KeyMatch {
+  readonly columns: readonly Column[];
+  /** The key columns in which a NULL was seen. The others are joined by plain equality, which is faster. */
+  readonly nullable: readonly string[];
+}
+
+export function matchKey(key: KeyMatch, a: Side, b: Side): string {
+  return sameKey(key.columns, a, b, (column) => key.nullable.includes(column.name));
+}
+
+/** How to match the keys that a staged table holds. */
+export async function keyMatchFor(db: Connection, columns: readonly Column[], table: string): Promise<KeyMatch> {
+  const { rows } = await db.query(
+    `SELECT ${keyNames(columns)
+      .map((name) => `bool_or(num_nulls(${name}) = 1)`)
+      .join(", ")} FROM ${table}`,
+  );
+  return { columns, nullable: columns.filter((_, index) => rows[0]?.[index] === "t").map(({ name }) => name) };
+}
+
+/** `k1, k2`, or `c.k1, c.k2`. */
+export function keyNames(columns: readonly Column[], row?: string): string[] {
+  return columns.map((column, index) => (row ? staged(row, "k")(column, index) : `k${index + 1}`));
+}
+
+/** Joins a step's rows `c` to the target's rows `t`: by key and period start, which works on any kind of table. */
+export function matchStepRows(target: Target, key: KeyMatch, leftOut: string | undefined): string {
+  return allOf([matchKey(key, staged("c", "k"), named("t")), `${startOf(target, "t")} = c.start`, isKept(leftOut)]);
+}
+
+export interface StepScope {
+  /** The target, or a copy of some of its rows. */
+  readonly table: string;
+  readonly leftOut?: string;
+  /** A further condition on the step's rows `c`. */
+  readonly only?: string;
+}
+
+export function stepSql(
+  { target, key }: Pick<StagedPlan, "target" | "key">,
+  step: PatchStep,
+  { table, leftOut, only }: StepScope,
+): string {
+  const values = [...step.values];
+  if (step.op === "add") {
+    return `INSERT INTO ${table} (${values.map(([name]) => ident(name)).join(", ")}) OVERRIDING SYSTEM VALUE
+SELECT ${values.map(([, value]) => value).join(", ")}
+FROM ${step.rows} c WHERE ${allOf([isKept(leftOut), only])}`;
+  }
+  const match = allOf([matchStepRows(target, key, leftOut), only]);
+  if (step.op === "remove") return `DELETE FROM ${table} t USING ${step.rows} c WHERE ${match}`;
+  return `UPDATE ${table} t SET ${values.map(([name, value]) => `${ident(name)} = ${value}`).join(", ")}
+FROM ${step.rows} c WHERE ${match}`;
+}
+
+/** Runs a patch on a temporary copy of some rows, to show what it would leave without touching the target. */
+
+/** `rows` selects from the target under the alias `t`, given the select list. */
+export async function copyRows(
+  db: Connection,
+  target: Target,
+  columns: readonly Column[],
+  copy: string,
+  rows: (list: string, table: string) => string,
+): Promise<void> {
+  const definitions = [
+    ...columns.map((column) => `${ident(column.name)} ${stagedType(column)}`),
+    ...Object.values(target.roles).map((column) => `${ident(column.name)} ${column.baseType}`),
+  ];
+  await db.query(`CREATE TABLE ${copy} (${definitions.join(", ")})`);
+  if (!target.table) return;
+  const names = target.table.columns.map(({ name }) => ident(name));
+  await db.query(
+    `INSERT INTO ${copy} (${names.join(", ")}) ${rows(names.map((name) => `t.${name}`).join(", "), qualified(target.name))}`,
+  );
+}
+
+export async function rehearse(
+  db: Connection,
+  plan: Pick<StagedPlan, "target" | "key" | "steps">,
+  scope: StepScope,
+): Promise<void> {
+  // No one reads a hash here, and pgcrypto may not be installed yet.
+  const hashes = [plan.target.roles.hash_key?.name, plan.target.roles.hash_data?.name];
+  for (const step of plan.steps) {
+    const values = new Map([...step.values].filter(([name]) => !hashes.includes(name)));
+    await db.query(stepSql(plan, { ...step, values }, scope));
+  }
+}

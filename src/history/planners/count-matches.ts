@@ -1,0 +1,82 @@
+/**
+ * A key that the source has twice shows as a surplus match in the join. The join drops the rows that are the same, so
+ * the matches are counted in the cheapest way that the two tables' indexes allow.
+ */
+
+import { namesOf } from "../../warehouse/catalog/column-name.ts";
+import { qualified } from "../../warehouse/sql.ts";
+import { onlySnapshot } from "../load/schedule.ts";
+import { targetInScope } from "../load/scope.ts";
+import type { Stage } from "../patch/stage.ts";
+import { named, sameKey } from "../table/comparing.ts";
+import { covers, isOpen, storedEndOf } from "../table/periods.ts";
+import type { Planning } from "./planner.ts";
+
+export type Counting =
+  /** The source's key is unique, so each live row that is not deleted matches once. */
+  | { readonly by: "index" }
+  /** No source row matches twice, so each one that is not new matches once. */
+  | { readonly by: "source" }
+  /** Sequences count the dropped rows: those that are the same, and those gone but not deleted. */
+  | { readonly by: "sequences"; readonly same: string; readonly gone: string };
+
+/** What the join staged. */
+export interface Found {
+  readonly inserted: number;
+  readonly deleted: number;
+  readonly matched: number;
+  /** Where the counting is by source. */
+  readonly sourceRows: number | null;
+}
+
+export async function chooseCounting(planning: Planning, proven: boolean, nullSafe: boolean): Promise<Counting> {
+  const { stage, load } = planning;
+  if (load.withDelete && proven) return { by: "index" };
+  if (load.withDelete && !nullSafe && (await matchesOnce(planning))) return { by: "source" };
+  return { by: "sequences", same: await createCounter(stage, "same"), gone: await createCounter(stage, "gone") };
+}
+
+async function createCounter(stage: Stage, purpose: string): Promise<string> {
+  const name = stage.scratch.sql(purpose, "SEQUENCE");
+  await stage.run(`CREATE SEQUENCE ${name} MINVALUE 0 CACHE 1000000`);
+  return name;
+}
+
+/** Every live row is either matched or gone, so more `matches` than `matchedRows` mean a duplicate key. */
+export async function countMatches(
+  { stage, schedule }: Planning,
+  counting: Counting,
+  found: Found,
+): Promise<{ matches: number; matchedRows: number }> {
+  const notDeleted = schedule.survey.live - found.deleted;
+  if (counting.by === "index") return { matches: notDeleted, matchedRows: notDeleted };
+  if (counting.by === "source") return { matches: Number(found.sourceRows) - found.inserted, matchedRows: notDeleted };
+  const { rows } = await stage.db.query(`SELECT nextval('${counting.same}'), nextval('${counting.gone}')`);
+  await stage.run(`DROP SEQUENCE ${counting.same}, ${counting.gone}`);
+  const [same = 0, gone = 0] = rows.flat().map(Number);
+  return { matches: same + found.matched, matchedRows: notDeleted - gone };
+}
+
+/** Beyond this share of closed rows, looking for their overlaps costs more than it saves. */
+const MOST_CLOSED = 0.1;
+
+/** Whether no source row can match two target rows, and the source is cheap to count. */
+export async function matchesOnce({ stage, load, schedule }: Planning): Promise<boolean> {
+  const { source, target, keyColumns } = load;
+  const { live, liveAndClosed, oneOpenEnd } = schedule.survey;
+  const allowed = [...namesOf(keyColumns), target.roles.valid_to.name];
+  const guarded = target.table?.uniqueKeys.some(
+    (key) => key.proven && key.columns.every((name) => allowed.includes(name)),
+  );
+  if (!guarded || !oneOpenEnd || source.kept === "computed" || liveAndClosed > live * MOST_CLOSED) return false;
+  if (liveAndClosed === 0) return true;
+  // The index keeps open rows apart. In the past, a closed row may overlap another.
+  const { at } = onlySnapshot(schedule);
+  const { rowCount } = await stage.db.query(
+    `SELECT FROM ${targetInScope(load)} t JOIN ${qualified(target.name)} o ON ${sameKey(keyColumns, named("t"), named("o"), () => false)}
+     WHERE ${covers(target, "t", at.sql)} AND NOT ${isOpen(target, "t")} AND ${covers(target, "o", at.sql)}
+       AND ${storedEndOf(target, "o")} IS DISTINCT FROM ${storedEndOf(target, "t")}
+     HAVING count(*) > 0`,
+  );
+  return rowCount === 0;
+}

@@ -1,0 +1,181 @@
+/** A load later than all that the target holds: the compared rows are the changes, and the patch is read off them. */
+
+import { ident, literal, qualified } from "../../warehouse/sql.ts";
+import { isUsedAs, type Load } from "../load/load.ts";
+import { onlySnapshot } from "../load/schedule.ts";
+import { targetValue } from "../load/source-side.ts";
+import { rowsOfKeys } from "../patch/key-states.ts";
+import { type KeyMatch, keyNames, matchKey, type PatchStep } from "../patch/steps.ts";
+import { named, stageAs, staged } from "../table/comparing.ts";
+import { forever, isOpen, startOf, storedEndOf } from "../table/periods.ts";
+import { type Compared, comparePass, firstLoadSql } from "./compare.ts";
+import { setAsideDuplicates } from "./duplicate-keys.ts";
+import type { Planned, Planning } from "./planner.ts";
+import {
+  closingRoles,
+  newRow,
+  type RowState,
+  roleColumns,
+  type Stamp,
+  stateRoles,
+  storedValues,
+  touchRoles,
+} from "./row-values.ts";
+
+interface PlainPatch {
+  readonly load: Load;
+  readonly stamp: Stamp;
+  readonly key: KeyMatch;
+  readonly changes: string;
+  readonly states: string | undefined;
+  /** The load's time, as SQL. */
+  readonly at: string;
+}
+
+export async function planPlain(planning: Planning): Promise<Planned> {
+  const { load, schedule } = planning;
+  const { at } = onlySnapshot(schedule);
+  const {
+    table: changes,
+    key,
+    sourceRows,
+    hasDuplicates,
+  } = await (planning.unstaged ? sourceAsChanges(planning) : comparePass(planning, "changes"));
+  return {
+    key,
+    changes,
+    marked: planning.hasRows,
+    keys: changes,
+    values: `(SELECT * FROM ${changes} WHERE kind <> 'deleted')`,
+    allNew: planning.hasRows || hasDuplicates ? undefined : sourceRows,
+    ...(hasDuplicates
+      ? await setAsideDuplicates(planning, changes, [sourceRows])
+      : { blockers: [], sourceRows: [sourceRows] }),
+    steps: (stamp, states) => plainSteps({ load, stamp, key, changes, states, at: at.sql }),
+  };
+}
+
+/** With no target to compare with and no one to preview, the changes are a view of the source. */
+async function sourceAsChanges(planning: Planning): Promise<Compared> {
+  const { stage, load } = planning;
+  const view = stage.scratch.sql("unstaged", "VIEW");
+  await stage.run(`CREATE VIEW ${view} AS ${firstLoadSql(planning, "0")}`);
+  const { rows } = await stage.db.query(`SELECT count(*) FROM ${view}`);
+  return {
+    table: view,
+    key: { columns: load.keyColumns, nullable: [] },
+    sourceRows: Number(rows[0]?.[0]),
+    hasDuplicates: false,
+  };
+}
+
+function plainSteps(patch: PlainPatch): PatchStep[] {
+  const { load, stamp, changes, states, at } = patch;
+  if (!states) return [openVersions(patch)];
+  const { is_deleted } = load.target.roles;
+  const oldRows = (kinds: string): string =>
+    `(SELECT c.*, c.old_start AS start FROM ${changes} c WHERE c.kind IN (${kinds}))`;
+  const closing = closeVersions(load, stamp, oldRows("'updated', 'deleted'"), {
+    stop: at,
+    latest: is_deleted ? "false" : "c.kind = 'deleted'",
+    reasonEnd: "CASE c.kind WHEN 'deleted' THEN 'D' ELSE 'U' END",
+  });
+  return [
+    ...settleOlderRows(load, stamp, states, changes, at),
+    { ...closing, before: new Map(closingRoles(load.target).map(({ role, name }) => [name, `c.old_${role}`])) },
+    ...overwriteInPlace(load, stamp, oldRows("'inplace'")),
+    openVersions(patch),
+    ...(is_deleted ? [openTombstones(patch)] : []),
+  ];
+}
+
+function identity({ key }: PlainPatch): string {
+  return ["c.key_id", ...keyNames(key.columns, "c")].join(", ");
+}
+
+function openVersions(patch: PlainPatch): PatchStep {
+  const { load, stamp, key, changes, states, at } = patch;
+  const { target, storedColumns } = load;
+  const carries = states !== undefined && storedColumns.some(isUsedAs("carried"));
+  const values = stageAs(
+    storedColumns,
+    (column, index) => (carries && isUsedAs("carried")(column) ? named("t") : staged("c", "v"))(column, index),
+    "v",
+  );
+  const previous = `LEFT JOIN ${states} s USING (key_id) LEFT JOIN ${qualified(target.name)} t
+    ON ${matchKey(key, staged("c", "k"), named("t"))} AND ${startOf(target, "t")} = s.last_start`;
+  return {
+    op: "add",
+    title: "Opening versions",
+    rows: `(SELECT ${[identity(patch), "c.kind", `${at} AS start`, ...values].join(", ")}
+      FROM ${changes} c ${carries ? previous : ""} WHERE c.kind IN ('inserted', 'updated'))`,
+    values: newRow(load, stamp, {
+      stop: forever(target),
+      deleted: "false",
+      latest: "true",
+      reasonStart: "CASE c.kind WHEN 'inserted' THEN 'I' ELSE 'U' END",
+      reasonEnd: "NULL",
+    }),
+  };
+}
+
+function openTombstones(patch: PlainPatch): PatchStep {
+  const { load, stamp, key, changes, at } = patch;
+  const { target } = load;
+  const values = stageAs(load.storedColumns, targetValue("t"), "v");
+  return {
+    op: "add",
+    title: "Opening tombstones",
+    rows: `(SELECT ${[identity(patch), `${at} AS start`, ...values].join(", ")} FROM ${rowsOfKeys(target, key, changes)}
+      WHERE c.kind = 'deleted' AND ${startOf(target, "t")} = c.old_start)`,
+    values: newRow(load, stamp, {
+      stop: forever(target),
+      deleted: "true",
+      latest: "true",
+      reasonStart: "NULL",
+      reasonEnd: "NULL",
+    }),
+  };
+}
+
+/** What a load later than all that the target holds does to the rows that are there. Each `rows` is a step's. */
+
+/** A key that returns closes its tombstone, or takes the latest flag from its last version. `at` is SQL over `keys`, as `c`. */
+export function settleOlderRows(load: Load, stamp: Stamp, states: string, keys: string, at: string): PatchStep[] {
+  const { target } = load;
+  const { is_current, is_latest, is_deleted, run_end } = target.roles;
+  if (!is_current && !is_latest && !is_deleted) return [];
+  const open = isOpen(target, "t");
+  return [
+    {
+      op: "alter",
+      title: "Closing tombstones",
+      rows: `(SELECT c.key_id, ${keyNames(load.keyColumns, "c").join(", ")}, ${at} AS back_at, unnest(s.unsettled) AS start
+      FROM ${states} s JOIN ${keys} c USING (key_id) WHERE s.unsettled IS NOT NULL)`,
+      values: roleColumns(load, {
+        valid_to: `CASE WHEN ${open} THEN c.back_at ELSE ${storedEndOf(target, "t")} END`,
+        is_current: "false",
+        is_latest: "false",
+        run_end: run_end && `CASE WHEN ${open} THEN ${literal(stamp.run)} ELSE t.${ident(run_end.name)} END`,
+        ...touchRoles(stamp),
+      }),
+    },
+  ];
+}
+
+export function overwriteInPlace(load: Load, stamp: Stamp, rows: string): PatchStep[] {
+  if (!load.valueColumns.some(isUsedAs("inplace"))) return [];
+  const flags = roleColumns(load, { is_current: "true", is_latest: "true", ...touchRoles(stamp) });
+  const values = new Map([...storedValues(load, stamp, isUsedAs("inplace")), ...flags]);
+  return [{ op: "alter", title: "Overwriting in place", rows, values }];
+}
+
+export function closeVersions(
+  load: Load,
+  stamp: Stamp,
+  rows: string,
+  { stop, latest, reasonEnd }: Pick<RowState, "stop" | "latest" | "reasonEnd">,
+): PatchStep {
+  const values = roleColumns(load, stateRoles(load, stamp, { stop, latest, reasonEnd, deleted: "false" }));
+  return { op: "alter", title: "Closing versions", rows, values };
+}

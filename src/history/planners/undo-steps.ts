@@ -1,0 +1,100 @@
+/** A run's undo data as a row patch: each step's inverse, last step first. */
+import { Refusal } from "../../refusal.ts";
+import type { Column } from "../../warehouse/catalog/table.ts";
+import { displayIdent, displayName, qualified } from "../../warehouse/sql.ts";
+import type { Stage } from "../patch/stage.ts";
+import { withCollation } from "../patch/staged-changes.ts";
+import { type KeyMatch, keyMatchFor, keyNames, type PatchStep } from "../patch/steps.ts";
+import { FINGERPRINT_STEP } from "../patch/undo-data.ts";
+import { comparableList, named, stageAs } from "../table/comparing.ts";
+import { startOf } from "../table/periods.ts";
+import type { Target } from "../table/target.ts";
+import { type RunToUndo, undoDataGone } from "./undo.ts";
+
+const INVERSE = {
+  add: { op: "remove", title: "Removing the run's rows" },
+  alter: { op: "alter", title: "Restoring altered rows" },
+  remove: { op: "add", title: "Restoring removed rows" },
+} as const;
+
+export interface Undoing {
+  readonly stage: Stage;
+  readonly target: Target;
+  readonly run: RunToUndo;
+  readonly key: KeyMatch;
+}
+
+export function columnsNamed(target: Target, { run }: RunToUndo, names: readonly string[]): Column[] {
+  return names.map((name) => {
+    const column = target.table?.columns.find((each) => each.name === name);
+    if (column) return column;
+    throw new Refusal({
+      code: "changed_since_run",
+      cause: `${displayName(target.name)} has lost its column ${displayIdent(name)} since run ${run}.`,
+      fix: `Give it that name back, or correct the load with --restate ${run} instead.`,
+    });
+  });
+}
+
+/** The base type only, so that a column narrowed since then rejects a value instead of cutting it. */
+function fromText(column: Column, text: string): string {
+  return withCollation(`${text}::${column.baseType}`, column);
+}
+
+/** One step's entries: the key as k1 …, and the `fields` after it as text. */
+function saved(
+  { target, run }: Pick<Undoing, "target" | "run">,
+  key: readonly Column[],
+  step: number,
+  fields: readonly string[],
+): string {
+  const names = [...keyNames(key), ...fields];
+  const lines = names.map((_, index) => `u.entries[${index + 1}:${index + 1}]`);
+  const keys = stageAs(key, (column, index) => fromText(column, `e.k${index + 1}`), "k");
+  return `SELECT ${["row_number() OVER () AS key_id", ...keys, ...fields.map((field) => `e.${field}`)].join(", ")}
+FROM ${qualified(target.ledger.undo)} u, unnest(${lines.join(", ")}) e(${names.join(", ")}) WHERE run = ${run.run} AND step = ${step}`;
+}
+
+/** The keys that the run wrote, with the `fingerprint` that it left each with. After a first load, those are all keys. */
+export async function stageUndoneKeys(
+  stage: Stage,
+  target: Target,
+  run: RunToUndo,
+): Promise<{ key: KeyMatch; keys: string }> {
+  const columns = columnsNamed(target, run, run.keyColumns);
+  const names = keyNames(columns);
+  const select = run.undo.wasEmpty
+    ? `SELECT row_number() OVER () AS key_id, * FROM (SELECT DISTINCT ON (${comparableList(columns, named("t"))})
+  ${stageAs(columns, named("t"), "k").join(", ")} FROM ${qualified(target.name)} t) k`
+    : `SELECT key_id, ${names.join(", ")}, fingerprint::bigint FROM (${saved({ target, run }, columns, FINGERPRINT_STEP, ["fingerprint"])}) e`;
+  const { name: keys, count } = await stage.table("keys", select, ["key_id", ...names]);
+  if (count === 0 && run.undo.steps.some((step) => step.rows > 0)) throw undoDataGone(run.run);
+  return { keys, key: await keyMatchFor(stage.db, columns, keys) };
+}
+
+export async function stageUndoSteps(undoing: Undoing): Promise<PatchStep[]> {
+  const { stage, target, run, key } = undoing;
+  if (run.undo.wasEmpty) {
+    const columns = [...stageAs(key.columns, named("t"), "k"), `${startOf(target, "t")} AS start`];
+    const { name } = await stage.table(
+      "rows",
+      `SELECT ${columns.join(", ")} FROM ${qualified(target.name)} t`,
+      keyNames(key.columns),
+    );
+    return [{ ...INVERSE.add, rows: name, values: new Map() }];
+  }
+  const steps: PatchStep[] = [];
+  for (const [index, { op, columns, rows }] of run.undo.steps.entries()) {
+    if (rows === 0) continue;
+    const images = columns.map((_, place) => `v${place + 1}`);
+    const entries = saved(undoing, key.columns, index + 1, ["start", ...images]);
+    const select = `SELECT ${[...keyNames(key.columns), `start::${target.period.type}`, ...images].join(", ")} FROM (${entries}) e`;
+    const { name, count } = await stage.table(`step_${index + 1}`, select, [...keyNames(key.columns), "start"]);
+    if (count !== rows) throw undoDataGone(run.run);
+    const values = columnsNamed(target, run, columns).map(
+      (column, place) => [column.name, fromText(column, `c.${images[place]}`)] as const,
+    );
+    steps.unshift({ ...INVERSE[op], rows: name, values: new Map(values) });
+  }
+  return steps;
+}

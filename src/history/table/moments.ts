@@ -1,0 +1,70 @@
+import { Refusal } from "../../refusal.ts";
+import { isoTime, literal } from "../../warehouse/sql.ts";
+import { isValueError } from "../../warehouse/sql-error.ts";
+import type { Connection } from "../../warehouse/warehouse.ts";
+import { cutToPeriod, periodIso, periodLiteral } from "./periods.ts";
+import type { Target } from "./target.ts";
+
+/** A time, cut to what the period columns hold. */
+export interface Moment {
+  /** ISO 8601 in UTC, so that two can be compared as text. */
+  readonly iso: string;
+  /** A literal of the period type, which no session setting changes. */
+  readonly sql: string;
+  /** Before it was cut. */
+  readonly exact: string;
+}
+
+/** Reads times as PostgreSQL does, in the history's zone. `what` names their origin in a refusal. */
+export async function readMoments(
+  db: Connection,
+  target: Target,
+  texts: readonly string[],
+  what: string,
+): Promise<Moment[]> {
+  const badTime = (cause: string): Refusal =>
+    new Refusal({
+      code: "bad_time",
+      cause: `${what} is not a time: ${cause}.`,
+      fix: "Write it year first, as 2024-01-31 or 2024-01-31 08:00, with an offset such as +01 if need be.",
+    });
+  const times = `ARRAY[${texts.map(literal).join(", ")}]::text[]::timestamptz[]`;
+  const moments = await db
+    .savepoint(() => momentsOf(db, target, times))
+    .catch((error: unknown) => {
+      throw isValueError(error) ? badTime(error.serverMessage) : error;
+    });
+  const odd = moments.findIndex(({ exact, sql }) => !/^\d{4}-/.test(exact) || sql.includes("BC"));
+  if (odd >= 0) throw badTime(`${texts[odd]} is out of range`);
+  return moments;
+}
+
+/** Like `readMoments`, for times to be stored. A period column with no zone holds only the second of two repeated hours. */
+export async function readLoadTimes(
+  db: Connection,
+  target: Target,
+  texts: readonly string[],
+  what: string,
+): Promise<Moment[]> {
+  const moments = await readMoments(db, target, texts, what);
+  const moved = target.period.type === "timestamp" ? moments.findIndex(({ iso, exact }) => iso > exact) : -1;
+  if (moved < 0) return moments;
+  throw new Refusal({
+    code: "bad_time",
+    cause: `${what}, ${texts[moved]}, is in an hour that ${target.timeZone} has twice. The period columns have no zone, so it would be stored as the later time.`,
+    fix: "Leave that snapshot out, or give it a time before that hour.",
+  });
+}
+
+export async function readClock(db: Connection, target: Target): Promise<Moment> {
+  const [now] = await momentsOf(db, target, "ARRAY[clock_timestamp()]");
+  return now as Moment;
+}
+
+async function momentsOf(db: Connection, target: Target, times: string): Promise<Moment[]> {
+  const found = await db.records<Moment>(
+    `SELECT ${periodIso("cut")} AS iso, cut::text AS sql, ${isoTime("given")} AS exact
+     FROM unnest(${times}) WITH ORDINALITY u(given, n), LATERAL (SELECT ${cutToPeriod(target, "given")} AS cut) c ORDER BY n`,
+  );
+  return found.map((moment) => ({ ...moment, sql: periodLiteral(target, moment.sql) }));
+}
