@@ -16,7 +16,9 @@ export interface HistoryOptions {
   readonly flags?: Readonly<Partial<Record<Role, readonly [string, string]>>>;
   /** A time as text, or null for SQL NULL. */
   readonly endOfTime?: string | null;
+  readonly periodEnd?: "exclusive" | "inclusive";
   readonly timeZone?: string;
+  readonly workMem?: string;
   readonly ledgerSchema?: string;
   /** Where an option, or one value of it, stands: `histories/customer.yaml:3`. */
   readonly locate?: (option: string, value?: string) => string;
@@ -30,6 +32,14 @@ export interface Definition extends HistoryOptions {
   readonly inplaceColumns: readonly string[];
   readonly excludeColumns: readonly string[];
   readonly onNewColumn?: "add" | "ignore" | "fail";
+  readonly onMissingColumn?: "fail" | "keep" | "null";
+  readonly updatedAt?: string;
+  readonly eventTime?: string;
+  readonly eventOrder: readonly string[];
+  readonly deletedWhen?: string;
+  readonly atColumn?: string;
+  readonly atFilename?: boolean;
+  readonly distributeBy?: string;
   /** Left undefined when not stated, because the dbt layout must state it. */
   readonly withDelete?: boolean;
   readonly skipIfEmpty: boolean;

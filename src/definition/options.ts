@@ -73,6 +73,22 @@ const table = {
     meaning: "What to do with a source column that an existing target lacks",
     default: "add if the definition names it, else fail",
   },
+  on_missing_column: {
+    kind: "choice",
+    choices: ["fail", "keep", "null"],
+    meaning: "What to do with a data column that the source has lost",
+    default: "fail",
+  },
+  updated_at: { kind: "text", meaning: "The column that says when each row last changed", default: "none" },
+  event_time: { kind: "text", meaning: "The source is a log, and this column has each event's time", default: "none" },
+  event_order: { kind: "columns", meaning: "Of one key's events at one time, the highest wins", default: "none" },
+  deleted_when: { kind: "sql", meaning: "A condition that marks a row as a delete of its key", default: "none" },
+  at_column: {
+    kind: "text",
+    meaning: "Replay dated snapshots: each value of this column is one load",
+    default: "none",
+  },
+  at_filename: { kind: "boolean", meaning: "Replay files: each is a load at the time in its name", default: "false" },
   with_delete: {
     kind: "boolean",
     meaning: "Delete the keys that left the source",
@@ -122,6 +138,12 @@ const table = {
     meaning: "The end of an open version: null, infinity or a far day such as 9999-12-31",
     default: "the table's own habit, else the layout's",
   },
+  period_end: {
+    kind: "choice",
+    choices: ["exclusive", "inclusive"],
+    meaning: "Whether a version ends where the next one starts, or just before",
+    default: "the ledger's, else the layout's",
+  },
   time_zone: {
     kind: "text",
     meaning: "The zone of period columns that have none, and of every time given without one",
@@ -132,6 +154,12 @@ const table = {
     meaning: "Where the ledger lives; set once, and found from the target after that",
     default: "the target's schema",
   },
+  distribute_by: {
+    kind: "text",
+    meaning: "On Citus: the key column by which a new target is distributed, or none",
+    default: "the source's, if it is in the key",
+  },
+  work_mem: { kind: "text", meaning: "The server's memory for each join and sort of a run", default: "256MB" },
   rename: {
     kind: "mapping",
     csv: true,

@@ -1,7 +1,7 @@
 /** The options that several commands share. */
 import type { OptionSpec } from "./subcommand.ts";
 
-function wholeNumber(text: string): number {
+export function wholeNumber(text: string): number {
   if (!/^[1-9]\d{0,14}$/.test(text)) throw new Error("Give a whole number, from 1 up.");
   return Number(text);
 }
@@ -11,7 +11,7 @@ function seconds(text: string): number {
   return Number(text);
 }
 
-function appended(values: readonly string[], earlier: unknown): string[] {
+export function appended(values: readonly string[], earlier: unknown): string[] {
   return [...((earlier as string[] | undefined) ?? []), ...values];
 }
 
@@ -70,6 +70,7 @@ export const load: readonly OptionSpec[] = [
 ];
 
 export const writing: readonly OptionSpec[] = [
+  { flags: "--note <text>", meaning: "why, for the ledger; runs and the timeline show it" },
   { flags: "-y, --yes", meaning: "do not ask: plan and write in one transaction" },
   {
     flags: "--lock-timeout <seconds>",
@@ -77,3 +78,9 @@ export const writing: readonly OptionSpec[] = [
     parse: seconds,
   },
 ];
+
+export const reading: readonly OptionSpec[] = [target, key];
+
+export const definition = { "<def>": "a definition: its path, or its name under ./histories" };
+
+export const history = { "<def>": "a definition's path or name, or a history table" };

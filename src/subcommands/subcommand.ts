@@ -3,9 +3,13 @@ import type { Context } from "../commands/context.ts";
 import type { Output } from "../format/output.ts";
 import type { Expanded } from "../format/row-text.ts";
 import type { LoadOptions, Receipt } from "../history/index.ts";
+import type { AskingFlags } from "./table/asking.ts";
+import type { DefiningFlags } from "./table/defining.ts";
+import type { LoadingFlags } from "./table/loading.ts";
+import type { MendingFlags } from "./table/mending.ts";
 
 /** Every option of every command, as parsed. */
-export interface Flags extends LoadOptions {
+export interface Flags extends LoadOptions, DefiningFlags, LoadingFlags, AskingFlags, MendingFlags {
   readonly db?: string;
   readonly json?: boolean;
   readonly csv?: boolean;
@@ -15,17 +19,9 @@ export interface Flags extends LoadOptions {
   readonly file?: readonly string[];
   readonly key?: readonly string[];
   readonly out?: string;
-  readonly sql?: boolean;
-  readonly exitCode?: boolean;
   readonly yes?: boolean;
   readonly force?: boolean;
-  readonly lockTimeout?: number;
-  readonly skipOtherActions?: boolean;
-  readonly find?: string;
   readonly limit?: number;
-  readonly state?: boolean;
-  readonly grant?: string;
-  readonly save?: string | true;
   readonly search?: string;
   readonly clear?: boolean;
   readonly reset?: boolean;

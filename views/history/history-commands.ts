@@ -2,14 +2,15 @@ import { asOf } from "../../src/commands/asof.ts";
 import { describeTable } from "../../src/commands/describe.ts";
 import { diff, runChanges } from "../../src/commands/diff.ts";
 import { runs } from "../../src/commands/runs.ts";
+import { planUndo } from "../../src/commands/undo.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
 import type { Run } from "../../src/history/index.ts";
 import type { Draft } from "../define/draft.ts";
 import { askForm } from "../dialogs/form.tsx";
 import type { bindings } from "../keys/bindings.ts";
 import { bind, type Command } from "../keys/commands.ts";
+import type { RowSource } from "../screens/asking.ts";
 import { performRead } from "../shell/perform.ts";
-import type { RowSource } from "../shell/routes.ts";
 import type { Shell } from "../shell/shell.ts";
 import { withKnownKey } from "./known-key.ts";
 import { findTimeline } from "./open-timeline.ts";
@@ -96,7 +97,11 @@ export function historyCommands(
     runs: () => layers.open({ screen: "runs", history, draft }),
     asOf: () => askAsOf(shell, history),
     diff: () => askDiff(shell, history),
-    undo: () => layers.open({ screen: "preview", request: { kind: "undo", history } }),
+    undo: () =>
+      layers.open({
+        screen: "preview",
+        request: { kind: "mend", title: "Undo", history, plan: (context) => planUndo(context, history) },
+      }),
     async check() {
       const keyed = await withKnownKey(shell, history);
       if (keyed) layers.open({ screen: "check", history: keyed });

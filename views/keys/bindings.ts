@@ -1,197 +1,30 @@
 /** Every key of the workbench. This table feeds the keys themselves, the footer, the help and the manual. */
 
-export interface Binding {
-  readonly keys: readonly string[];
-  readonly does: string;
-  /** Its word in the footer. Without one, it shows only in the help. */
-  readonly hint?: string;
-}
+import { askingKeys, askingTitles } from "./bindings/asking.ts";
+import { definingKeys, definingTitles } from "./bindings/defining.ts";
+import { generalKeys, generalTitles } from "./bindings/general.ts";
+import { loadingKeys, loadingTitles } from "./bindings/loading.ts";
+import { mendingKeys, mendingTitles } from "./bindings/mending.ts";
+import { replKeys, replTitles } from "./bindings/repl.ts";
 
-function key(keys: string, does: string, hint?: string): Binding {
-  return { keys: keys.split(" "), does, hint };
-}
+export type { Binding } from "./bindings/binding.ts";
 
 export const bindings = {
-  everywhere: {
-    help: key("?", "List the keys that work here, and run one", "help"),
-    back: key("escape", "Go back"),
-    prompt: key(":", "Open the REPL for SQL and commands", "repl"),
-    sessions: key("S", "Open past sessions and drafts"),
-    connect: key("C", "Connect to another warehouse"),
-    refresh: key("R", "Read everything on screen again"),
-    cancel: key("ctrl+c", "Cancel what is running; twice with nothing running, quit"),
-    suspend: key("ctrl+z", "Suspend to the shell"),
-    quit: key("q", "Quit", "quit"),
-  },
-  move: {
-    up: key("up k", "Up"),
-    down: key("down j", "Down"),
-    left: key("left h", "Left"),
-    right: key("right l", "Right"),
-    pageUp: key("pageup ctrl+u", "A page up"),
-    pageDown: key("pagedown ctrl+d", "A page down"),
-    first: key("g home", "To the first row"),
-    last: key("G end", "To the last row"),
-    nextPane: key("tab", "To the next pane", "pane"),
-    previousPane: key("shift+tab", "To the previous pane"),
-  },
-  connect: {
-    choose: key("enter", "Connect to the selected warehouse", "connect"),
-    other: key("n /", "Type a new connection", "new connection"),
-    demo: key("d", "Open the practice warehouse", "demo"),
-  },
-  browse: {
-    open: key("enter", "Look at a table's rows, preview a definition or pick up a draft", "open"),
-    define: key("d", "Define a history of this table, or edit its definition", "define"),
-    preview: key("p", "Preview a load", "preview"),
-    backfill: key("b", "Preview a load in the past, or a replay", "backfill"),
-    filter: key("/", "Filter the list by name", "filter"),
-    create: key("n", "Define a new history of a table, a query or CSV files"),
-    discard: key("x", "Discard this draft", "discard"),
-    copy: key("y", "Copy the name"),
-  },
-  history: {
-    timeline: key("t", "Find a key by any value it ever had, and open its timeline", "timeline"),
-    runs: key("r", "List the runs", "runs"),
-    undo: key("u", "Preview an undo of the latest run", "undo"),
-    asOf: key("o", "Show the table as of a time", "as of"),
-    diff: key("D", "Show what changed between two times", "diff"),
-    check: key("c", "Check the history's integrity", "check"),
-  },
-  practice: {
-    nextDay: key("N", "Move the practice shop's source data on by a day", "next day"),
-    reset: key("Z", "Reset the practice warehouse"),
-  },
-  rows: {
-    timeline: key("enter t", "Open this key's timeline", "timeline"),
-    record: key("enter v", "Show the whole row", "record"),
-    where: key("/ f", "Filter the rows with a WHERE condition", "where"),
-    sort: key("s", "Sort by this column: up, down, not at all", "sort"),
-    export: key("e", "Export the rows as CSV or JSON Lines", "export"),
-    copy: key("y", "Copy this value", "copy"),
-    copyRow: key("Y", "Copy this row"),
-  },
-  define: {
-    preview: key("p", "Preview the load", "preview"),
-    edit: key("enter", "Change this option, or choose this column's role", "change"),
-    key: key("K", "Key: identifies a row, alone or with other key columns"),
-    data: key("d", "Data: a change opens a new version"),
-    ignore: key("i", "Ignore: stored, but never compared"),
-    inplace: key("=", "In place: a change overwrites the open version"),
-    exclude: key("x", "Leave out: never read or stored"),
-    unset: key("backspace delete", "Put this option back to its default", "default"),
-    save: key("w", "Save the definition", "save"),
-    target: key("t", "Name the target", "target"),
-    writable: key("T", "Put the target in a schema that this role can write"),
-    source: key("s", "Choose the source: a table, a query or CSV files", "source"),
-    checkKey: key("c", "Check the key for duplicates, or look for one in the data", "check key"),
-    backfill: key("b", "Preview a load in the past, or a replay"),
-    filter: key("/", "Filter the columns or options by name", "filter"),
-    editor: key("E", "Edit the YAML in your editor"),
-    copy: key("y", "Copy the YAML"),
-  },
-  preview: {
-    apply: key("a", "Apply the plan, after a question", "apply"),
-    leaveOut: key("space", "Leave this key out of the run, or take it back in", "leave out"),
-    leaveOutAll: key("x", "Leave out every key that the filter shows", "leave all out"),
-    takeBack: key("X", "Take back in every key that the filter shows"),
-    newColumn: key("n", "Add the source's new columns to the target, or ignore them", "new column"),
-    problems: key("b", "Read the blockers and notices, and browse their rows", "blockers"),
-    options: key("o @", "Set the time, interval, scope and source of the load", "time"),
-    loads: key("L", "List a replay's loads, each with its interval and counts", "loads"),
-    sql: key("s", "Show the SQL", "SQL"),
-    define: key("d", "Edit the definition"),
-    save: key("w", "Save the definition"),
-    replan: key("R", "Plan again from the source as it is now"),
-  },
-  changes: {
-    details: key("enter", "Show this change whole", "details"),
-    choose: key("enter", "Show only these changes", "show these"),
-    columns: key("c", "See how each column changed, commonest first", "columns"),
-    filter: key("f", "Filter by kind of change or by column", "filter"),
-    timeline: key("t", "Open this key's timeline; in a preview, before and after", "timeline"),
-    search: key("/", "Filter by key", "key"),
-    clear: key("escape", "Clear the filter", "show all"),
-    export: key("e", "Export the changes that the filter shows", "export"),
-    copy: key("y", "Copy this value"),
-  },
-  receipt: {
-    done: key("enter", "Go back to Browse", "done"),
-    save: key("w", "Save the definition", "save definition"),
-    timeline: key("t", "Open the timeline of the key that was selected", "timeline"),
-    changes: key("v", "See this run's changes", "changes"),
-    copy: key("y", "Copy the receipt"),
-  },
-  timeline: {
-    record: key("enter", "Show this version whole", "details"),
-    side: key("tab b", "Switch between before and after the plan", "before/after"),
-    find: key("/ t", "Find another key by any value it ever had", "find"),
-    export: key("e", "Export the timeline", "export"),
-    asOf: key("o", "Open the whole table as of this version's start", "table as of"),
-    run: key("r", "See the changes of the run that wrote this version", "run"),
-    copy: key("y", "Copy this version"),
-  },
-  runs: {
-    changes: key("enter", "See this run's changes", "changes"),
-    details: key("v", "Show this run's ledger entry and definition", "details"),
-    restate: key("b", "Restate this run from the source as it is now", "restate"),
-    filter: key("/", "Filter the runs", "filter"),
-    copy: key("y", "Copy this run's line"),
-  },
-  findings: {
-    suggestion: key("enter", "Plan again with the value that the blocker suggests", "take suggestion"),
-    rows: key("enter tab", "Browse the rows concerned", "browse rows"),
-    read: key("enter v", "Read the message whole"),
-    sql: key("s", "Show the SQL that removes exact duplicates", "repair SQL"),
-    copy: key("y", "Copy the message", "copy"),
-  },
-  sessions: {
-    open: key("enter", "Pick up a draft, open a session, or put a command back at the prompt", "open"),
-    search: key("/", "Search what was typed", "search"),
-    discard: key("x", "Discard this draft", "discard"),
-    copy: key("y", "Copy the command or draft", "copy"),
-  },
-  repl: {
-    leave: key("escape", "Go back to the screen", "back"),
-    complete: key("tab", "Complete a command, table, column or definition", "complete"),
-    search: key("ctrl+r", "Search the history", "history"),
-    pageUp: key("pageup", "Scroll the output back", "scroll"),
-    pageDown: key("pagedown", "Scroll the output on"),
-    help: key("\\?", "List the commands and editing keys", "help"),
-  },
-  dialog: {
-    // Not Enter, which may still be down from the command that asked.
-    yes: key("y", "Answer yes", "yes"),
-    no: key("n escape", "Answer no", "no"),
-    accept: key("enter", "Accept", "ok"),
-    complete: key("tab", "Take the next suggestion", "complete"),
-    nextField: key("down tab", "To the next field", "next field"),
-    previousField: key("up shift+tab", "To the previous field"),
-    newLine: key("alt+enter", "Start a new line of SQL", "new line"),
-    filter: key("/", "Filter the choices", "filter"),
-    copy: key("y", "Copy the text", "copy"),
-    close: key("escape q", "Close", "close"),
-  },
-} as const satisfies Record<string, Record<string, Binding>>;
+  ...generalKeys,
+  ...loadingKeys,
+  ...definingKeys,
+  ...askingKeys,
+  ...mendingKeys,
+  ...replKeys,
+} as const;
 
 export type Scope = keyof typeof bindings;
 
 export const scopeTitles: Readonly<Record<Scope, string>> = {
-  everywhere: "Everywhere",
-  move: "Moving",
-  connect: "Connect",
-  browse: "Browse",
-  history: "Any history",
-  practice: "Practice warehouse",
-  rows: "Rows",
-  define: "Define",
-  preview: "Preview",
-  changes: "Changes",
-  receipt: "Receipt",
-  timeline: "Timeline",
-  runs: "Runs",
-  findings: "Blockers and findings",
-  sessions: "Sessions",
-  repl: "REPL",
-  dialog: "Dialogs",
+  ...generalTitles,
+  ...loadingTitles,
+  ...definingTitles,
+  ...askingTitles,
+  ...mendingTitles,
+  ...replTitles,
 };

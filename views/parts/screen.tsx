@@ -19,7 +19,7 @@ interface ScreenProps extends Input {
 
 function screenTitle({ route }: Layer): string | undefined {
   if (!route) return undefined;
-  if (route.screen === "preview" && route.request.kind === "undo") return "Undo";
+  if (route.screen === "preview" && route.request.kind === "mend") return route.request.title;
   return route.screen === "repl" ? "REPL" : route.screen.replace(/^./, (first) => first.toUpperCase());
 }
 

@@ -8,7 +8,7 @@ import { askForm } from "../dialogs/form.tsx";
 import type { FormField } from "../dialogs/form-state.ts";
 import { paragraph } from "../draw/line.ts";
 import { suggestFiles, tableSuggester } from "../parts/suggestions.ts";
-import type { LoadChoices, LoadRequest } from "../shell/routes.ts";
+import type { LoadChoices, LoadRequest } from "../screens/loading.ts";
 import type { Shell } from "../shell/shell.ts";
 
 type Texts = Record<keyof LoadChoices, string | undefined>;
@@ -62,6 +62,7 @@ const fields: Readonly<Record<keyof LoadChoices, FormField>> = {
     placeholder: "none",
     help: "The number of a run whose load is to be done again, at its own time.",
   },
+  note: { label: "Note", placeholder: "none", help: "Why, for the ledger. Runs and the timeline show it." },
   runId: {
     label: "Run id",
     placeholder: "the ledger's number",

@@ -8,7 +8,7 @@ import { showSql } from "../dialogs/show.ts";
 import { plainText } from "../draw/line.ts";
 import { bind, type Command, type Handler, unhinted } from "../keys/commands.ts";
 import { nextDay } from "../parts/practice.ts";
-import type { LoadRequest } from "../shell/routes.ts";
+import type { LoadRequest } from "../screens/loading.ts";
 import type { Shell } from "../shell/shell.ts";
 import { askChoices } from "./load-choices.ts";
 import { apply, applyObstacle, chooseNewColumns, leaveOutAll, planNotices } from "./plan-actions.ts";
@@ -35,7 +35,7 @@ function problemsHandler(shell: Shell, { request, change }: PlanState, planned: 
 }
 
 function leavingCommands(shell: Shell, state: PlanState, { change, scope, down }: ChangeBrowser): Command[] {
-  if (state.request.kind === "undo") return bind("preview", { leaveOut: "An undo is always whole." });
+  if (state.request.kind === "mend") return bind("preview", { leaveOut: "An undo is always whole." });
   async function toggle({ key, leftOut }: Change): Promise<void> {
     if (await state.leaveOut({ filter: { key }, leave: !leftOut })) down();
   }

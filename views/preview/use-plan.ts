@@ -1,14 +1,13 @@
 import { useRef, useState } from "react";
 import type { Context } from "../../src/commands/context.ts";
 import { planLoad } from "../../src/commands/plan.ts";
-import { planUndo } from "../../src/commands/undo.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
 import type { Choice, Plan, PlanSummary } from "../../src/history/index.ts";
 import { asRefusal, type Refusal } from "../../src/refusal.ts";
 import { readDraft } from "../define/draft.ts";
+import type { PlanRequest } from "../screens/loading.ts";
 import { useShell } from "../shell/hooks.ts";
 import { performRead } from "../shell/perform.ts";
-import type { PlanRequest } from "../shell/routes.ts";
 import type { Notice } from "../shell/shell.ts";
 import { useLoad } from "../shell/use-load.ts";
 
@@ -43,8 +42,8 @@ export const planLostNotice: Notice = {
 };
 
 async function makePlan(context: Context, request: PlanRequest, byHand: readonly Choice[]): Promise<Planned> {
-  if (request.kind === "undo") {
-    return { plan: await planUndo(context, request.history), history: request.history, otherActions: [] };
+  if (request.kind === "mend") {
+    return { plan: await request.plan(context), history: request.history, otherActions: [] };
   }
   const { source, files, ...options } = request.choices;
   const { definition, otherActions } = readDraft(request.draft, { source, files });

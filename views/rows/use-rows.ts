@@ -9,9 +9,9 @@ import { cellLine } from "../draw/values.ts";
 import { openTimeline } from "../history/open-timeline.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { useGrid } from "../parts/use-grid.ts";
+import type { RowSource } from "../screens/asking.ts";
 import { useDerived, useShell, useStateOf } from "../shell/hooks.ts";
 import { performRead } from "../shell/perform.ts";
-import type { RowSource } from "../shell/routes.ts";
 import { useLoad } from "../shell/use-load.ts";
 import { columnSuggester } from "./suggest-columns.ts";
 

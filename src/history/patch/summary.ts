@@ -17,6 +17,8 @@ export interface LoadOptions {
   readonly atFilename?: boolean;
   /** Written to the run roles in place of the ledger's run number. */
   readonly runId?: string;
+  /** Why, for the ledger. */
+  readonly note?: string;
 }
 
 export interface RowCounts {

@@ -1,0 +1,26 @@
+export const general = {
+  "The command line": {
+    usage: "An unknown command or option, or a missing argument",
+    conflicting_options: "Two options each give the load's time",
+    confirmation_required: "There is no terminal to ask on, and no `--yes`",
+    declined: "The answer was no",
+    cancelled: "Ctrl-C or a signal stopped it; nothing was written",
+    no_terminal: "The workbench needs a terminal",
+    several_targets: "The command takes one target, and the file has several",
+    open_transaction: "The REPL has a transaction open",
+    unknown_session: "The session history has no such session",
+    store_unusable: "The session history cannot be changed",
+    not_connected: "The workbench has no connection yet",
+    wrong_name: "The name typed to pass a guard is not the table's",
+    internal_error: "A fault in yore",
+  },
+  "From the server": {
+    sql_error: "The server rejected a statement; the message has its SQLSTATE",
+    permission_denied: "The role lacks a right",
+    read_only: "The transaction or server is read-only",
+    transaction_conflict: "A deadlock or a serialisation failure",
+    lock_timeout: "A lock on something other than the target was not granted in time",
+    statement_timeout: "The server stopped a long statement",
+    disk_full: "The server is out of space",
+  },
+} as const;

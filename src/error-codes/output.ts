@@ -1,0 +1,9 @@
+export const output = {
+  "The REPL and exports": {
+    unsupported_statement: "COPY with STDIN or STDOUT in the REPL",
+    editor_failed: "The external editor could not be run",
+    unknown_format: "An export's name ends in neither .csv nor .jsonl",
+    export_failed: "An export could not be written",
+    output_failed: "Standard output could not be written",
+  },
+} as const;

@@ -1,0 +1,14 @@
+export const reading = {
+  "Reading a history": {
+    unknown_key: "The history never had that key",
+    no_changes_kept: "An undo, or a run that was undone, has only counts",
+    overlap: "`check`: a period overlaps an earlier one of its key",
+    open_twice: "`check`: a key has two open periods",
+    negative_period: "`check`: a period ends before it starts",
+    empty_period: "`check`: a period ends where it starts",
+    missing_start: "`check`: a period has no start",
+    first_is_tombstone: "`check`: a tombstone has no version before it",
+    wrong_flag: "`check`: a flag disagrees with the periods, or is neither of its two values",
+    wrong_reason: "`check`: a reason disagrees with the neighbouring versions",
+  },
+} as const;

@@ -1,0 +1,22 @@
+export const sources = {
+  Sources: {
+    bad_source: "`ddl --state` needs a table as the source",
+    bad_query: "A query is not one SELECT that only reads, or the server rejects it",
+    unknown_variable: "The loop query has no such column",
+    misplaced_variable: "A variable stands where it would be SQL",
+    too_many_loop_rows: "The loop query passes its limit of rows",
+    empty_source: "The source has no rows, and `error_if_empty` is on",
+    table_replaced: "A table was truncated or replaced each time that it was about to be read",
+    no_header: "No row of a CSV file names all key columns",
+    bad_header: "A header repeats or lacks a column",
+    bad_encoding: "A file's or script's bytes are not text in its encoding",
+    bad_row: "A row has the wrong number of cells, or an unclosed quote",
+    row_too_large: "A row passes the limit on size",
+    bad_cell: "A cell does not fit its column's type",
+    ambiguous_date: "A date can be read two ways; set `date_order`",
+    ambiguous_number: "A number can be read two ways; set `decimal`",
+    unknown_type: "`types` names no SQL type",
+    no_file_date: "With `--at-filename`, a name does not hold exactly one date",
+    file_changed: "A file changed while it was read",
+  },
+} as const;

@@ -1,0 +1,62 @@
+import * as option from "../options.ts";
+import type { Subcommand } from "../subcommand.ts";
+
+export interface AskingFlags {
+  readonly find?: string;
+  readonly state?: boolean;
+  readonly grant?: string;
+}
+
+export const asking: readonly Subcommand[] = [
+  {
+    name: "timeline",
+    summary: "Show one key's versions and gaps, or find a key",
+    args: { ...option.history, "[key...]": "values in key order, or column=value; \\N is NULL" },
+    options: [
+      { flags: "--find <text>", meaning: "list the keys that ever had a value with this text in it" },
+      ...option.reading,
+      option.out,
+      ...option.csv,
+    ],
+    examples: ["customer 42", "customer id=42 --out audit.csv", "customer --find Tamm"],
+    load: async () => (await import("../timeline.ts")).timeline,
+  },
+  {
+    name: "asof",
+    summary: "Show the table as it was at a time",
+    args: { ...option.history, "<time>": "in the history's time zone, unless it names one" },
+    options: [
+      { flags: "--where <condition>", meaning: "only these rows, as SQL" },
+      ...option.reading,
+      option.out,
+      ...option.csv,
+    ],
+    examples: ["customer 2024-06-30", "customer '2024-06-30 12:00' --where \"tier = 'gold'\" --csv"],
+    load: async () => (await import("../asof.ts")).asof,
+  },
+  {
+    name: "diff",
+    summary: "Show what changed between two times",
+    args: { ...option.history, "<from>": "the earlier time", "<to>": "the later time" },
+    options: [
+      ...option.reading,
+      { ...option.limit, meaning: "show this many of each kind (default: 20)" },
+      option.out,
+      ...option.csv,
+    ],
+    examples: ["customer 2024-01-01 2024-07-01", "customer 2024-01-01 now --out changes.csv"],
+    load: async () => (await import("../diff.ts")).diff,
+  },
+  {
+    name: "ddl",
+    summary: "Print the DDL of target and ledger, for a DBA",
+    args: option.definition,
+    options: [
+      ...option.source,
+      { flags: "--state", meaning: "print the SQL that adds and fills a state table's BIS hash columns" },
+      { flags: "--grant <role>", meaning: "print the grants that let this role load the target" },
+    ],
+    examples: ["customer", "customer --grant scheduler"],
+    load: async () => (await import("../ddl.ts")).ddl,
+  },
+];

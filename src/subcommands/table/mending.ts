@@ -1,0 +1,25 @@
+import * as option from "../options.ts";
+import type { Subcommand } from "../subcommand.ts";
+
+export interface MendingFlags {
+  readonly lockTimeout?: number;
+}
+
+export const mending: readonly Subcommand[] = [
+  {
+    name: "check",
+    summary: "Find overlaps, bad periods and wrong flags",
+    args: option.history,
+    options: option.reading,
+    examples: ["customer", "dwh.supplier_history --key supplier_id"],
+    load: async () => (await import("../check.ts")).check,
+  },
+  {
+    name: "undo",
+    summary: "Reverse the latest run that wrote anything",
+    args: option.history,
+    options: [...option.reading, ...option.writing],
+    examples: ["customer", "customer --yes"],
+    load: async () => (await import("../undo.ts")).undo,
+  },
+];

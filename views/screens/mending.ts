@@ -1,0 +1,21 @@
+import type { HistoryOptions } from "../../src/definition/definition.ts";
+import type { Blocker, LoadOptions, Timeline } from "../../src/history/index.ts";
+import type { Draft } from "../define/draft.ts";
+import { Blockers } from "../findings/blockers.tsx";
+import { Check } from "../findings/check.tsx";
+import { Runs } from "../runs/runs.tsx";
+import { TimelineScreen } from "../timeline/timeline.tsx";
+
+export interface MendingScreens {
+  timeline: { readonly history: HistoryOptions; readonly timeline: Timeline; readonly before?: Timeline };
+  runs: { readonly history: HistoryOptions; readonly draft?: Draft };
+  check: { readonly history: HistoryOptions };
+  blockers: {
+    readonly blockers: readonly Blocker[];
+    readonly warnings: readonly Blocker[];
+    readonly notices: readonly string[];
+    suggest(options: LoadOptions): void;
+  };
+}
+
+export const mendingScreens = { timeline: TimelineScreen, runs: Runs, check: Check, blockers: Blockers };
