@@ -10,7 +10,7 @@ import { counted } from "../text/count.ts";
 import { namesOf } from "../warehouse/catalog/column-name.ts";
 import { requireTable } from "../warehouse/catalog/describe-table.ts";
 import type { Column } from "../warehouse/catalog/table.ts";
-import { resolveTableName } from "../warehouse/catalog/table-name.ts";
+import { parseTableName, resolveTableName } from "../warehouse/catalog/table-name.ts";
 import { displayName } from "../warehouse/sql.ts";
 import type { Context } from "./context.ts";
 import { examineSource } from "./examine/examine-source.ts";
@@ -46,10 +46,10 @@ export function checkKey(context: Context, definition: Definition, columns: read
 }
 
 /** `source` is a table's name, a query or a CSV file's path. */
-export function suggestTarget(context: Context, source: string): Promise<string> {
+export function suggestTarget(context: Context, source: string, taken?: ReadonlySet<string>): Promise<string> {
   return context.warehouse.use("browse", context.signal, async (db) => {
     const option = sourceOption(source);
-    if (option === "source") return displayName(await targetFor(db, await resolveTableName(db, source)));
+    if (option === "source") return displayName(await targetFor(db, await resolveTableName(db, source), taken));
     // The date in an export's name is no part of what it holds.
     const fileName = option === "file" ? parsePath(expandPaths([source])[0] ?? source).name : "";
     const words = fileName.toLowerCase().match(/[a-z][a-z\d]*/g);
@@ -64,8 +64,20 @@ export interface DefineRequest {
   readonly key?: readonly string[];
 }
 
-/** A definition as YAML, with a key that is verified to be unique. */
-export async function define(context: Context, request: DefineRequest): Promise<string> {
+export interface Suggested {
+  /** What to save it as. */
+  readonly name: string;
+  readonly yaml: string;
+  /** What a person should know of it, a sentence or two each. */
+  readonly notes: readonly string[];
+}
+
+export function fileName(text: string): string {
+  return text.replace(/[^\p{L}\p{N}_]+/gu, "_");
+}
+
+/** A definition with a key that is verified to be unique. */
+export async function define(context: Context, request: DefineRequest): Promise<Suggested> {
   const option = sourceOption(request.source);
   const source = await spelledOut(context, option, request.source);
   const target = request.target ?? (await suggestTarget(context, source));
@@ -73,7 +85,8 @@ export async function define(context: Context, request: DefineRequest): Promise<
   const [parsed] = parseDefinitions(draft).definitions as [Definition];
   const definition = { ...oneSnapshot(parsed), keyColumns: request.key, locate: undefined };
   const key = request.key?.length ? await verified(context, definition, request.key) : await found(context, definition);
-  return setOption(draft, "key_columns", key);
+  const name = option === "file" ? parsePath(source).name : parseTableName(option === "source" ? source : target).name;
+  return { name: fileName(name), yaml: setOption(draft, "key_columns", key), notes: [] };
 }
 
 /** Several files are mostly snapshots of one table, so a key need only be unique within each. The last stands for all. */

@@ -4,6 +4,8 @@ export const defining = {
     unreadable_file: "A definition or CSV file cannot be read, or a pattern matches no file",
     unwritable_file: "A definition cannot be saved there",
     file_exists: "Saving would replace a file",
+    target_taken: "Two definitions would load one history table",
+    bad_manifest: "The file is not a dbt manifest, or a snapshot in it cannot be carried over",
     definition_too_large: "The file passes the limit on size or aliases",
     bad_yaml: "The file is not YAML",
     no_definition: "The file holds no definition",

@@ -1,4 +1,3 @@
-import { parse } from "node:path";
 import { define as suggestDefinition } from "../commands/define.ts";
 import { saveDefinition } from "../commands/definitions.ts";
 import type { Definition } from "../definition/definition.ts";
@@ -7,20 +6,17 @@ import { jsonLine } from "../format/json-lines.ts";
 import { printable, printableLines } from "../text/cell.ts";
 import { expandHome } from "../text/expand-home.ts";
 import { joinWords } from "../text/words.ts";
-import { parseTableName } from "../warehouse/catalog/table-name.ts";
 import type { Call } from "./subcommand.ts";
-
-function defaultName({ source, target }: Definition): string {
-  const table = source.kind === "table" ? source.name : target;
-  const name = source.kind === "files" ? parse(source.paths[0] ?? "").name : parseTableName(table).name;
-  return name.replace(/[^\p{L}\p{N}_]+/gu, "_");
-}
 
 export async function define({ args: [source = ""], flags, output, connect, display }: Call): Promise<number> {
   const { target, key, save, force } = flags;
-  const yaml = await suggestDefinition(await connect(), { source: expandHome(source), target, key });
+  const { yaml, name: suggested } = await suggestDefinition(await connect(), {
+    source: expandHome(source),
+    target,
+    key,
+  });
   const [made] = parseDefinitions(yaml).definitions as [Definition];
-  const name = save === true ? defaultName(made) : save;
+  const name = save === true ? suggested : save;
   const path = name === undefined ? null : saveDefinition(expandHome(name), yaml, { overwrite: force });
   const plan = display ? "\\plan" : "yore plan";
   if (flags.json)

@@ -1,13 +1,37 @@
-import { derivedName } from "../../history/index.ts";
-import type { TableName } from "../../warehouse/sql.ts";
+import { derivedName, locateTarget } from "../../history/index.ts";
+import { findTable } from "../../warehouse/catalog/describe-table.ts";
+import { displayName, qualified, type TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import { readLastDefinition, unlessRefused } from "../last-definition.ts";
 
-/**
- * `<name>_history` in a schema that this role may create tables in: one that has that history already, else one
- * with a ledger, else the source's own.
- */
-export async function targetFor(db: Connection, source: { schema?: string; name: string }): Promise<TableName> {
-  const name = derivedName("", source.name, "_history");
+interface SourceName {
+  readonly schema?: string;
+  readonly name: string;
+}
+
+/** `<name>_history`, or a longer name where that is another table's history, no history at all, or `taken`. */
+export async function targetFor(
+  db: Connection,
+  source: SourceName,
+  taken: ReadonlySet<string> = new Set(),
+): Promise<TableName> {
+  for (let attempt = 0; ; attempt++) {
+    const prefix = attempt > 0 && source.schema ? `${source.schema}_` : "";
+    const suffix = attempt > (source.schema ? 1 : 0) ? `_history_${attempt + (source.schema ? 0 : 1)}` : "_history";
+    const target = await placed(db, source, derivedName("", prefix + source.name, suffix));
+    if (!taken.has(displayName(target)) && (await isFor(db, target, source))) return target;
+  }
+}
+
+async function isFor(db: Connection, target: TableName, { schema, name }: SourceName): Promise<boolean> {
+  if (!(await findTable(db, target))) return true;
+  if (!(await unlessRefused(locateTarget(db, { target: qualified(target) })))) return false;
+  const last = await readLastDefinition(db, qualified(target));
+  return !last || schema === undefined || !/^source:/m.test(last.yaml) || last.source === displayName({ schema, name });
+}
+
+/** In a schema that this role may create tables in: one that has that history, else a ledger, else the source. */
+async function placed(db: Connection, source: SourceName, name: string): Promise<TableName> {
   const { rows } = await db.query(
     `SELECT n.nspname FROM pg_namespace n,
        LATERAL (SELECT EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid AND relname = 'yore_runs')) l (has_ledger)
