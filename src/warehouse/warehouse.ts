@@ -30,12 +30,23 @@ export interface Connection {
   query(sql: string, parameters?: readonly Cell[]): Promise<Result>;
   /** Like `query`, with each row parsed from JSON: numbers, booleans and arrays arrive typed. For yore's own facts. */
   records<T>(sql: string, parameters?: readonly Cell[]): Promise<T[]>;
+  /** The record of a query that always gives one. */
+  one<T>(sql: string, parameters?: readonly Cell[]): Promise<T>;
+  /** The first cell of a query that always gives a row, as a number. NULL is 0. */
+  count(sql: string, parameters?: readonly Cell[]): Promise<number>;
   /** Several statements of yore's own in one round trip. Never a user's SQL. */
   script(sql: string): Promise<void>;
   /** A result of any size in batches; the first batch comes even when there are no rows. */
   stream(sql: string, each: (batch: Result) => void | Promise<void>): Promise<void>;
   /** Bulk-loads batches of text values into the named columns. */
   load(table: TableName, columns: readonly string[], batches: AsyncIterable<readonly Cell[][]>): Promise<void>;
+  /**
+   * Runs one `COPY … TO STDOUT`, by the extended protocol, and gives its row count. Each piece holds whole rows in
+   * UTF-8, and is `each`'s to keep. The server waits for a slow `each`, and is stopped by one that throws.
+   */
+  copyOut(sql: string, each: (bytes: Buffer) => void | Promise<void>): Promise<number>;
+  /** Adds whole rows in COPY's text format to the named columns. */
+  copyIn(table: TableName, columns: readonly string[], bytes: Buffer): Promise<void>;
   /**
    * READ COMMITTED unless `begin` says otherwise; `begin` may hold several statements. Rolls back on a throw.
    * A connection lost during COMMIT throws the refusal `commit_unknown`.
@@ -71,7 +82,24 @@ export interface Warehouse {
   use<T>(lane: Lane, signal: AbortSignal, work: (db: Connection) => Promise<T>): Promise<T>;
   /** The state that the last statement left the REPL lane in. */
   replTransaction(): "idle" | "open" | "failed";
+  /** Use `siblingOf`. */
+  sibling?(): Warehouse | undefined;
   close(): Promise<void>;
+}
+
+/**
+ * Lanes of its own on the same server with the same login, which connect when first used. The embedded server has
+ * one session, so there they are `warehouse`'s, and work takes turns. Closing a sibling leaves `warehouse` open.
+ */
+export function siblingOf(warehouse: Warehouse): Warehouse {
+  return (
+    warehouse.sibling?.() ?? {
+      info: warehouse.info,
+      use: (lane, signal, work) => warehouse.use(lane, signal, work),
+      replTransaction: () => warehouse.replTransaction(),
+      close: async (): Promise<void> => {},
+    }
+  );
 }
 
 /** What anything that talks to the warehouse is given. */

@@ -1,6 +1,6 @@
 /** The ways in which a statement and its rows cross the wire. */
 import { finished } from "node:stream/promises";
-import type pg from "pg";
+import pg from "pg";
 import { from as copyFrom } from "pg-copy-streams";
 import Cursor from "pg-cursor";
 import type { Cell, Result } from "../warehouse.ts";
@@ -8,6 +8,7 @@ import type { Cell, Result } from "../warehouse.ts";
 /** int8, int2, int4, oid, float4, float8, numeric. The server reports a domain as its base type. */
 const NUMERIC_TYPES = new Set([20, 21, 23, 26, 700, 701, 1700]);
 const BATCH_ROWS = 2000;
+const PIECE_BYTES = 1 << 20;
 const COPY_SPECIAL = /[\\\t\n\r]/;
 const COPY_ESCAPES: Readonly<Record<string, string>> = { "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r" };
 
@@ -47,9 +48,58 @@ export async function queryInBatches(
   }
 }
 
-export async function copyIn(client: pg.Client, copySql: string, rows: readonly Cell[][]): Promise<void> {
-  const text = rows.map((row) => `${row.map(copyText).join("\t")}\n`).join("");
+/** `take` never rejects. pg-copy-streams is no use here: its simple protocol would run a second statement. */
+export function copyOut(client: pg.Client, text: string, take: (bytes: Buffer) => Promise<void>): Promise<number> {
+  const { stream } = client.connection;
+  let piece = Buffer.alloc(0);
+  let filled = 0;
+  let taking = Promise.resolve();
+  const handOn = (): void => {
+    if (filled === 0) return;
+    const bytes = piece.subarray(0, filled);
+    // The next piece fills while this one is taken, and no more than that.
+    stream.pause();
+    taking = taking.then(() => {
+      stream.resume();
+      return take(bytes);
+    });
+  };
+  const handleCopyData = ({ chunk: row }: { chunk: Buffer }): void => {
+    if (filled + row.length > piece.length) {
+      handOn();
+      piece = Buffer.allocUnsafe(Math.max(PIECE_BYTES, row.length));
+      filled = 0;
+    }
+    piece.set(row, filled);
+    filled += row.length;
+  };
+  return new Promise((resolve, reject) => {
+    const callback = (error: Error | undefined, result: pg.QueryResult): void => {
+      if (error) {
+        reject(error);
+        return;
+      }
+      handOn();
+      resolve(taking.then(() => result.rowCount ?? 0));
+    };
+    const config = { text, queryMode: "extended", callback };
+    client.query(Object.assign(new pg.Query(config), { handleCopyData }));
+  });
+}
+
+export async function copyIn(client: pg.Client, copySql: string, text: string | Buffer): Promise<void> {
   await finished(client.query(copyFrom(copySql)).end(text));
+}
+
+export function toCopyText(rows: readonly Cell[][]): string {
+  return rows.map((row) => `${row.map(copyText).join("\t")}\n`).join("");
+}
+
+/** Reads what the server writes, which has only these escapes. */
+export function fromCopyText(text: string): Cell[][] {
+  const plain = (_: string, letter: string): string => "\b\f\n\r\t\v"["bfnrtv".indexOf(letter)] ?? letter;
+  const lines = text.split("\n").slice(0, -1);
+  return lines.map((line) => line.split("\t").map((cell) => (cell === "\\N" ? null : cell.replace(/\\(.)/g, plain))));
 }
 
 function copyText(cell: Cell): string {

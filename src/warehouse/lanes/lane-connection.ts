@@ -4,7 +4,7 @@ import { cancelled, commitUnknown } from "../interruptions.ts";
 import { embedded, ident, qualified, type TableName } from "../sql.ts";
 import { SqlError } from "../sql-error.ts";
 import type { Cell, Connection, Result } from "../warehouse.ts";
-import { copyIn, queryInBatches, queryOnce } from "./exchanges.ts";
+import { copyIn, copyOut, fromCopyText, queryInBatches, queryOnce, toCopyText } from "./exchanges.ts";
 import type { Link } from "./link.ts";
 
 export interface LaneRules {
@@ -45,6 +45,14 @@ export class LaneConnection implements Connection {
     return rows.map(([json]) => JSON.parse(json as string));
   }
 
+  async one<T>(sql: string, parameters?: readonly Cell[]): Promise<T> {
+    return firstOf(await this.records<T>(sql, parameters), sql);
+  }
+
+  async count(sql: string, parameters?: readonly Cell[]): Promise<number> {
+    return Number(firstOf((await this.query(sql, parameters)).rows, sql)[0]);
+  }
+
   async script(sql: string): Promise<void> {
     await this.limited(sql, (client) => client.query(sql));
   }
@@ -73,6 +81,37 @@ export class LaneConnection implements Connection {
     } finally {
       await writing;
     }
+  }
+
+  async copyOut(sql: string, each: (bytes: Buffer) => void | Promise<void>): Promise<number> {
+    const failed = new AbortController();
+    // The embedded server has sent all its rows by then, and a cancel would only drop its session.
+    const signal = this.rules.canCopy ? AbortSignal.any([this.signal, failed.signal]) : this.signal;
+    let over = false;
+    let taking: Promise<void> | undefined;
+    const take = async (bytes: Buffer): Promise<void> => {
+      try {
+        if (!over && !failed.signal.aborted && !this.signal.aborted) await each(bytes);
+      } catch (error) {
+        failed.abort(error);
+      }
+    };
+    const exchange = (client: pg.Client): Promise<number> => copyOut(client, sql, (bytes) => (taking = take(bytes)));
+    try {
+      const rowCount = await this.limited(sql, exchange, signal);
+      if (failed.signal.aborted || this.signal.aborted) throw cancelled();
+      return rowCount;
+    } catch (error) {
+      over = true;
+      await taking;
+      throw failed.signal.aborted ? failed.signal.reason : error;
+    }
+  }
+
+  async copyIn(table: TableName, columns: readonly string[], bytes: Buffer): Promise<void> {
+    if (this.rules.canCopy) return this.copyText(table, columns, bytes);
+    const write = await this.batchWriter(table, columns);
+    await write(fromCopyText(bytes.toString()));
   }
 
   async transaction<T>(work: () => Promise<T>, begin = "BEGIN ISOLATION LEVEL READ COMMITTED"): Promise<T> {
@@ -127,15 +166,16 @@ export class LaneConnection implements Connection {
     }
   }
 
+  private copyText(table: TableName, columns: readonly string[], text: string | Buffer): Promise<void> {
+    const copy = `COPY ${columnsOf(table, columns)} FROM STDIN`;
+    return this.send(copy, (client) => copyIn(client, copy, text));
+  }
+
   private async batchWriter(
     table: TableName,
     columns: readonly string[],
   ): Promise<(batch: readonly Cell[][]) => Promise<unknown>> {
-    const into = `${qualified(table)} (${columns.map(ident).join(", ")})`;
-    if (this.rules.canCopy) {
-      const copy = `COPY ${into} FROM STDIN`;
-      return (batch) => this.send(copy, (client) => copyIn(client, copy, batch));
-    }
+    if (this.rules.canCopy) return (batch) => this.copyText(table, columns, toCopyText(batch));
     // Types without their lengths, so that the INSERT refuses what a cast would cut.
     const { rows } = await this.query(
       "SELECT attname, format_type(atttypid, -1) FROM pg_attribute WHERE attrelid = $1::regclass",
@@ -143,7 +183,7 @@ export class LaneConnection implements Connection {
     );
     const types = new Map(rows.map(([name, type]) => [name, type]));
     const values = columns.map((name, index) => `unnest($${index + 1}::text[])::${types.get(name) ?? "text"}`);
-    const insert = `INSERT INTO ${into} SELECT ${values.join(", ")}`;
+    const insert = `INSERT INTO ${columnsOf(table, columns)} SELECT ${values.join(", ")}`;
     return (batch) => {
       const arrays = columns.map((_, index) => batch.map((row) => row[index]));
       return this.send(insert, (client) => queryOnce(client, insert, arrays));
@@ -151,14 +191,18 @@ export class LaneConnection implements Connection {
   }
 
   /** The timeout is set for a transaction, never for the session, which a pooler hands on to others. */
-  private limited<T>(sql: string, exchange: (client: pg.Client) => Promise<T>): Promise<T> {
-    const send = (): Promise<T> => this.send(sql, exchange);
+  private limited<T>(sql: string, exchange: (client: pg.Client) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const send = (): Promise<T> => this.send(sql, exchange, signal);
     return this.rules.timeoutSeconds && !this.inTransaction ? this.transaction(send) : send();
   }
 
-  private async send<T>(sql: string, exchange: (client: pg.Client) => Promise<T>): Promise<T> {
+  private async send<T>(
+    sql: string,
+    exchange: (client: pg.Client) => Promise<T>,
+    signal: AbortSignal = this.signal,
+  ): Promise<T> {
     try {
-      return await this.link.run(exchange, this.signal);
+      return await this.link.run(exchange, signal);
     } catch (error) {
       if (!(error instanceof pg.DatabaseError)) throw error;
       const { timeoutSeconds } = this.rules;
@@ -167,6 +211,15 @@ export class LaneConnection implements Connection {
       throw new SqlError(error, sql, { code: "statement_timeout", fix, retryable: true });
     }
   }
+}
+
+function columnsOf(table: TableName, columns: readonly string[]): string {
+  return `${qualified(table)} (${columns.map(ident).join(", ")})`;
+}
+
+function firstOf<T>([first]: readonly T[], sql: string): T {
+  if (first === undefined) throw new Error(`No row came of: ${sql}`);
+  return first;
 }
 
 function refuseClientCopy(sql: string): void {

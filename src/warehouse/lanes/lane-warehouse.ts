@@ -18,7 +18,8 @@ interface Seat {
 /** Connects once, which proves the login. That link goes to the first lane used; the others connect when needed. */
 export async function openWarehouse(server: Server, signal: AbortSignal): Promise<Warehouse> {
   try {
-    return new LaneWarehouse(server, await server.open(signal));
+    const first = await server.open(signal);
+    return new LaneWarehouse(server, first.serverVersion, first);
   } catch (error) {
     await server.close?.();
     throw error;
@@ -34,9 +35,9 @@ class LaneWarehouse implements Warehouse {
   private spare: Link | undefined;
   private closed = false;
 
-  constructor(server: Server, first: Link) {
+  constructor(server: Server, serverVersion: number, first?: Link) {
     const { user, database, embedded } = server.identity;
-    this.info = { ...server.identity, label: `${user}@${database}`, serverVersion: first.serverVersion };
+    this.info = { ...server.identity, label: `${user}@${database}`, serverVersion };
     this.server = server;
     this.spare = first;
     this.shared = embedded ? new SharedSession() : undefined;
@@ -60,6 +61,10 @@ class LaneWarehouse implements Warehouse {
   replTransaction(): TransactionState {
     const { link } = this.seat("repl");
     return !link || link.lost || this.shared?.replIsIn === false ? "idle" : link.transaction;
+  }
+
+  sibling(): Warehouse | undefined {
+    return this.shared ? undefined : new LaneWarehouse(this.server, this.info.serverVersion);
   }
 
   async close(): Promise<void> {
