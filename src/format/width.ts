@@ -4,7 +4,11 @@ import stringWidth from "string-width";
 const segmenter = new Intl.Segmenter();
 
 /** Latin, Greek and Cyrillic letters and yore's own symbols take one cell each, which spares segmenting them. */
-const narrow = /^[ -~\u00a1-\u00ac\u00ae-\u02ff\u0388-\u0482\u2026\u2192\u2400-\u2421\u2500-\u259f]*$/;
+const narrow = /^[ -~\u00a1-\u00ac\u00ae-\u02ff\u0388-\u0482\u2400-\u2421\u2500-\u259f\u2800-\u28ff›‹•…✓✗←↑→↓▸▶▲▼◷]*$/;
+
+export function isNarrow(text: string): boolean {
+  return narrow.test(text);
+}
 
 export function textWidth(text: string): number {
   return narrow.test(text) ? text.length : stringWidth(text);

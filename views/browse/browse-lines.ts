@@ -1,7 +1,5 @@
 import type { TableDescription } from "../../src/commands/describe.ts";
-import type { Run } from "../../src/history/index.ts";
-import { formatCount } from "../../src/text/count.ts";
-import { aligned } from "../draw/layout.ts";
+import { aligned } from "../../src/format/layout.ts";
 import {
   accent,
   bad,
@@ -15,7 +13,9 @@ import {
   warning,
   widthOf,
   wrapped,
-} from "../draw/line.ts";
+} from "../../src/format/line.ts";
+import type { Run } from "../../src/history/index.ts";
+import { formatCount } from "../../src/text/count.ts";
 import { timeAgo } from "../draw/local-time.ts";
 import type { Item } from "./items.ts";
 

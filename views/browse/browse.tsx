@@ -1,8 +1,8 @@
 import { type ReactElement, useRef, useState } from "react";
+import { beside, centred, clamp, pane, textPane } from "../../src/format/layout.ts";
+import { dim, type Line, type Size } from "../../src/format/line.ts";
+import { problemLines } from "../../src/format/values.ts";
 import { type Run, zoneOf } from "../../src/history/index.ts";
-import { beside, centred, clamp, pane, textPane } from "../draw/layout.ts";
-import { dim, type Line, type Size } from "../draw/line.ts";
-import { problemLines } from "../draw/values.ts";
 import { yamlLines } from "../draw/yaml.ts";
 import { bind } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";

@@ -1,8 +1,8 @@
 import { browseRows } from "../../src/commands/browse.ts";
 import { describeTable, type TableDescription } from "../../src/commands/describe.ts";
+import { clamp, textPane } from "../../src/format/layout.ts";
+import type { Line, Size } from "../../src/format/line.ts";
 import { displayName } from "../../src/warehouse/sql.ts";
-import { clamp, textPane } from "../draw/layout.ts";
-import type { Line, Size } from "../draw/line.ts";
 import type { Command } from "../keys/commands.ts";
 import { useScroll } from "../parts/use-scroll.ts";
 import { useRows } from "../rows/use-rows.ts";

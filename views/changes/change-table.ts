@@ -1,14 +1,14 @@
 /** How a set of changes becomes a grid and a record. */
 
+import { bad, dim, joined, type Line, line, plainText, toned, warning, widthOf } from "../../src/format/line.ts";
+import type { RecordField } from "../../src/format/record.ts";
 import { kindMarks } from "../../src/format/style.ts";
+import { cellLine, changeLine, kindLine } from "../../src/format/values.ts";
 import type { Change, ChangeSet, ColumnChanges } from "../../src/history/index.ts";
 import { displayKey } from "../../src/text/cell.ts";
 import { formatTime } from "../../src/text/time.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
 import type { GridColumn } from "../draw/grid.ts";
-import { bad, dim, joined, type Line, line, plainText, toned, warning, widthOf } from "../draw/line.ts";
-import type { RecordField } from "../draw/record.ts";
-import { cellLine, changeLine, kindLine } from "../draw/values.ts";
 
 export interface ChangeColumn extends GridColumn {
   value(change: Change): Cell;

@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
+import { pane } from "../../src/format/layout.ts";
+import { bold, dim, type Line, line, type Size, spread } from "../../src/format/line.ts";
+import { countsLines } from "../../src/format/values.ts";
 import { formatTime } from "../../src/text/time.ts";
-import { pane } from "../draw/layout.ts";
-import { bold, dim, type Line, line, type Size, spread } from "../draw/line.ts";
-import { countsLines } from "../draw/values.ts";
 import { openKey } from "../history/open-timeline.ts";
 import { failureLines } from "../parts/failure.ts";
 import { Screen } from "../parts/screen.tsx";

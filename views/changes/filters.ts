@@ -1,12 +1,12 @@
+import { aligned } from "../../src/format/layout.ts";
+import { bad, dim, joined, type Line, line, type Part, warning } from "../../src/format/line.ts";
 import { kindMarks } from "../../src/format/style.ts";
+import { cellLine, changeLine, kindLine, totalChanges } from "../../src/format/values.ts";
 import { type ChangeFilter, type ColumnChanges, type Counts, changeKinds } from "../../src/history/index.ts";
 import { formatCount } from "../../src/text/count.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
 import { askForm } from "../dialogs/form.tsx";
 import { type Choice, choose } from "../dialogs/menu.tsx";
-import { aligned } from "../draw/layout.ts";
-import { bad, dim, joined, type Line, line, type Part, warning } from "../draw/line.ts";
-import { cellLine, changeLine, kindLine, totalChanges } from "../draw/values.ts";
 import type { Shell } from "../shell/shell.ts";
 
 /** What the screens know of a set of changes besides its rows. */

@@ -1,14 +1,14 @@
 import { useWindowSize } from "ink";
 import { useState } from "react";
+import { beside, clamp, textPane } from "../../src/format/layout.ts";
+import { bad, bold, dim, type Line, line, type Size } from "../../src/format/line.ts";
+import { recordLines } from "../../src/format/record.ts";
+import { totalChanges } from "../../src/format/values.ts";
 import type { Change, ChangeFilter, ChangeSet } from "../../src/history/index.ts";
 import type { Refusal } from "../../src/refusal.ts";
 import { formatCount } from "../../src/text/count.ts";
 import { askExport } from "../dialogs/export.ts";
 import { showRecord } from "../dialogs/show.ts";
-import { beside, clamp, textPane } from "../draw/layout.ts";
-import { bad, bold, dim, type Line, line, type Size } from "../draw/line.ts";
-import { recordLines } from "../draw/record.ts";
-import { totalChanges } from "../draw/values.ts";
 import { bind, type Command, unhinted } from "../keys/commands.ts";
 import { paneCommands } from "../parts/use-cursor.ts";
 import { useGrid } from "../parts/use-grid.ts";

@@ -1,8 +1,5 @@
 import { bar } from "../../src/format/bar.ts";
-import type { ChangeFilter, ChangeSet, ColumnChanges, ValuePair } from "../../src/history/index.ts";
-import type { Refusal } from "../../src/refusal.ts";
-import { formatCount } from "../../src/text/count.ts";
-import { beside, clamp, pane } from "../draw/layout.ts";
+import { beside, clamp, pane } from "../../src/format/layout.ts";
 import {
   accent,
   dim,
@@ -15,7 +12,10 @@ import {
   warning,
   widest,
   widthOf,
-} from "../draw/line.ts";
+} from "../../src/format/line.ts";
+import type { ChangeFilter, ChangeSet, ColumnChanges, ValuePair } from "../../src/history/index.ts";
+import type { Refusal } from "../../src/refusal.ts";
+import { formatCount } from "../../src/text/count.ts";
 import type { Command } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";
 import { useList } from "../parts/use-list.ts";

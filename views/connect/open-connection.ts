@@ -1,8 +1,8 @@
 import { connect, openDemo } from "../../src/commands/connect.ts";
+import { paragraph } from "../../src/format/line.ts";
 import { asRefusal, type Refusal } from "../../src/refusal.ts";
 import type { Warehouse } from "../../src/warehouse/warehouse.ts";
 import { askForm } from "../dialogs/form.tsx";
-import { paragraph } from "../draw/line.ts";
 import type { Destination } from "../shell/routes.ts";
 import type { Shell } from "../shell/shell.ts";
 import type { TaskHandle } from "../shell/tasks.ts";

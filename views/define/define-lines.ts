@@ -1,10 +1,22 @@
 import { basename } from "node:path";
 import { type OptionName, type OptionValues, options } from "../../src/definition/options.ts";
+import {
+  accent,
+  bad,
+  bold,
+  dim,
+  good,
+  joined,
+  type Line,
+  line,
+  padded,
+  toned,
+  warning,
+} from "../../src/format/line.ts";
+import { problemLines } from "../../src/format/values.ts";
 import { displayKey } from "../../src/text/cell.ts";
 import { counted } from "../../src/text/count.ts";
 import type { Column } from "../../src/warehouse/catalog/table.ts";
-import { accent, bad, bold, dim, good, joined, type Line, line, padded, toned, warning } from "../draw/line.ts";
-import { problemLines } from "../draw/values.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
 import { optionText } from "./edit-option.ts";

@@ -1,7 +1,7 @@
 import { type ReactElement, useState } from "react";
 import { type OptionName, optionNames, options } from "../../src/definition/options.ts";
-import { beside, clamp, filled, pane, textPane } from "../draw/layout.ts";
-import { dim, type Line, line, type Size, warning, widest, wrapped } from "../draw/line.ts";
+import { beside, clamp, filled, pane, textPane } from "../../src/format/layout.ts";
+import { dim, type Line, line, type Size, warning, widest, wrapped } from "../../src/format/line.ts";
 import { yamlLines } from "../draw/yaml.ts";
 import { bind } from "../keys/commands.ts";
 import { Screen } from "../parts/screen.tsx";

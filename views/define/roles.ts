@@ -1,9 +1,9 @@
 /** A column's role is where the definition's lists name it. */
 import { readOptions, setOption } from "../../src/definition/edit.ts";
 import type { OptionValues } from "../../src/definition/options.ts";
+import type { Tone } from "../../src/format/theme.ts";
 import { matchColumn } from "../../src/warehouse/catalog/column-name.ts";
 import type { Column } from "../../src/warehouse/catalog/table.ts";
-import type { Tone } from "../draw/theme.ts";
 import type { Draft } from "./draft.ts";
 
 /** In the order in which the lists win over each other. */

@@ -1,10 +1,10 @@
+import { bold, dim, fact, hanging, type Line, line, type Part, warning, wrapped } from "../../src/format/line.ts";
 import { intervalText, rowCountsText } from "../../src/format/receipt.ts";
+import { countsFact, problemLines } from "../../src/format/values.ts";
 import type { PlanSummary } from "../../src/history/index.ts";
 import { Refusal } from "../../src/refusal.ts";
 import { counted } from "../../src/text/count.ts";
 import { parseTableName } from "../../src/warehouse/catalog/table-name.ts";
-import { bold, dim, fact, hanging, type Line, line, type Part, warning, wrapped } from "../draw/line.ts";
-import { countsFact, problemLines } from "../draw/values.ts";
 import type { Shell } from "../shell/shell.ts";
 import { askForm } from "./form.tsx";
 import { confirm } from "./question.tsx";

@@ -1,8 +1,8 @@
 import { useWindowSize } from "ink";
 import { type ReactElement, use } from "react";
+import { pane } from "../../src/format/layout.ts";
+import { type Line, line, type Part, type Size } from "../../src/format/line.ts";
 import type { EditorKey } from "../../src/repl/editor-state.ts";
-import { pane } from "../draw/layout.ts";
-import { type Line, line, type Part, type Size } from "../draw/line.ts";
 import { footerLines } from "../keys/commands.ts";
 import type { Input } from "../keys/key-queue.ts";
 import { Lines } from "../parts/lines.tsx";

@@ -1,5 +1,4 @@
-import type { Refusal } from "../../src/refusal.ts";
-import { filled } from "../draw/layout.ts";
+import { filled } from "../../src/format/layout.ts";
 import {
   accent,
   bold,
@@ -15,8 +14,9 @@ import {
   toned,
   widest,
   wrapped,
-} from "../draw/line.ts";
-import { problemsLines } from "../draw/values.ts";
+} from "../../src/format/line.ts";
+import { problemsLines } from "../../src/format/values.ts";
+import type { Refusal } from "../../src/refusal.ts";
 import { fieldLines } from "../parts/text-field.ts";
 import { type FormState, suggestions } from "./form-state.ts";
 

@@ -1,5 +1,5 @@
+import type { Line, Part } from "../../src/format/line.ts";
 import type { EditorKey, EditorState } from "../../src/repl/editor-state.ts";
-import type { Line, Part } from "../draw/line.ts";
 import { type FieldKind, fieldWith, typeInto } from "../parts/text-field.ts";
 import type { TaskHandle } from "../shell/tasks.ts";
 

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import { filled } from "../draw/layout.ts";
-import { dim, line, type Part, plainText, widest, wrapped } from "../draw/line.ts";
+import { filled } from "../../src/format/layout.ts";
+import { dim, line, type Part, plainText, widest, wrapped } from "../../src/format/line.ts";
 import { bind } from "../keys/commands.ts";
 import { useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { Line, Part } from "../draw/line.ts";
+import type { Line, Part } from "../../src/format/line.ts";
 import { bind, unhinted } from "../keys/commands.ts";
 import { useScroll } from "../parts/use-scroll.ts";
 import { useCached, useShell } from "../shell/hooks.ts";

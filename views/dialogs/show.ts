@@ -1,8 +1,8 @@
 import { highlightSql } from "../../src/format/highlight.ts";
-import { type Part, wrapped } from "../draw/line.ts";
-import { type RecordField, recordLines, recordText } from "../draw/record.ts";
-import { styledLines } from "../draw/styled.ts";
-import { formatStyle } from "../draw/theme.ts";
+import { type Part, wrapped } from "../../src/format/line.ts";
+import { type RecordField, recordLines, recordText } from "../../src/format/record.ts";
+import { styledLines } from "../../src/format/styled.ts";
+import { formatStyle } from "../../src/format/theme.ts";
 import type { Shell } from "../shell/shell.ts";
 import { showText } from "./reader.tsx";
 

@@ -1,6 +1,6 @@
 /** A table whose first columns stay put while the others scroll. */
-import { listRow } from "./layout.ts";
-import { bold, dim, type Line, line, type Part, padded, spaces, toned } from "./line.ts";
+import { listRow } from "../../src/format/layout.ts";
+import { bold, dim, type Line, line, type Part, padded, spaces, toned } from "../../src/format/line.ts";
 
 export interface GridColumn {
   readonly title: Part;

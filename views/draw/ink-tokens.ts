@@ -9,7 +9,7 @@ import {
   type Token,
   tokenize as tokenizeAny,
 } from "@alcalzone/ansi-tokenize";
-import { isNarrow } from "./width.ts";
+import { isNarrow } from "../../src/format/width.ts";
 
 export { styledCharsToString } from "@alcalzone/ansi-tokenize";
 

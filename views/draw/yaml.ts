@@ -1,5 +1,5 @@
+import { accent, dim, type Line, line, wrapped } from "../../src/format/line.ts";
 import { printableLines } from "../../src/text/cell.ts";
-import { accent, dim, type Line, line, wrapped } from "./line.ts";
 
 export function yamlLines(yaml: string, width: number): Line[] {
   return printableLines(yaml.trimEnd())

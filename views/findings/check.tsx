@@ -1,9 +1,9 @@
 import type { ReactElement } from "react";
 import { check } from "../../src/commands/check.ts";
+import { centred, pane } from "../../src/format/layout.ts";
+import { bold, dim, good, type Line, line, type Size } from "../../src/format/line.ts";
 import { counted } from "../../src/text/count.ts";
 import { showSql } from "../dialogs/show.ts";
-import { centred, pane } from "../draw/layout.ts";
-import { bold, dim, good, type Line, line, type Size } from "../draw/line.ts";
 import { bind } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";
 import { Screen } from "../parts/screen.tsx";

@@ -1,8 +1,8 @@
+import { clamp, type Frame, pane, textPane } from "../../src/format/layout.ts";
+import { accent, bad, type Line, line, type Size, warning } from "../../src/format/line.ts";
+import { problemLines } from "../../src/format/values.ts";
 import type { Blocker, LoadOptions } from "../../src/history/index.ts";
 import { showText } from "../dialogs/reader.tsx";
-import { clamp, type Frame, pane, textPane } from "../draw/layout.ts";
-import { accent, bad, type Line, line, type Size, warning } from "../draw/line.ts";
-import { problemLines } from "../draw/values.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { useList } from "../parts/use-list.ts";
 import { useRows } from "../rows/use-rows.ts";

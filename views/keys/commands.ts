@@ -1,5 +1,16 @@
+import {
+  accent,
+  bold,
+  countFitting,
+  dim,
+  joined,
+  type Line,
+  line,
+  type Size,
+  spread,
+  widthOf,
+} from "../../src/format/line.ts";
 import type { EditorKey } from "../../src/repl/editor-state.ts";
-import { accent, bold, countFitting, dim, joined, type Line, line, type Size, spread, widthOf } from "../draw/line.ts";
 import { type Binding, bindings, type Scope } from "./bindings.ts";
 
 /** What a key does on one screen just now. */

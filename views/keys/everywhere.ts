@@ -1,5 +1,5 @@
+import { accent, bold, dim, line, padded, widest } from "../../src/format/line.ts";
 import { choose } from "../dialogs/menu.tsx";
-import { accent, bold, dim, line, padded, widest } from "../draw/line.ts";
 import type { Shell } from "../shell/shell.ts";
 import { scopeTitles } from "./bindings.ts";
 import { bind, type Command, keyLabel, reachable } from "./commands.ts";

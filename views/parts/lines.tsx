@@ -1,6 +1,6 @@
 import { Box, Text } from "ink";
 import type { ReactElement } from "react";
-import { clip, type Line, paint } from "../draw/line.ts";
+import { clip, type Line, paint } from "../../src/format/line.ts";
 
 interface LinesProps {
   readonly lines: readonly Line[];

@@ -1,6 +1,6 @@
 import { advanceDemo } from "../../src/commands/demo.ts";
+import { paragraph } from "../../src/format/line.ts";
 import { confirm } from "../dialogs/question.tsx";
-import { paragraph } from "../draw/line.ts";
 import { perform } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
 

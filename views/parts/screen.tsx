@@ -1,8 +1,19 @@
 import { useWindowSize } from "ink";
 import { type ReactElement, use } from "react";
+import { filled } from "../../src/format/layout.ts";
+import {
+  accent,
+  bold,
+  dim,
+  joined,
+  type Line,
+  line,
+  type Size,
+  spread,
+  toned,
+  warning,
+} from "../../src/format/line.ts";
 import type { WarehouseInfo } from "../../src/warehouse/warehouse.ts";
-import { filled } from "../draw/layout.ts";
-import { accent, bold, dim, joined, type Line, line, type Size, spread, toned, warning } from "../draw/line.ts";
 import { footerLines } from "../keys/commands.ts";
 import { everywhereCommands } from "../keys/everywhere.ts";
 import type { Input } from "../keys/key-queue.ts";

@@ -1,8 +1,20 @@
 import { useWindowSize } from "ink";
 import { type ReactElement, useEffect, useState } from "react";
+import {
+  accent,
+  clip,
+  dim,
+  good,
+  hanging,
+  type Line,
+  line,
+  padded,
+  warning,
+  widest,
+  wrapped,
+} from "../../src/format/line.ts";
 import { counted } from "../../src/text/count.ts";
 import { formatDuration } from "../../src/text/time.ts";
-import { accent, clip, dim, good, hanging, type Line, line, padded, warning, widest, wrapped } from "../draw/line.ts";
 import { useShell } from "../shell/hooks.ts";
 import type { Notice } from "../shell/shell.ts";
 import type { Task } from "../shell/tasks.ts";

@@ -1,12 +1,13 @@
 /** Text fields are the REPL's line editor, so they take the same keys. */
+
+import type { Line, Size } from "../../src/format/line.ts";
 import { plain } from "../../src/format/style.ts";
+import { styled } from "../../src/format/styled.ts";
+import { formatStyle } from "../../src/format/theme.ts";
 import { graphemes } from "../../src/format/width.ts";
 import { editKey, initialEditor, setText } from "../../src/repl/editor.ts";
 import type { EditorKey, EditorState } from "../../src/repl/editor-state.ts";
 import { editorView } from "../../src/repl/editor-view.ts";
-import type { Line, Size } from "../draw/line.ts";
-import { styled } from "../draw/styled.ts";
-import { formatStyle } from "../draw/theme.ts";
 
 export type FieldKind = "text" | "sql" | "password";
 

@@ -1,6 +1,6 @@
 import { useRef } from "react";
+import { clamp } from "../../src/format/layout.ts";
 import { formatCount } from "../../src/text/count.ts";
-import { clamp } from "../draw/layout.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { useStateOf } from "../shell/hooks.ts";
 

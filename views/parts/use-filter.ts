@@ -1,6 +1,6 @@
 import { useState } from "react";
+import { accent, type Line, line } from "../../src/format/line.ts";
 import type { EditorKey } from "../../src/repl/editor-state.ts";
-import { accent, type Line, line } from "../draw/line.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { fieldLines, fieldWith, typeInto } from "./text-field.ts";
 

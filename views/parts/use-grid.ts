@@ -1,10 +1,10 @@
 import { useRef } from "react";
 import type { Context } from "../../src/commands/context.ts";
+import { centred, clamp, type Frame, pane } from "../../src/format/layout.ts";
+import { dim, type Line, line, type Size, widest } from "../../src/format/line.ts";
 import type { Refusal } from "../../src/refusal.ts";
 import { formatCount } from "../../src/text/count.ts";
 import { type GridColumn, gridLines, placeColumns } from "../draw/grid.ts";
-import { centred, clamp, type Frame, pane } from "../draw/layout.ts";
-import { dim, type Line, line, type Size, widest } from "../draw/line.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { useCached, useStateOf } from "../shell/hooks.ts";
 import { useLoad } from "../shell/use-load.ts";

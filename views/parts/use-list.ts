@@ -1,6 +1,6 @@
 import { useMemo } from "react";
-import { clamp, listRow } from "../draw/layout.ts";
-import { bold, dim, type Line, line, type Part, type Size } from "../draw/line.ts";
+import { clamp, listRow } from "../../src/format/layout.ts";
+import { bold, dim, type Line, line, type Part, type Size } from "../../src/format/line.ts";
 import { type Cursor, cursorOver, usePosition } from "./use-cursor.ts";
 
 export interface List<Item> extends Pick<Cursor, "index" | "set" | "commands" | "text"> {

@@ -1,6 +1,6 @@
 import { useRef } from "react";
-import { clamp } from "../draw/layout.ts";
-import type { Line } from "../draw/line.ts";
+import { clamp } from "../../src/format/layout.ts";
+import type { Line } from "../../src/format/line.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { useStateOf } from "../shell/hooks.ts";
 

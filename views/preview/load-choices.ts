@@ -1,12 +1,12 @@
 import { basename } from "node:path";
 import { readOptions } from "../../src/definition/edit.ts";
 import { absolutePath, expandPaths } from "../../src/definition/file-paths.ts";
+import { paragraph } from "../../src/format/line.ts";
 import { Refusal } from "../../src/refusal.ts";
 import { joinWords, splitWords } from "../../src/text/words.ts";
 import { type Draft, draftTitle } from "../define/draft.ts";
 import { askForm } from "../dialogs/form.tsx";
 import type { FormField } from "../dialogs/form-state.ts";
-import { paragraph } from "../draw/line.ts";
 import { suggestFiles, tableSuggester } from "../parts/suggestions.ts";
 import type { LoadChoices, LoadRequest } from "../screens/loading.ts";
 import type { Shell } from "../shell/shell.ts";

@@ -1,3 +1,4 @@
+import { plainText } from "../../src/format/line.ts";
 import type { Change, LoadOptions } from "../../src/history/index.ts";
 import { isFiltered } from "../changes/filters.ts";
 import type { ChangeBrowser } from "../changes/use-changes.ts";
@@ -5,7 +6,6 @@ import { type Draft, isUnsaved } from "../define/draft.ts";
 import { askSave, keepDraft } from "../define/save-draft.ts";
 import { showText } from "../dialogs/reader.tsx";
 import { showSql } from "../dialogs/show.ts";
-import { plainText } from "../draw/line.ts";
 import { bind, type Command, type Handler, unhinted } from "../keys/commands.ts";
 import { nextDay } from "../parts/practice.ts";
 import type { LoadRequest } from "../screens/loading.ts";

@@ -1,9 +1,9 @@
 import { type ReactElement, use, useEffect, useEffectEvent } from "react";
+import { centred, pane } from "../../src/format/layout.ts";
+import { bold, dim, good, type Line, line, type Size } from "../../src/format/line.ts";
 import type { Change } from "../../src/history/index.ts";
 import { useChanges } from "../changes/use-changes.ts";
 import { draftTitle } from "../define/draft.ts";
-import { centred, pane } from "../draw/layout.ts";
-import { bold, dim, good, type Line, line, type Size } from "../draw/line.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";

@@ -1,13 +1,13 @@
 import { type ReactElement, useState } from "react";
+import { centred, textPane } from "../../src/format/layout.ts";
+import { bold, dim, good, type Line, line, padded, type Size, warning, wrapped } from "../../src/format/line.ts";
 import { intervalText, receiptText, rowCountsText } from "../../src/format/receipt.ts";
+import { countsLines } from "../../src/format/values.ts";
 import type { Receipt } from "../../src/history/index.ts";
 import { counted } from "../../src/text/count.ts";
 import { formatDuration } from "../../src/text/time.ts";
 import { isUnsaved } from "../define/draft.ts";
 import { askSave } from "../define/save-draft.ts";
-import { centred, textPane } from "../draw/layout.ts";
-import { bold, dim, good, type Line, line, padded, type Size, warning, wrapped } from "../draw/line.ts";
-import { countsLines } from "../draw/values.ts";
 import { historyCommands, openRunNumber } from "../history/history-commands.ts";
 import { openKey } from "../history/open-timeline.ts";
 import { bind, type Command, hintLine, reachable } from "../keys/commands.ts";

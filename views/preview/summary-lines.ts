@@ -1,8 +1,4 @@
-import { intervalText, rowCountsText } from "../../src/format/receipt.ts";
-import type { PlanSummary } from "../../src/history/index.ts";
-import { counted } from "../../src/text/count.ts";
-import { formatTime } from "../../src/text/time.ts";
-import { aligned } from "../draw/layout.ts";
+import { aligned } from "../../src/format/layout.ts";
 import {
   accent,
   atMost,
@@ -19,8 +15,12 @@ import {
   warning,
   widthOf,
   wrapped,
-} from "../draw/line.ts";
-import { countsLines, shortCounts } from "../draw/values.ts";
+} from "../../src/format/line.ts";
+import { intervalText, rowCountsText } from "../../src/format/receipt.ts";
+import { countsLines, shortCounts } from "../../src/format/values.ts";
+import type { PlanSummary } from "../../src/history/index.ts";
+import { counted } from "../../src/text/count.ts";
+import { formatTime } from "../../src/text/time.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
 

@@ -1,10 +1,10 @@
+import { dim, type Line, widthOf, wrapped } from "../../src/format/line.ts";
 import type { Output } from "../../src/format/output.ts";
+import { styledLines } from "../../src/format/styled.ts";
+import { formatStyle } from "../../src/format/theme.ts";
 import { initialEditor } from "../../src/repl/editor.ts";
 import type { EditorState } from "../../src/repl/editor-state.ts";
 import { Repl } from "../../src/repl/repl.ts";
-import { dim, type Line, widthOf, wrapped } from "../draw/line.ts";
-import { styledLines } from "../draw/styled.ts";
-import { formatStyle } from "../draw/theme.ts";
 import { keepReceipt } from "../preview/plan-actions.ts";
 import type { Shell } from "../shell/shell.ts";
 import { Watched } from "../shell/watched.ts";

@@ -1,11 +1,11 @@
 import type { RowOptions } from "../../src/commands/select-rows.ts";
+import { accent, dim, type Line, line, type Size } from "../../src/format/line.ts";
+import { cellLine } from "../../src/format/values.ts";
 import type { Refusal } from "../../src/refusal.ts";
 import type { Cell, Field, Rows } from "../../src/warehouse/warehouse.ts";
 import { askExport } from "../dialogs/export.ts";
 import { askForm } from "../dialogs/form.tsx";
 import { showRecord } from "../dialogs/show.ts";
-import { accent, dim, type Line, line, type Size } from "../draw/line.ts";
-import { cellLine } from "../draw/values.ts";
 import { openTimeline } from "../history/open-timeline.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { useGrid } from "../parts/use-grid.ts";

@@ -1,9 +1,4 @@
-import { rowCountsText } from "../../src/format/receipt.ts";
-import { kindMarks } from "../../src/format/style.ts";
-import { type ChangeKind, type Counts, changeKinds, type Run } from "../../src/history/index.ts";
-import { counted, formatCount } from "../../src/text/count.ts";
-import { formatTime } from "../../src/text/time.ts";
-import { aligned, clamp } from "../draw/layout.ts";
+import { aligned, clamp } from "../../src/format/layout.ts";
 import {
   accent,
   bold,
@@ -18,8 +13,13 @@ import {
   spaces,
   toned,
   warning,
-} from "../draw/line.ts";
-import { countsFact, shortCounts, totalChanges } from "../draw/values.ts";
+} from "../../src/format/line.ts";
+import { rowCountsText } from "../../src/format/receipt.ts";
+import { kindMarks } from "../../src/format/style.ts";
+import { countsFact, shortCounts, totalChanges } from "../../src/format/values.ts";
+import { type ChangeKind, type Counts, changeKinds, type Run } from "../../src/history/index.ts";
+import { counted, formatCount } from "../../src/text/count.ts";
+import { formatTime } from "../../src/text/time.ts";
 import { yamlLines } from "../draw/yaml.ts";
 
 function remarks({ kind, status, backfill, times, leftOut, where, undoes }: Run): Line {

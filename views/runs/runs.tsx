@@ -1,10 +1,10 @@
 import type { ReactElement } from "react";
 import { runs as listRuns } from "../../src/commands/runs.ts";
+import { beside, centred, clamp, pane, textPane } from "../../src/format/layout.ts";
+import { dim, type Line, line, plainText, type Size } from "../../src/format/line.ts";
 import { type Run, zoneOf } from "../../src/history/index.ts";
 import { counted } from "../../src/text/count.ts";
 import { showText } from "../dialogs/reader.tsx";
-import { beside, centred, clamp, pane, textPane } from "../draw/layout.ts";
-import { dim, type Line, line, plainText, type Size } from "../draw/line.ts";
 import { historyCommands, openRunChanges } from "../history/history-commands.ts";
 import { bind } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";

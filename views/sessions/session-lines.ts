@@ -1,9 +1,9 @@
 import type { SessionEvent, SessionSummary } from "../../sessions/model.ts";
+import { accent, bad, dim, good, joined, type Line, line, spread } from "../../src/format/line.ts";
+import { shortCounts } from "../../src/format/values.ts";
 import { counted } from "../../src/text/count.ts";
 import { formatDuration } from "../../src/text/time.ts";
-import { accent, bad, dim, good, joined, type Line, line, spread } from "../draw/line.ts";
 import { localTime } from "../draw/local-time.ts";
-import { shortCounts } from "../draw/values.ts";
 
 const oneLine = (text: string): string => text.replace(/\s+/g, " ");
 

@@ -1,10 +1,10 @@
 import { type ReactElement, useState } from "react";
 import type { SavedDraft, SessionEvent, SessionSummary } from "../../sessions/model.ts";
 import { recallCommand } from "../../src/commands/sessions.ts";
+import { beside, centred, clamp, pane, textPane } from "../../src/format/layout.ts";
+import { dim, type Line, paragraph, type Size, spread, warning } from "../../src/format/line.ts";
 import { draftOfStored, draftTitle, newDraft } from "../define/draft.ts";
 import { discardDraft } from "../define/save-draft.ts";
-import { beside, centred, clamp, pane, textPane } from "../draw/layout.ts";
-import { dim, type Line, paragraph, type Size, spread, warning } from "../draw/line.ts";
 import { timeAgo } from "../draw/local-time.ts";
 import { yamlLines } from "../draw/yaml.ts";
 import { bind } from "../keys/commands.ts";

@@ -1,7 +1,4 @@
-import { isLiveNow, type Timeline } from "../../src/history/index.ts";
-import { displayKey } from "../../src/text/cell.ts";
-import { counted } from "../../src/text/count.ts";
-import { beside, centred, clamp, listRow, pane, textPane } from "../draw/layout.ts";
+import { beside, centred, clamp, listRow, pane, textPane } from "../../src/format/layout.ts";
 import {
   accent,
   bad,
@@ -16,10 +13,13 @@ import {
   type Size,
   spread,
   widest,
-} from "../draw/line.ts";
-import { recordLines } from "../draw/record.ts";
-import { axisLine, barLine, changedColumns, laneLine, scaleOf } from "./time-bar.ts";
-import { provenance, type VersionBlock, versionRecord } from "./version-lines.ts";
+} from "../../src/format/line.ts";
+import { recordLines } from "../../src/format/record.ts";
+import { axisLine, barLine, changedColumns, laneLine, scaleOf } from "../../src/format/time-bar.ts";
+import { provenance, type VersionBlock, versionRecord } from "../../src/format/version-lines.ts";
+import { isLiveNow, type Timeline } from "../../src/history/index.ts";
+import { displayKey } from "../../src/text/cell.ts";
+import { counted } from "../../src/text/count.ts";
 
 export interface TimelineView {
   /** The one whose versions are listed. */

@@ -1,11 +1,12 @@
 import { type ReactElement, useState } from "react";
+import { dim, line } from "../../src/format/line.ts";
+import { recordText } from "../../src/format/record.ts";
 import { timelineRows } from "../../src/format/timeline-rows.ts";
+import { isPlanned, provenance, versionBlocks, versionRecord } from "../../src/format/version-lines.ts";
 import type { Timeline } from "../../src/history/index.ts";
 import { formatTime } from "../../src/text/time.ts";
 import { askExport } from "../dialogs/export.ts";
 import { showRecord } from "../dialogs/show.ts";
-import { dim, line } from "../draw/line.ts";
-import { recordText } from "../draw/record.ts";
 import { asOfSource, openRunNumber } from "../history/history-commands.ts";
 import { findTimeline } from "../history/open-timeline.ts";
 import { bind } from "../keys/commands.ts";
@@ -14,7 +15,6 @@ import { cursorOver, usePosition } from "../parts/use-cursor.ts";
 import { useCached, useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
 import { timelineLines } from "./timeline-lines.ts";
-import { isPlanned, provenance, versionBlocks, versionRecord } from "./version-lines.ts";
 
 /** The first version that a plan adds; else the latest. */
 function startingVersion({ versions }: Timeline, before?: Timeline): number {

@@ -1,5 +1,5 @@
 import chalk, { Chalk, type ChalkInstance } from "chalk";
-import { type Style, styleFor, wantsColour } from "../../src/format/style.ts";
+import { type Style, styleFor, wantsColour } from "./style.ts";
 
 const colours = ["green", "yellow", "red", "cyan", "blue", "magenta"] as const;
 export type Tone = (typeof colours)[number] | "bold" | "dim" | "underline" | "strike" | "inverse" | "selected";

@@ -1,4 +1,4 @@
-import type { Cell } from "../../src/warehouse/warehouse.ts";
+import type { Cell } from "../warehouse/warehouse.ts";
 import { bad, bold, dim, good, hanging, type Line, line, padded, warning, widest } from "./line.ts";
 import { wholeValue } from "./values.ts";
 

@@ -1,6 +1,6 @@
-import type { Timeline, Version } from "../../src/history/index.ts";
-import { formatDuration, formatTime } from "../../src/text/time.ts";
-import { aligned } from "../draw/layout.ts";
+import type { Timeline, Version } from "../history/index.ts";
+import { formatDuration, formatTime } from "../text/time.ts";
+import { aligned } from "./layout.ts";
 import {
   accent,
   atMost,
@@ -15,9 +15,9 @@ import {
   warning,
   widest,
   widthOf,
-} from "../draw/line.ts";
-import type { RecordField } from "../draw/record.ts";
-import { cellLine, changeLine } from "../draw/values.ts";
+} from "./line.ts";
+import type { RecordField } from "./record.ts";
+import { cellLine, changeLine } from "./values.ts";
 
 /** One version in the list: the rows that the cursor covers, and the gap after it, if any. */
 export interface VersionBlock {

@@ -1,12 +1,11 @@
 /** Values, changes and problems, drawn one way on every screen. */
 
-import { countsText } from "../../src/format/counts.ts";
-import { kindMarks } from "../../src/format/style.ts";
-import { type ChangeKind, type Counts, changeKinds } from "../../src/history/index.ts";
-import type { Problem } from "../../src/refusal.ts";
-import { displayCell } from "../../src/text/cell.ts";
-import { formatCount } from "../../src/text/count.ts";
-import type { Cell } from "../../src/warehouse/warehouse.ts";
+import { type ChangeKind, type Counts, changeKinds } from "../history/index.ts";
+import type { Problem } from "../refusal.ts";
+import { displayCell } from "../text/cell.ts";
+import { formatCount } from "../text/count.ts";
+import type { Cell } from "../warehouse/warehouse.ts";
+import { countsText } from "./counts.ts";
 import {
   bad,
   bold,
@@ -25,6 +24,7 @@ import {
   warning,
   widthOf,
 } from "./line.ts";
+import { kindMarks } from "./style.ts";
 import { styled } from "./styled.ts";
 import { formatStyle } from "./theme.ts";
 

@@ -1,9 +1,9 @@
 /** Versions and gaps drawn to scale, and under them the values of each column that changed. */
 
-import type { Timeline, Version } from "../../src/history/index.ts";
-import { formatTime } from "../../src/text/time.ts";
-import { accent, bad, bold, clip, dim, type Line, line, padded, spaces, toned, widthOf } from "../draw/line.ts";
-import { cellLine } from "../draw/values.ts";
+import type { Timeline, Version } from "../history/index.ts";
+import { formatTime } from "../text/time.ts";
+import { accent, bad, bold, clip, dim, type Line, line, padded, spaces, toned, widthOf } from "./line.ts";
+import { cellLine } from "./values.ts";
 
 /** The cell at which each boundary lies. An open end, `null`, is the last cell. */
 export interface Scale {

@@ -1,9 +1,8 @@
 /** A row of the screen. Text gets in only through `printable`, so data can never reach the terminal as an escape. */
 
-import { fit, wrap } from "../../src/format/width.ts";
-import { printable, printableLines } from "../../src/text/cell.ts";
+import { printable, printableLines } from "../text/cell.ts";
 import { isColour, type Tone, theme } from "./theme.ts";
-import rowWidth from "./width.ts";
+import { fit, textWidth, wrap } from "./width.ts";
 
 interface Span {
   readonly text: string;
@@ -20,7 +19,7 @@ export interface Size {
 }
 
 function span(text: string, tones: readonly Tone[] = []): Span {
-  return { text, width: rowWidth(text), tones };
+  return { text, width: textWidth(text), tones };
 }
 
 export function line(...parts: readonly Part[]): Line {
