@@ -1,7 +1,9 @@
+import type { Node } from "yaml";
 import { Refusal } from "../refusal.ts";
 import { parseTableName } from "../warehouse/catalog/table-name.ts";
 import { type Entry, nodeOf } from "./entries.ts";
-import { sourceOptions } from "./options.ts";
+import { formatInName } from "./file-formats.ts";
+import { type OptionName, type OptionValues, optionNames, options, sourceOptions } from "./options.ts";
 import type { YamlFile } from "./yaml-file.ts";
 
 /** No column can be in both. Ignored and in-place columns may stand in data_columns, which they are taken out of. */
@@ -54,20 +56,56 @@ export function checkEntry(file: YamlFile, entry: Entry): void {
     complain("end_of_time", undefined, cause, "Use null, infinity or a day such as 9999-12-31.");
   }
 
-  if (values.encoding && !isEncoding(values.encoding)) {
+  if (values.encoding) checkEncoding(file, nodeOf(file, entry, "encoding"), values.encoding);
+
+  for (const [doubt, action] of Object.entries(values.doubtful_rows ?? {})) {
+    // Skipping a shortened key would delete the key that it stands for.
+    const actions = doubt === "shortened_key" ? ["fail", "load"] : ["fail", "skip", "load"];
+    if (actions.includes(action)) continue;
+    complain("doubtful_rows", doubt, `${doubt} cannot be ${action}.`, `Use one of: ${actions.join(", ")}.`);
+  }
+}
+
+/** The options that the source has no use for. A name that tells no format may be of any. */
+export function unfitOptions(values: OptionValues): OptionName[] {
+  const told = values.file?.map((path) => values.format ?? formatInName(path));
+  return optionNames.filter((name) => {
+    const { formats } = options[name];
+    if (values[name] === undefined) return false;
+    if (name === "source_db") return told !== undefined;
+    if (name === "duplicates") return !told && (values.duplicates === "first" || values.duplicates === "last");
+    return formats && !told?.some((format) => !format || formats.includes(format));
+  });
+}
+
+/** An option that would have no effect is refused, since whoever wrote it expects one. */
+export function checkFit(file: YamlFile, entry: Entry): void {
+  for (const name of unfitOptions(entry.values)) {
+    const flag = entry.overridden?.[name];
+    const [cause, fix] = whyUnfit(name, flag ?? name, entry.values);
+    file.complain(flag ? undefined : nodeOf(file, entry, name), flag ? "bad_override" : "bad_option", cause, fix);
+  }
+}
+
+function whyUnfit(name: OptionName, shown: string, { file, duplicates }: OptionValues): [string, string] {
+  if (name === "source_db") return ["source_db is for a table or a query, but this source is a file.", "Remove it."];
+  if (name === "duplicates") {
+    const cause = `The rows of a table or query have no order, so none is the ${duplicates}.`;
+    return [cause, "Use duplicates: identical, or a query with DISTINCT ON and ORDER BY."];
+  }
+  if (!file) return [`${shown} is for files, but this source is none.`, "Remove it, or give the file with --file."];
+  return [`${shown} is only for ${options[name].formats?.join(", ")} files.`, "Remove it, or state the files' format."];
+}
+
+export function checkEncoding(file: YamlFile, node: Node | undefined, name: string): void {
+  try {
+    new TextDecoder(name);
+  } catch {
     const fix = "Use a name such as utf-8, windows-1252, utf-16le or shift_jis.";
-    complain("encoding", undefined, `There is no encoding ${values.encoding}.`, fix);
+    file.complain(node, "bad_option", `There is no encoding ${name}.`, fix);
   }
 }
 
 function isFarOff(time: string): boolean {
   return /^\+?infinity$/i.test(time) || Number(/\d{4}/.exec(time)?.[0]) > new Date().getFullYear() + 1;
-}
-
-function isEncoding(name: string): boolean {
-  try {
-    return Boolean(new TextDecoder(name));
-  } catch {
-    return false;
-  }
 }

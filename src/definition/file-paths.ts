@@ -2,9 +2,11 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { expandHome } from "../text/expand-home.ts";
+import { standardInput } from "./file-formats.ts";
 
 /** A relative path or pattern is looked for beside the definition, then in the working folder. */
 export function absolutePath(typed: string, definitionPath: string = "."): string {
+  if (typed === standardInput) return typed;
   const places = [dirname(definitionPath), "."].map((folder) => resolve(folder, expandHome(typed)));
   return places.find((path) => filesAt(path).length > 0) ?? (places[0] as string);
 }
@@ -30,7 +32,8 @@ function filesAt(path: string): string[] {
   const matches = picomatch(basename(path).replace(/[()|]/g, "[$&]"), { nonegate: true });
   const folder = dirname(path);
   try {
-    const names = readdirSync(folder).filter((name) => matches(name));
+    // While a workbook is open, Excel keeps a lock file beside it whose name starts with ~$.
+    const names = readdirSync(folder).filter((name) => matches(name) && !name.startsWith("~$"));
     return names
       .sort()
       .map((name) => join(folder, name))

@@ -12,8 +12,10 @@ const defaultKey = /^\$\{tgt_pk_list\}$/i;
 
 /** An option's value; undefined where it is left blank, or is bad and has been complained of. */
 export function readValue(file: YamlFile, node: Node | undefined, name: OptionName): unknown {
-  const { kind } = options[name];
-  if (!node || isBlank(node)) return kind === "time" && scalarText(node) ? null : undefined;
+  const { kind, choices } = options[name];
+  // To some options the word null is a value.
+  const takesNull = (kind === "texts" || choices?.includes("null")) && /^null$/i.test(scalarText(node) ?? "");
+  if (!node || (isBlank(node) && !takesNull)) return kind === "time" && scalarText(node) ? null : undefined;
   return readers[kind](file, node, name);
 }
 
@@ -42,6 +44,10 @@ const readers: { [Kind in keyof KindValues]: Reader<KindValues[Kind]> } = {
     const paths = file.items(node).flatMap((item) => readText(file, item, name) ?? []);
     return paths.length > 0 ? paths : undefined;
   },
+  texts: (file, node, name) =>
+    file
+      .items(node)
+      .flatMap((item) => scalarText(item) ?? bad(file, item, `${name} needs a list of texts.`, quotingAdvice) ?? []),
   mapping: (file, node, name) =>
     readMapping(file, node, name, (value, key) => {
       const advice = "Write one name: value a line; between { and }, quote a value that holds a comma.";
@@ -103,7 +109,7 @@ function readMapping<Value>(
       file.complain(
         member.key,
         "unknown_option",
-        `${name} has no role ${member.name}.`,
+        `${name} has no ${name === "doubtful_rows" ? "doubt" : "role"} ${member.name}.`,
         suggestNearest(member.name, keys),
       );
       return [];

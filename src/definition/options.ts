@@ -1,4 +1,9 @@
 import { flagRoles, layoutNames, roles } from "../history/index.ts";
+import { type FileFormat, fileFormats } from "./file-formats.ts";
+
+/** What a row of a file may be doubted for. */
+export const doubts = ["totals", "units", "empty_key", "shortened_key", "local_time"] as const;
+export type Doubt = (typeof doubts)[number];
 
 /** The value that each kind of option has once it is read. */
 export interface KindValues {
@@ -9,6 +14,7 @@ export interface KindValues {
   percent: number;
   columns: string[];
   paths: string[];
+  texts: string[];
   time: string | null;
   mapping: Record<string, string>;
   flags: Record<string, [string, string]>;
@@ -23,8 +29,8 @@ export interface Option {
   readonly meaning: string;
   /** In words, for people. */
   readonly default: string;
-  /** Only CSV sources use it. */
-  readonly csv?: boolean;
+  /** Only files of these formats use it. */
+  readonly formats?: readonly FileFormat[];
 }
 
 const table = {
@@ -40,10 +46,15 @@ const table = {
     default: "given by --target",
   },
   source: { kind: "text", aliases: ["imp", "curr"], meaning: "The table or view with today's state", default: "none" },
+  source_db: {
+    kind: "text",
+    meaning: "Another database that has the source or runs the query, written as for --db but with no password",
+    default: "the target's database",
+  },
   query: { kind: "sql", meaning: "One SELECT, in place of a source table", default: "none" },
   file: {
     kind: "paths",
-    meaning: "A CSV file or pattern, or a list of them, in place of a source table",
+    meaning: "A file or pattern, or a list of them, in place of a source table",
     default: "none",
   },
   key_columns: {
@@ -162,35 +173,87 @@ const table = {
   work_mem: { kind: "text", meaning: "The server's memory for each join and sort of a run", default: "256MB" },
   rename: {
     kind: "mapping",
-    csv: true,
-    meaning: "CSV header to column; several headers may name one column",
+    meaning: "A source's column or header to its name in the target; several may name one column",
     default: "none",
   },
   types: {
     kind: "mapping",
-    csv: true,
-    meaning: "Column to SQL type, for CSV columns that the target lacks",
-    default: "text",
+    meaning: "Column to SQL type, for columns that the target lacks",
+    default: "the source's type; text for CSV",
+  },
+  duplicates: {
+    kind: "choice",
+    choices: ["fail", "identical", "first", "last"],
+    meaning: "Which of a key's rows to keep; first and last are for files",
+    default: "fail",
+  },
+  format: {
+    kind: "choice",
+    choices: fileFormats,
+    formats: fileFormats,
+    meaning: "The files' format",
+    default: "by the name's ending, else csv",
+  },
+  sheet: { kind: "text", formats: ["xlsx"], meaning: "The workbook's sheet", default: "the one that names the key" },
+  rows_at: {
+    kind: "text",
+    formats: ["json"],
+    meaning: "Where the array of rows is in a JSON object, such as data.items",
+    default: "the file is the array",
   },
   encoding: {
     kind: "text",
-    csv: true,
-    meaning: "The CSV files' encoding, such as windows-1252 or utf-16le",
+    formats: ["csv", "json", "jsonl"],
+    meaning: "The encoding of text files with no byte order mark, such as windows-1252",
     default: "utf-8",
   },
   date_order: {
     kind: "choice",
     choices: ["dmy", "mdy"],
-    csv: true,
-    meaning: "How to read a CSV date such as 03/04/2024",
+    formats: fileFormats,
+    meaning: "How to read a date such as 03/04/2024 in a file",
     default: "none; an ambiguous date is refused",
   },
   decimal: {
     kind: "choice",
     choices: [",", "."],
-    csv: true,
-    meaning: "The decimal mark of CSV numbers",
+    formats: fileFormats,
+    meaning: "The decimal mark of numbers that a file holds as text",
     default: "none; an ambiguous number is refused",
+  },
+  null_values: {
+    kind: "texts",
+    formats: fileFormats,
+    meaning: "Cells of a file that stand for NULL, besides the empty one",
+    default: "none",
+  },
+  ragged_rows: {
+    kind: "choice",
+    choices: ["fail", "pad", "skip"],
+    formats: ["csv", "xlsx"],
+    meaning: "What to do with a row that does not fit the header",
+    default: "fail",
+  },
+  doubtful_rows: {
+    kind: "mapping",
+    keys: doubts,
+    formats: fileFormats,
+    meaning: "A doubt about a file's rows to what is done with them: fail, skip or load",
+    default: "fail",
+  },
+  quoted_empty: {
+    kind: "choice",
+    choices: ["null", "text"],
+    formats: ["csv"],
+    meaning: 'What "" is in a text column of a CSV file',
+    default: "null; must be stated for a file that looks like an export of yore's",
+  },
+  formula_guard: {
+    kind: "choice",
+    choices: ["strip", "keep"],
+    formats: ["csv"],
+    meaning: "What to do with the ' that an export puts before text such as +49 30",
+    default: "keep; must be stated for a file that looks like an export of yore's",
   },
 } as const satisfies Record<string, Option>;
 

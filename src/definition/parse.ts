@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import { suggestNearest } from "../text/nearest.ts";
-import { checkEntry } from "./check-entry.ts";
+import { checkEncoding, checkEntry, checkFit, unfitOptions } from "./check-entry.ts";
 import type { Definition, DefinitionSource, HistoryOptions } from "./definition.ts";
 import { type Entry, nodeOf, readEntries } from "./entries.ts";
 import { absolutePath, expandPaths } from "./file-paths.ts";
@@ -13,11 +13,12 @@ export interface DefinitionFile {
   readonly otherActions: string[];
 }
 
-/** What `--target`, `--source` and `--file` say. */
+/** What `--target`, `--source`, `--file` and `--encoding` say. */
 export interface Overrides {
   readonly target?: string;
   readonly source?: string;
   readonly files?: readonly string[];
+  readonly encoding?: string;
 }
 
 export interface ParseOptions {
@@ -30,9 +31,9 @@ export function parseDefinitions(yamlText: string, { path, overrides = {} }: Par
   const file = new YamlFile(yamlText, path);
   const { entries, otherActions } = checkedEntries(file, overrides, path);
   for (const entry of entries) {
-    if (sourceOptions.some((name) => entry.values[name] || entry.stated.has(name))) continue;
     const fix = "Add source, query or file to it, or give --source or --file.";
-    file.complain(entry.map, "missing_option", "This definition has no source.", fix);
+    if (sourceOptions.some((name) => entry.values[name] || entry.stated.has(name))) checkFit(file, entry);
+    else file.complain(entry.map, "missing_option", "This definition has no source.", fix);
   }
   file.refuseProblems();
   return { definitions: entries.map((entry) => toDefinition(file, entry)), otherActions };
@@ -58,7 +59,8 @@ function checkedEntries(
     const fix = nearest ?? "A definition needs at least a target and a source.";
     file.complain(others[0]?.node, "no_definition", "There is no definition here.", fix);
   }
-  const entries = override(file, written, overrides).map((entry) => withAbsolutePaths(entry, path));
+  const aimed = override(file, written, overrides).map((entry) => withAbsolutePaths(entry, path));
+  const entries = overrides.encoding === undefined ? aimed : withEncoding(file, aimed, overrides.encoding);
   for (const { map } of entries.filter(({ values, stated }) => !values.target && !stated.has("target"))) {
     file.complain(map, "missing_option", "This definition has no target.", "Add target to it, or give --target.");
   }
@@ -78,6 +80,12 @@ function override(file: YamlFile, entries: Entry[], { target, source, files = []
     return all.map((entry) => {
       if (!givesWay(entry)) return entry;
       const others = Object.fromEntries(kept(Object.entries(entry.values)));
+      // What told how to read the replaced source goes with it, where the new one has no use for it.
+      const replacesSource = names === sourceOptions && names.some((name) => entry.stated.has(name));
+      const unfitBefore = unfitOptions(entry.values);
+      for (const name of replacesSource ? unfitOptions({ ...others, ...values }) : []) {
+        if (!unfitBefore.includes(name)) delete others[name];
+      }
       const overridden = { ...entry.overridden, ...Object.fromEntries(names.map((name) => [name, flag])) };
       return { map: entry.map, values: { ...others, ...values }, stated: new Map(kept(entry.stated)), overridden };
     });
@@ -90,6 +98,17 @@ function override(file: YamlFile, entries: Entry[], { target, source, files = []
   if (files.length > 0)
     return replace(aimed, "--file", sourceOptions, { file: files.map((name) => absolutePath(name)) });
   return aimed;
+}
+
+/** `--encoding` is for each definition that reads text files. Where none does, it is refused as unfit. */
+function withEncoding(file: YamlFile, entries: Entry[], encoding: string): Entry[] {
+  checkEncoding(file, undefined, encoding);
+  const fits = ({ values }: Entry): boolean => !unfitOptions({ ...values, encoding }).includes("encoding");
+  const chosen = entries.some(fits) ? entries.filter(fits) : entries.slice(0, 1);
+  return entries.map((entry) => {
+    const overridden = { ...entry.overridden, encoding: "--encoding" };
+    return chosen.includes(entry) ? { ...entry, values: { ...entry.values, encoding }, overridden } : entry;
+  });
 }
 
 function withAbsolutePaths(entry: Entry, definitionPath: string | undefined): Entry {
@@ -119,6 +138,7 @@ function toDefinition(file: YamlFile, entry: Entry): Definition {
   return {
     ...toHistory(file, entry),
     source: toSource(values),
+    sourceDb: values.source_db,
     dataColumns: values.data_columns,
     ignoreColumns: values.ignore_columns ?? [],
     inplaceColumns: values.inplace_columns ?? [],
@@ -138,9 +158,18 @@ function toDefinition(file: YamlFile, entry: Entry): Definition {
     maxDeletePercent: values.max_delete_percent ?? Number(options.max_delete_percent.default),
     maxUpdatePercent: values.max_update_percent ?? Number(options.max_update_percent.default),
     loopQuery: values.loop_query,
+    duplicates: values.duplicates,
     csv: {
       rename: values.rename ?? {},
       types: values.types ?? {},
+      format: values.format,
+      sheet: values.sheet,
+      rowsAt: values.rows_at,
+      nullValues: values.null_values ?? [],
+      raggedRows: values.ragged_rows,
+      doubtfulRows: values.doubtful_rows ?? {},
+      quotedEmpty: values.quoted_empty,
+      formulaGuard: values.formula_guard,
       encoding: values.encoding,
       dateOrder: values.date_order,
       decimal: values.decimal,

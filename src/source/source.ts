@@ -1,8 +1,9 @@
+import type { Problem } from "../refusal.ts";
 import type { Column, UniqueKey } from "../warehouse/catalog/table.ts";
 import type { Scratch } from "../warehouse/scratch.ts";
 import type { TableName } from "../warehouse/sql.ts";
 
-/** A table, query, loop or set of CSV files, as one relation. */
+/** A table, query, loop or set of files, as one relation. */
 export interface Source {
   /** For people: `stage.customer`, `query`, `export.csv`. */
   readonly label: string;
@@ -17,13 +18,21 @@ export interface Source {
   /** The loop query gave no row. `relation` and `columns` are then not to be used. */
   readonly skipped: boolean;
   readonly notices: readonly string[];
+  /** Doubts that stop `apply`. The rows in doubt are not in `relation`, and their keys are in `spared`. */
+  readonly blockers?: readonly Problem[];
+  /**
+   * The keys of rows that were left out, which must not be taken as deleted: a relation with the key columns under
+   * their names and types in `columns`, and in a replay the dating column, where NULL stands for every snapshot.
+   * Its rows are distinct, and none of them is in `relation`.
+   */
+  readonly spared?: string;
   /** With times from file names: which column of `relation` (not among `columns`) holds a row's index in `files`. */
   readonly dated?: { readonly column: string; readonly files: readonly DatedFile[] };
 }
 
 export interface DatedFile {
   readonly name: string;
-  /** `2024-01-31` */
+  /** `2024-01-31` or `2024-01-31 08:00:00`, perhaps with a zone; empty with `eachFile` where the name has none. */
   readonly date: string;
   /** Columns that other files have and this one lacks. */
   readonly missing: readonly string[];
@@ -36,6 +45,10 @@ export interface SourceRequest {
   /** The key, where the definition, the ledger or the target tells it. */
   readonly keyColumns?: readonly string[];
   readonly atFilename: boolean;
+  /** Tell the files apart in `dated`, in the order given, whatever their names and columns. */
+  readonly eachFile?: boolean;
+  /** The load is for the present: no time was given for it. */
+  readonly atNow?: boolean;
   /** The column that dates each row of a replay. */
   readonly atColumn?: string;
   /** Holds what the source needs to stage; the caller drops it. */

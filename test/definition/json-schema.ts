@@ -13,11 +13,12 @@ function valueSchema({ kind, choices, keys }: Option) {
     text: scalar,
     sql: { type: "string" },
     time: { type: ["string", "null"] },
-    choice: { enum: choices },
+    choice: { enum: choices?.includes("null") ? [...choices, null] : choices },
     boolean: { type: "boolean" },
     percent: { type: "number", minimum: 0, maximum: 100 },
     columns: scalarOrList,
     paths: scalarOrList,
+    texts: scalarOrList,
     mapping: mapping(scalar, keys),
     flags: mapping({ type: "array", items: scalar, minItems: 2, maxItems: 2 }, keys),
   }[kind];

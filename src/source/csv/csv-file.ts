@@ -1,5 +1,5 @@
 import Papa from "papaparse";
-import type { CsvOptions } from "../../definition/definition.ts";
+import type { ReadingOptions } from "../../definition/definition.ts";
 import type { ErrorCode } from "../../error-codes.ts";
 import { refuseAt } from "../../refusal.ts";
 import { counted, formatCount } from "../../text/count.ts";
@@ -12,7 +12,7 @@ const quotingFix = 'Put double quotes round a cell that holds a separator, a lin
 
 export interface CsvFile {
   readonly path: string;
-  readonly options: CsvOptions;
+  readonly options: ReadingOptions;
   readonly header: Header;
   /** The line of the first row after the header. */
   readonly firstLine: number;
@@ -24,7 +24,7 @@ export interface Records {
   readonly lines: readonly number[];
 }
 
-export async function openCsv(path: string, keyColumns: readonly string[], options: CsvOptions): Promise<CsvFile> {
+export async function openCsv(path: string, keyColumns: readonly string[], options: ReadingOptions): Promise<CsvFile> {
   let start = "";
   for await (const text of readText(path, options.encoding)) {
     start += text;

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Refusal } from "../../../src/refusal.ts";
-import { dateInName } from "../../../src/source/csv/file-date.ts";
 import { findHeader } from "../../../src/source/csv/header.ts";
+import { dateInName } from "../../../src/source/files/file-date.ts";
 
 const find = (text: string) => findHeader(text, ["id"], { "No.": "id" }, "f.csv");
 
