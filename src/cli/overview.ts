@@ -25,10 +25,11 @@ export function overview({ bold, cyan }: Style): string {
     bold("Examples:"),
     "  yore demo",
     "  yore define stage.customer --save --db postgres://analyst@localhost/dwh",
+    "  yore status",
     "  yore plan customer",
     "  yore apply customer --yes",
     "  yore timeline customer 42",
     "",
-    "Exit codes: 0 done or skipped, 1 refused or failed, 2 changes (plan --exit-code).",
+    "Exit codes: 0 done or skipped, 1 refused or failed, 2 changes (with --exit-code).",
   ]);
 }

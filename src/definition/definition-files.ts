@@ -1,11 +1,10 @@
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
-import { dirname, join, parse } from "node:path";
+import { dirname, join, parse, relative, resolve } from "node:path";
 import { Refusal } from "../refusal.ts";
 import { reasonOf } from "../text/system-reason.ts";
 import { maxDefinitionBytes, tooLarge } from "./yaml-file.ts";
 
-const folder = "histories";
 const yamlEnding = /\.ya?ml$/i;
 
 /** Whether a reference can only be a file's, and not a name. */
@@ -17,14 +16,40 @@ export function definitionName(path: string): string {
   return parse(path).name;
 }
 
-export function savedPaths(): string[] {
-  if (!fs.existsSync(folder) || !fs.statSync(folder).isDirectory()) return [];
-  const names = fs.readdirSync(folder).filter((name) => yamlEnding.test(name) && !name.startsWith("."));
-  return names.sort().map((name) => join(folder, name));
+function definitionsIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder).filter((name) => yamlEnding.test(name) && !name.startsWith("."));
+  } catch {
+    return [];
+  }
 }
 
-/** The file that a path, or a base name under ./histories, refers to. */
+/**
+ * ./histories, else the nearest one above that holds a definition. Definitions hold SQL, so one that another user has
+ * left in a shared parent such as /tmp is passed over.
+ */
+function historiesFolder(): string {
+  const here = "histories";
+  if (fs.existsSync(here)) return here;
+  const trusted = [0, process.getuid?.(), fs.statSync(".").uid];
+  for (let parent = resolve(".."); ; parent = dirname(parent)) {
+    const folder = join(parent, here);
+    if (definitionsIn(folder).length > 0 && trusted.includes(fs.lstatSync(folder).uid))
+      return relative(".", folder) || ".";
+    if (parent === dirname(parent)) return here;
+  }
+}
+
+export function savedPaths(): string[] {
+  const folder = historiesFolder();
+  return definitionsIn(folder)
+    .sort()
+    .map((name) => join(folder, name));
+}
+
+/** The file that a path, or a base name under histories/, refers to. */
 export function findDefinitionFile(ref: string): string | undefined {
+  const folder = historiesFolder();
   const saved = [`${ref}.yaml`, `${ref}.yml`, ref].map((name) => join(folder, name));
   const candidates = isPath(ref) ? [ref, ...saved] : [...saved, ref];
   return candidates.find((path) => fs.existsSync(path) && !fs.statSync(path).isDirectory());
@@ -33,7 +58,7 @@ export function findDefinitionFile(ref: string): string | undefined {
 /** Where a definition of this path or name is saved. */
 export function pathToSave(ref: string): string {
   if (isPath(ref)) return ref;
-  return savedPaths().find((path) => definitionName(path) === ref) ?? join(folder, `${ref}.yaml`);
+  return savedPaths().find((path) => definitionName(path) === ref) ?? join(historiesFolder(), `${ref}.yaml`);
 }
 
 export function readDefinitionFile(path: string): string {

@@ -4,13 +4,14 @@ import { problemJson, problemText } from "../format/problem.ts";
 import { printable } from "../text/cell.ts";
 import { counted } from "../text/count.ts";
 import { namedHistories } from "./definitions.ts";
+import { type Ending, eachDefinition } from "./each-definition.ts";
 import { withEvidence } from "./evidence.ts";
 import { printNotices } from "./print.ts";
 import { printSql } from "./print-sql.ts";
 import type { Call } from "./subcommand.ts";
 
 /** Findings are this command's results, so it goes on to a list's other targets. */
-export async function check(call: Call): Promise<number> {
+async function checkFile(call: Call): Promise<Ending> {
   const { output, flags } = call;
   const histories = namedHistories(call);
   const context = await call.connect();
@@ -22,7 +23,7 @@ export async function check(call: Call): Promise<number> {
     faulty ||= !sound;
     if (flags.json) {
       const [status, errors] = [sound ? "ok" : "failed", findings.map(problemJson)];
-      await output.write(jsonLine({ target, status, errors, notices, repair_sql: repairSql ?? null }));
+      await output.write(jsonLine({ name: call.name, target, status, errors, notices, repair_sql: repairSql ?? null }));
     } else if (sound) await output.write(`${output.style.green("✓")} ${printable(target)} has no faults.\n`);
     else {
       await output.write(findings.map((finding) => problemText(finding, output)).join(""));
@@ -31,5 +32,9 @@ export async function check(call: Call): Promise<number> {
     printNotices(output, notices);
     if (!sound) output.note(`${printable(target)} has ${counted(findings.length, "kind")} of fault.\n`);
   }
-  return faulty ? 1 : 0;
+  return faulty ? "faulty" : "sound";
+}
+
+export function check(call: Call): Promise<number> {
+  return eachDefinition(call, "check", checkFile);
 }

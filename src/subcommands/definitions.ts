@@ -5,14 +5,15 @@ import type { DefinitionFile } from "../definition/parse.ts";
 import type { LoadOptions } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { expandHome } from "../text/expand-home.ts";
+import { loadSettings } from "./options.ts";
 import type { Call, Flags } from "./subcommand.ts";
 
-const ready = ({ demo }: Call): ReadyDefinition[] => (demo ? demoDefinitions() : []);
+export const ready = ({ demo }: Call): ReadyDefinition[] => (demo ? demoDefinitions() : []);
 
 /** The file that the first argument names, with the options that override it. */
 export function namedFile(call: Call): DefinitionFile {
-  const { target, source, file: files } = call.flags;
-  return loadDefinitions(expandHome(call.args[0] ?? ""), { target, source, files }, ready(call));
+  const { target, source, file: files, encoding } = call.flags;
+  return loadDefinitions(expandHome(call.args[0] ?? ""), { target, source, files, encoding }, ready(call));
 }
 
 /** Each target once. */
@@ -33,6 +34,6 @@ export function namedHistory(call: Call): HistoryOptions {
   });
 }
 
-export function loadOptions({ at, until, restate, where, leaveOut, atColumn, atFilename, runId }: Flags): LoadOptions {
-  return { at, until, restate, where, leaveOut, atColumn, atFilename, runId };
+export function loadOptions(flags: Flags): LoadOptions {
+  return Object.fromEntries(Object.keys(loadSettings).map((name) => [name, flags[name as keyof LoadOptions]]));
 }

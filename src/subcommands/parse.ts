@@ -16,6 +16,8 @@ export function usageRefusal(cause: string, fix: string): Refusal {
   return new Refusal({ code: "usage", cause, fix });
 }
 
+export const severalFiles = "Give each file its own --file, or put the pattern in quotes: --file 'exports/*.csv'.";
+
 /** `<def> [key...]` */
 export function argumentsOf(subcommand: Syntax): string {
   return Object.keys(subcommand.args).join(" ");
@@ -61,9 +63,7 @@ export function parseArguments(subcommand: Syntax, words: readonly string[], dia
     const [message = "", hint = ""] = error.message.replace(/^error: /, "").split("\n");
     const cause = `${message.charAt(0).toUpperCase()}${message.slice(1).replace(/\.?$/, ".")}`;
     const usage = `Usage: ${`${name} ${argumentsOf(subcommand)}`.trim()}; see ${name} --help.`;
-    if (error.code === "commander.excessArguments" && command.opts().file) {
-      throw usageRefusal(cause, "Give each file its own --file, or put the pattern in quotes: --file 'exports/*.csv'.");
-    }
+    if (error.code === "commander.excessArguments" && command.opts().file) throw usageRefusal(cause, severalFiles);
     throw usageRefusal(cause, hint.replace(/^\((.*)\)$/, "$1") || usage);
   }
 }

@@ -6,6 +6,7 @@ import type { Plan } from "../history/index.ts";
 import type { Access } from "../warehouse/warehouse.ts";
 import { loadOptions, namedFile } from "./definitions.ts";
 import { disposing } from "./disposing.ts";
+import { type Ending, eachDefinition } from "./each-definition.ts";
 import { usageRefusal } from "./parse.ts";
 import { printNotices } from "./print.ts";
 import { printRows, saveRows } from "./print-rows.ts";
@@ -28,10 +29,11 @@ async function printPlan(call: Call, access: Access, planned: Plan): Promise<voi
   await refuseBlockers(call, access, summary);
   if (flags.out !== undefined) await saveRows(call, access, changes.rows(), flags.out);
   if (wantsCsv(call)) await printRows(call, access, changes.rows());
-  if (flags.json) await output.write(jsonLine({ ...planJson(summary), sql: flags.sql ? planned.sql() : undefined }));
+  if (flags.json)
+    await output.write(jsonLine({ name: call.name, ...planJson(summary), sql: flags.sql ? planned.sql() : undefined }));
 }
 
-export async function plan(call: Call): Promise<number> {
+async function planFile(call: Call): Promise<Ending> {
   const { output, flags } = call;
   const { definitions, otherActions } = namedFile(call);
   if (flags.out !== undefined) exportFormat(flags.out);
@@ -50,5 +52,9 @@ export async function plan(call: Call): Promise<number> {
     await disposing(context, planned, () => printPlan(call, context, planned));
     writes ||= planned.summary.writes;
   }
-  return flags.exitCode && writes ? 2 : 0;
+  return writes ? "pending" : "current";
+}
+
+export function plan(call: Call): Promise<number> {
+  return eachDefinition(call, "plan", planFile);
 }

@@ -34,10 +34,12 @@ export function refuseWithoutAsking({ canAsk, flags }: Call): void {
   });
 }
 
-export async function printReceipt({ output, flags, onReceipt }: Call, receipt: Receipt): Promise<void> {
+export async function printReceipt({ output, flags, name, onReceipt }: Call, receipt: Receipt): Promise<void> {
   onReceipt?.(receipt);
   if (flags.yes) printNotices(output, receiptNotices(receipt));
-  await output.write(flags.json ? jsonLine(receiptJson(receipt)) : `${receiptText(receipt, output.style)}\n`);
+  await output.write(
+    flags.json ? jsonLine({ name, ...receiptJson(receipt) }) : `${receiptText(receipt, output.style)}\n`,
+  );
 }
 
 /** Shows the plan, and again if it had to be made anew, and writes it on a yes. */

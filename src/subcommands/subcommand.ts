@@ -17,6 +17,8 @@ export interface Flags extends LoadOptions, DefiningFlags, LoadingFlags, AskingF
   readonly target?: string;
   readonly source?: string;
   readonly file?: readonly string[];
+  readonly encoding?: string;
+  readonly perValue?: boolean;
   readonly key?: readonly string[];
   readonly out?: string;
   readonly yes?: boolean;
@@ -46,6 +48,8 @@ export interface Host {
 export interface Call extends Host {
   readonly args: readonly string[];
   readonly flags: Flags;
+  /** Set while the command works on one of several definitions. */
+  readonly name?: string;
 }
 
 /** Prints its result and returns the exit code, or throws a refusal. */

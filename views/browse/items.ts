@@ -1,12 +1,10 @@
 /** What Browse lists, and in which order. */
 import type { SavedDraft } from "../../sessions/model.ts";
-import { type SavedDefinition, savedDefinitions } from "../../src/commands/definitions.ts";
+import { readyDefinitions, type SavedDefinition, savedDefinitions } from "../../src/commands/definitions.ts";
 import { demoDefinitions } from "../../src/commands/demo.ts";
+import { type Subject, subjectsOf } from "../../src/commands/status.ts";
 import type { TableEntry } from "../../src/commands/tables.ts";
-import type { Definition } from "../../src/definition/definition.ts";
 import { readOptions } from "../../src/definition/edit.ts";
-import { parseDefinitions } from "../../src/definition/parse.ts";
-import type { Problem } from "../../src/refusal.ts";
 import { parseTableName } from "../../src/warehouse/catalog/table-name.ts";
 import { displayName } from "../../src/warehouse/sql.ts";
 import { type Draft, draftOfSaved, draftOfStored, draftTitle } from "../define/draft.ts";
@@ -18,12 +16,7 @@ interface Named {
   readonly name: string;
 }
 
-export type DefinitionItem = Named & {
-  readonly kind: "definition";
-  readonly draft: Draft;
-  readonly definition?: Definition;
-  readonly problem?: Problem;
-};
+export type DefinitionItem = Named & Subject & { readonly kind: "definition"; readonly draft: Draft };
 
 export type Item =
   | DefinitionItem
@@ -31,19 +24,19 @@ export type Item =
   | (Named & { readonly kind: "table"; readonly table: TableEntry });
 
 function itemsOf(saved: SavedDefinition): DefinitionItem[] {
-  const { definitions, problem } = saved;
-  return (problem ? [undefined] : definitions).map((definition, entry) => {
+  return subjectsOf(saved).map((subject, entry, all) => {
     const draft = draftOfSaved(saved, entry);
-    const name = definitions.length > 1 ? `${saved.name} › ${definition?.target}` : saved.name;
-    return { kind: "definition", id: draft.id, group: "Definitions", name, draft, definition, problem };
+    const name = all.length > 1 ? `${saved.name} › ${subject.history?.target}` : saved.name;
+    return { ...subject, kind: "definition", id: draft.id, group: "Definitions", name, draft };
   });
 }
 
-/** Those under ./histories, and in the practice warehouse its own. */
+/** Those under histories/, and in the practice warehouse its own. */
 export function definitionItems(isPractice: boolean): DefinitionItem[] {
-  const ready = (isPractice ? demoDefinitions() : []).map((one) => ({ ...one, ...parseDefinitions(one.yaml) }));
-  return [...savedDefinitions(), ...ready].flatMap(itemsOf);
+  return [...savedDefinitions(), ...readyDefinitions(isPractice ? demoDefinitions() : [])].flatMap(itemsOf);
 }
+
+export const elsewhere = "Not in this warehouse";
 
 function draftItem(stored: SavedDraft): Item {
   const draft = draftOfStored(stored);
@@ -88,6 +81,6 @@ export function listItems(
   return [
     ...here.filter((item) => !isReplaced(item)),
     ...(tables ?? []).map(tableItem),
-    ...foreign.map((item) => ({ ...item, group: "Not in this warehouse" })),
+    ...foreign.map((item) => ({ ...item, group: elsewhere })),
   ];
 }

@@ -1,5 +1,5 @@
 import type { Context } from "../../src/commands/context.ts";
-import { runs } from "../../src/commands/runs.ts";
+import { recentRuns } from "../../src/commands/status.ts";
 import { listTables } from "../../src/commands/tables.ts";
 import type { Run } from "../../src/history/index.ts";
 import type { Refusal } from "../../src/refusal.ts";
@@ -17,10 +17,9 @@ export interface Catalog {
 
 async function readRecentRuns(context: Context, items: readonly DefinitionItem[]): Promise<Map<string, Run[]>> {
   const recent = new Map<string, Run[]>();
-  for (const { id, definition } of items) {
-    // One definition's trouble shows when it is opened, and must not hide the others' runs.
-    const found = definition && (await runs(context, definition, { limit: 30 }).catch(() => undefined));
-    if (found) recent.set(id, found);
+  for (const item of items) {
+    const found = await recentRuns(context, item, 30);
+    if (found) recent.set(item.id, found);
   }
   return recent;
 }
