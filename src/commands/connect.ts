@@ -31,6 +31,12 @@ export async function connect({ db, password, reset = false, signal, progress }:
   return openWarehouse(networkServer(settings), signal);
 }
 
+/** Opens a definition's `source_db`, to browse it or pick a table. The caller closes it. */
+export async function connectSource(sourceDb: string, { signal, progress }: Opening): Promise<Warehouse> {
+  const { openSourceDb } = await import("../source/remote/source-db.ts");
+  return openSourceDb(sourceDb, "source_db", signal, progress);
+}
+
 /** Opens the practice warehouse, and fills it on first use or after a reset. */
 export async function openDemo({ reset, signal, progress }: Opening & { readonly reset: boolean }): Promise<Warehouse> {
   progress("Starting the practice warehouse");

@@ -11,6 +11,8 @@ export const connecting = {
     connection_lost: "The server rolls back what was not committed",
     commit_unknown: "The connection was lost during COMMIT and is not back; `yore runs` shows whether the run landed",
     transaction_pooler: "A previewed plan needs a direct connection or a session pool",
+    password_in_definition: "`source_db` holds a password, which belongs in the password file",
+    source_interrupted: "The read from `source_db` broke off, or its tables kept being replaced; nothing was written",
     demo_in_use: "Another process has the practice warehouse open",
     demo_format: "Another release made the practice warehouse; reset it",
     demo_failed: "The embedded server could not start",

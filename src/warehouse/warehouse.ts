@@ -9,6 +9,13 @@ export interface Field {
   readonly numeric: boolean;
 }
 
+/** A column of a query. A domain is given as its base type. */
+export interface TypedField {
+  readonly name: string;
+  readonly typeOid: number;
+  readonly modifier: number;
+}
+
 export interface Result {
   readonly fields: readonly Field[];
   readonly rows: Cell[][];
@@ -26,6 +33,8 @@ export interface Connection {
   readonly session: number;
   /** As in server_version_num: 150004. */
   readonly serverVersion: number;
+  /** Cancels this `use`. */
+  readonly signal: AbortSignal;
   /** One statement, by the extended protocol, so it is safe around a user's SQL. */
   query(sql: string, parameters?: readonly Cell[]): Promise<Result>;
   /** Like `query`, with each row parsed from JSON: numbers, booleans and arrays arrive typed. For yore's own facts. */
@@ -34,6 +43,8 @@ export interface Connection {
   one<T>(sql: string, parameters?: readonly Cell[]): Promise<T>;
   /** The first cell of a query that always gives a row, as a number. NULL is 0. */
   count(sql: string, parameters?: readonly Cell[]): Promise<number>;
+  /** The columns of a table's name or a SELECT in brackets, for which no row is read and nothing is created. */
+  describe(select: string): Promise<TypedField[]>;
   /** Several statements of yore's own in one round trip. Never a user's SQL. */
   script(sql: string): Promise<void>;
   /** A result of any size in batches; the first batch comes even when there are no rows. */

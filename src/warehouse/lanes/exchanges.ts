@@ -3,7 +3,7 @@ import { finished } from "node:stream/promises";
 import pg from "pg";
 import { from as copyFrom } from "pg-copy-streams";
 import Cursor from "pg-cursor";
-import type { Cell, Result } from "../warehouse.ts";
+import type { Cell, Result, TypedField } from "../warehouse.ts";
 
 /** int8, int2, int4, oid, float4, float8, numeric. The server reports a domain as its base type. */
 const NUMERIC_TYPES = new Set([20, 21, 23, 26, 700, 701, 1700]);
@@ -24,6 +24,16 @@ function toResult({ fields, rows, rowCount, command }: pg.QueryResult): Result {
 export async function queryOnce(client: pg.Client, text: string, values: readonly unknown[]): Promise<Result> {
   const config = { text, values: [...values], rowMode: "array", queryMode: "extended" };
   return toResult(await client.query(config));
+}
+
+export async function describeOnce(client: pg.Client, text: string): Promise<TypedField[]> {
+  const config = { text, queryMode: "extended" };
+  const { fields } = await client.query(config);
+  return fields.map(({ name, dataTypeID, dataTypeModifier }) => ({
+    name,
+    typeOid: dataTypeID,
+    modifier: dataTypeModifier,
+  }));
 }
 
 export async function queryInBatches(

@@ -3,8 +3,8 @@ import { Refusal } from "../../refusal.ts";
 import { cancelled, commitUnknown } from "../interruptions.ts";
 import { embedded, ident, qualified, type TableName } from "../sql.ts";
 import { SqlError } from "../sql-error.ts";
-import type { Cell, Connection, Result } from "../warehouse.ts";
-import { copyIn, copyOut, fromCopyText, queryInBatches, queryOnce, toCopyText } from "./exchanges.ts";
+import type { Cell, Connection, Result, TypedField } from "../warehouse.ts";
+import { copyIn, copyOut, describeOnce, fromCopyText, queryInBatches, queryOnce, toCopyText } from "./exchanges.ts";
 import type { Link } from "./link.ts";
 
 export interface LaneRules {
@@ -22,7 +22,7 @@ export class LaneConnection implements Connection {
   readonly session: number;
   readonly serverVersion: number;
   private readonly link: Link;
-  private readonly signal: AbortSignal;
+  readonly signal: AbortSignal;
   private readonly rules: LaneRules;
   private inTransaction = false;
 
@@ -51,6 +51,11 @@ export class LaneConnection implements Connection {
 
   async count(sql: string, parameters?: readonly Cell[]): Promise<number> {
     return Number(firstOf((await this.query(sql, parameters)).rows, sql)[0]);
+  }
+
+  describe(select: string): Promise<TypedField[]> {
+    const sql = `SELECT * FROM ${select} q LIMIT 0`;
+    return this.limited(sql, (client) => describeOnce(client, sql));
   }
 
   async script(sql: string): Promise<void> {
