@@ -7,6 +7,8 @@ export interface Field {
   readonly name: string;
   /** Drawn right-aligned, and exported without a formula guard. */
   readonly numeric: boolean;
+  /** A date or timestamp, or a boolean: a spreadsheet gets it typed. */
+  readonly type?: "time" | "boolean";
 }
 
 /** A column of a query. A domain is given as its base type. */
@@ -127,4 +129,6 @@ export interface Rows {
   page(access: Access, offset: number, limit: number): Promise<Cell[][]>;
   count(access: Access): Promise<number>;
   stream(access: Access, each: (rows: Cell[][]) => void | Promise<void>): Promise<void>;
+  /** Every row in COPY's text format, which is far quicker than `stream`. Gives their count. */
+  copy?(access: Access, each: (bytes: Buffer) => void | Promise<void>): Promise<number>;
 }

@@ -3,18 +3,27 @@ import { finished } from "node:stream/promises";
 import pg from "pg";
 import { from as copyFrom } from "pg-copy-streams";
 import Cursor from "pg-cursor";
-import type { Cell, Result, TypedField } from "../warehouse.ts";
+import type { Field, Result, TypedField } from "../warehouse.ts";
 
 /** int8, int2, int4, oid, float4, float8, numeric. The server reports a domain as its base type. */
 const NUMERIC_TYPES = new Set([20, 21, 23, 26, 700, 701, 1700]);
+/** bool, date, timestamp, timestamptz */
+const FIELD_TYPES: Readonly<Record<number, Field["type"]>> = {
+  16: "boolean",
+  1082: "time",
+  1114: "time",
+  1184: "time",
+};
 const BATCH_ROWS = 2000;
 const PIECE_BYTES = 1 << 20;
-const COPY_SPECIAL = /[\\\t\n\r]/;
-const COPY_ESCAPES: Readonly<Record<string, string>> = { "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r" };
 
 function toResult({ fields, rows, rowCount, command }: pg.QueryResult): Result {
   return {
-    fields: fields.map(({ name, dataTypeID }) => ({ name, numeric: NUMERIC_TYPES.has(dataTypeID) })),
+    fields: fields.map(({ name, dataTypeID }) => ({
+      name,
+      numeric: NUMERIC_TYPES.has(dataTypeID),
+      type: FIELD_TYPES[dataTypeID],
+    })),
     rows,
     rowCount: fields.length > 0 ? rows.length : (rowCount ?? 0),
     command: command ?? "",
@@ -99,23 +108,4 @@ export function copyOut(client: pg.Client, text: string, take: (bytes: Buffer) =
 
 export async function copyIn(client: pg.Client, copySql: string, text: string | Buffer): Promise<void> {
   await finished(client.query(copyFrom(copySql)).end(text));
-}
-
-export function toCopyText(rows: readonly Cell[][]): string {
-  return rows.map((row) => `${row.map(copyText).join("\t")}\n`).join("");
-}
-
-/** Reads what the server writes, which has only these escapes. */
-export function fromCopyText(text: string): Cell[][] {
-  const plain = (_: string, letter: string): string => "\b\f\n\r\t\v"["bfnrtv".indexOf(letter)] ?? letter;
-  const lines = text.split("\n").slice(0, -1);
-  return lines.map((line) => line.split("\t").map((cell) => (cell === "\\N" ? null : cell.replace(/\\(.)/g, plain))));
-}
-
-function copyText(cell: Cell): string {
-  if (cell === null) return "\\N";
-  // Few cells need escapes, and looking first halves the time.
-  return COPY_SPECIAL.test(cell)
-    ? Array.from(cell, (character) => COPY_ESCAPES[character] ?? character).join("")
-    : cell;
 }

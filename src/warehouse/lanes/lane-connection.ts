@@ -1,10 +1,11 @@
 import pg from "pg";
 import { Refusal } from "../../refusal.ts";
+import { fromCopyText, toCopyText } from "../copy-text.ts";
 import { cancelled, commitUnknown } from "../interruptions.ts";
 import { embedded, ident, qualified, type TableName } from "../sql.ts";
 import { SqlError } from "../sql-error.ts";
 import type { Cell, Connection, Result, TypedField } from "../warehouse.ts";
-import { copyIn, copyOut, describeOnce, fromCopyText, queryInBatches, queryOnce, toCopyText } from "./exchanges.ts";
+import { copyIn, copyOut, describeOnce, queryInBatches, queryOnce } from "./exchanges.ts";
 import type { Link } from "./link.ts";
 
 export interface LaneRules {
