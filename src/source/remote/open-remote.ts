@@ -75,14 +75,14 @@ async function stage(
   const rows = await findRemoteRows(remote, definition, request.target, read);
   if (!rows) return undefined;
   const plain = await plainColumns(remote, rows.fields);
-  const staged = await here((db) => createCopy(db, plain, request));
+  const staged = await here((db) => createTable(db, request.scratch.sql("remote_rows"), plain));
   const relation = qualified(staged);
   const wanted = withoutExcluded(plain, definition, request);
 
   const where = read ? request.where : undefined;
-  const { locale } = await remote.one<{ locale: string }>(LOCALE);
-  const scope = where && (await here((db) => portableScope(db, where, staged, request.targetColumns, locale)));
-  const selects = selectsOf(rows.parts, wanted, read ? scope || "true" : "false");
+  const scope = where && (await scopeAtSource(remote, here, where, wanted, definition, request));
+  const nameFor = (column: PlainColumn): string => (scope ? targetName(column, definition) : column.name);
+  const selects = selectsOf(rows.parts, wanted, nameFor, read ? scope || "true" : "false");
   const uniqueKeys = rows.table?.uniqueKeys ?? [];
   if (read) {
     request.progress(`Reading ${rows.label} from the other database`);
@@ -104,8 +104,31 @@ async function stage(
   return { label: rows.label, relation, columns, uniqueKeys, rowSecurity, kept: "copied", skipped: false, notices };
 }
 
-async function createCopy(db: Connection, columns: readonly PlainColumn[], { scratch }: Request): Promise<Table> {
-  const table = scratch.sql("remote_rows");
+/** The condition speaks of the target's columns, which `rename` and `types` may set apart from the source's. */
+async function scopeAtSource(
+  remote: Connection,
+  here: Here,
+  where: string,
+  columns: readonly PlainColumn[],
+  definition: Definition,
+  { scratch, targetColumns }: Request,
+): Promise<string | undefined> {
+  const renamed = columns.map((column) => ({ ...column, name: targetName(column, definition) }));
+  if (new Set(namesOf(renamed)).size < renamed.length) return undefined;
+  const retyped = Object.keys(definition.csv.types).map((name) => matchColumn(renamed, name));
+  const unchanged = renamed.filter((column) => !retyped.includes(column));
+  const { locale } = await remote.one<{ locale: string }>(LOCALE);
+  return here(async (db) => {
+    const shape = await createTable(db, scratch.sql("remote_shape"), unchanged);
+    return portableScope(db, where, shape, targetColumns, locale);
+  });
+}
+
+function targetName(column: PlainColumn, { csv }: Definition): string {
+  return csv.rename[column.name] ?? column.name;
+}
+
+async function createTable(db: Connection, table: string, columns: readonly PlainColumn[]): Promise<Table> {
   const declared = columns.map(({ name, type }) => `${ident(name)} ${type}`);
   await db.script(`DROP TABLE IF EXISTS ${table}; CREATE TABLE ${table} (${declared.join(", ")})`);
   return requireTable(db, table);
@@ -113,18 +136,23 @@ async function createCopy(db: Connection, columns: readonly PlainColumn[], { scr
 
 /** What `exclude_columns` names stays where it is, and needs no grant, unless another option may read it. */
 function withoutExcluded(columns: readonly PlainColumn[], definition: Definition, request: Request): PlainColumn[] {
-  const { excludeColumns, updatedAt, eventTime, eventOrder, deletedWhen } = definition;
+  const { excludeColumns, updatedAt, eventTime, eventOrder, deletedWhen, csv } = definition;
   const read = [request.keyColumns, request.atColumn, request.where, updatedAt, eventTime, eventOrder, deletedWhen];
-  const mentions = read.join().toLowerCase();
+  const mentions = [...read, Object.entries(csv.rename)].join().toLowerCase();
   const excluded = excludeColumns.map((name) => matchColumn(columns, name));
   return columns.filter((column) => !excluded.includes(column) || mentions.includes(column.name.toLowerCase()));
 }
 
-function selectsOf(parts: readonly string[], columns: readonly PlainColumn[], condition: string): string[] {
-  const list = columns.map(
-    ({ name, type, collatable }) =>
-      `q.${ident(name)}::${type}${collatable ? ' COLLATE "default"' : ""} AS ${ident(name)}`,
-  );
+function selectsOf(
+  parts: readonly string[],
+  columns: readonly PlainColumn[],
+  nameFor: (column: PlainColumn) => string,
+  condition: string,
+): string[] {
+  const list = columns.map((column) => {
+    const collation = column.collatable ? ' COLLATE "default"' : "";
+    return `q.${ident(column.name)}::${column.type}${collation} AS ${ident(nameFor(column))}`;
+  });
   const selects = parts.map((part) => `SELECT * FROM (SELECT ${list.join(", ")} FROM ${part} q) q WHERE ${condition}`);
   return Array.from({ length: Math.ceil(selects.length / PARTS_PER_COPY) }, (_, batch) =>
     selects.slice(batch * PARTS_PER_COPY, (batch + 1) * PARTS_PER_COPY).join(" UNION ALL "),

@@ -38,18 +38,18 @@ const ALIKE = [
   ["text", "character varying"],
 ];
 
-/** The condition with its literals spelled out, or undefined. `staged` is the source's copy, still empty. */
+/** The condition with its literals spelled out, or undefined. `shape` is an empty table like the source. */
 export async function portableScope(
   db: Connection,
   where: string,
-  staged: Table,
+  shape: Table,
   targetColumns: readonly Column[],
   remoteLocale: string,
 ): Promise<string | undefined> {
-  const predicate = await asPredicate(db, await withToday(db, where), staged);
+  const predicate = await asPredicate(db, await withToday(db, where), shape);
   if (!predicate) return undefined;
   const agrees = (name: string): boolean => {
-    const [from, to] = [staged.columns, targetColumns].map((columns) => columns.find((column) => column.name === name));
+    const [from, to] = [shape.columns, targetColumns].map((columns) => columns.find((column) => column.name === name));
     if (!from || !to) return targetColumns.length === 0;
     const alike = ALIKE.some((types) => types.includes(from.baseType) && types.includes(to.baseType));
     return to.collation === null && (alike || from.baseType === to.baseType);
@@ -68,12 +68,12 @@ async function withToday(db: Connection, where: string): Promise<string> {
 }
 
 /** The server takes a condition for an index only if it depends on nothing but the row. */
-async function asPredicate(db: Connection, where: string, staged: Table): Promise<Predicate | undefined> {
-  const index = `${staged.name}_scope`;
+async function asPredicate(db: Connection, where: string, shape: Table): Promise<Predicate | undefined> {
+  const index = `${shape.name}_scope`;
   try {
     return await db.savepoint(async () => {
-      await db.query(`CREATE INDEX ${index} ON ${qualified(staged)} ((1)) WHERE ${embedded(where)}`);
-      const [predicate] = await db.records<Predicate>(PREDICATE, [staged.oid]);
+      await db.query(`CREATE INDEX ${index} ON ${qualified(shape)} ((1)) WHERE ${embedded(where)}`);
+      const [predicate] = await db.records<Predicate>(PREDICATE, [shape.oid]);
       await db.script(`DROP INDEX pg_temp.${index}`);
       return predicate;
     });

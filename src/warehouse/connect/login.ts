@@ -1,3 +1,4 @@
+import { setDefaultAutoSelectFamilyAttemptTimeout } from "node:net";
 import { Refusal } from "../../refusal.ts";
 import { cancelled } from "../interruptions.ts";
 import { Link } from "../lanes/link.ts";
@@ -8,6 +9,8 @@ import type { Endpoint, Settings } from "./settings.ts";
 import { type Encryption, encryptionsToTry } from "./tls-options.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 15;
+/** For each but the last of a host's addresses: time for two lost packets, yet no long wait on a dead IPv6 route. */
+const DEFAULT_ADDRESS_SECONDS = 4;
 /** Node then sends ten probes a second apart, so a peer that vanishes during a statement is noticed in 20 s. */
 const DEFAULT_KEEPALIVE_SECONDS = 10;
 /** Failures that the other kind of encryption may not have, the least telling first. */
@@ -45,6 +48,8 @@ async function attempt(
       password: (): Promise<string> =>
         mustBind && !seen.bindingOffered ? Promise.reject(noChannelBinding()) : findPassword(settings, endpoint),
       ssl: ssl && { ...ssl },
+      // Like libpq, take as many as the server asks for.
+      ...{ scramMaxIterations: 0 },
       enableChannelBinding: mustBind,
       options: keywords.options,
       application_name: keywords.application_name || keywords.fallback_application_name || "yore",
@@ -69,6 +74,10 @@ async function attempt(
     connection.stream.destroy(Object.assign(new Error(`no answer in ${seconds} s`), { code: "ETIMEDOUT" }));
   };
   const timer = seconds > 0 ? setTimeout(giveUp, seconds * 1000) : undefined;
+  // connect_timeout counts for each address. Node would give one 250 ms, and must move on before the timer ends.
+  const secondsEach = keywords.connect_timeout && seconds > 0 ? seconds - 0.1 : DEFAULT_ADDRESS_SECONDS;
+  setDefaultAutoSelectFamilyAttemptTimeout(Math.round(secondsEach * 1000));
+  connection.stream.on("connectionAttempt", () => timer?.refresh());
   signal.addEventListener("abort", giveUp);
   try {
     await link.client.connect();

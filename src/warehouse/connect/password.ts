@@ -1,13 +1,12 @@
 import { createReadStream, existsSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { Refusal } from "../../refusal.ts";
 import { describeEndpoint, type Endpoint, type Settings, SOCKET_FOLDERS } from "./settings.ts";
 
 /** Called only when the server asks for a password. */
 export async function findPassword(settings: Settings, endpoint: Endpoint): Promise<string> {
-  const { keywords, user, database, home } = settings;
+  const { keywords, user, database, files } = settings;
   if (keywords.password) return keywords.password;
-  const file = keywords.passfile || join(home, ".pgpass");
+  const file = keywords.passfile || files.passwords;
   const stats = existsSync(file) ? statSync(file) : undefined;
   const exposed = stats !== undefined && process.platform !== "win32" && (stats.mode & 0o077) !== 0;
   if (stats?.isFile() && !exposed) {

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { badConnection, checkKeywords, type Keywords } from "./keywords.ts";
 import { readConnectionFile } from "./read-file.ts";
+import { userFiles } from "./user-files.ts";
 
 /** The first file that has the service counts: the user's, then the machine's. */
 export function readService(name: string, env: NodeJS.ProcessEnv): Keywords {
   const files = [
-    env.PGSERVICEFILE || join(env.HOME || homedir(), ".pg_service.conf"),
+    env.PGSERVICEFILE || userFiles(env).services,
     join(env.PGSYSCONFDIR || "/etc/postgresql-common", "pg_service.conf"),
   ];
   for (const file of files.filter((path) => existsSync(path))) {

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
-import { homedir, userInfo } from "node:os";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import { badConnection, type Keywords, keywordsFromEnvironment } from "./keywords.ts";
 import { formatConnection, parseConnection } from "./parse-connection.ts";
 import { readService } from "./service-file.ts";
+import { type UserFiles, userFiles } from "./user-files.ts";
 
 /** Where libpq is built to look: on Linux distributions, and elsewhere. */
 export const SOCKET_FOLDERS = ["/var/run/postgresql", "/tmp"];
@@ -22,8 +23,7 @@ export interface Settings {
   readonly user: string;
   readonly database: string;
   readonly endpoints: readonly Endpoint[];
-  /** Holds `.pgpass` and `.postgresql/`. */
-  readonly home: string;
+  readonly files: UserFiles;
   /** As a URL with no password. */
   readonly address: string;
 }
@@ -34,14 +34,14 @@ export function resolveSettings(text: string | undefined, env: NodeJS.ProcessEnv
   const service = stated.service ?? env.PGSERVICE;
   const given = { ...(service ? readService(service, env) : {}), ...stated, ...(password ? { password } : {}) };
   const keywords = { ...keywordsFromEnvironment(env, given), ...given };
-  const user = keywords.user || userInfo().username;
+  const user = keywords.user || loginName();
   const database = keywords.dbname || user;
   return {
     keywords,
     user,
     database,
     endpoints: listEndpoints(keywords),
-    home: env.HOME || homedir(),
+    files: userFiles(env),
     address: formatConnection({ ...keywords, user, dbname: database, password: undefined, sslpassword: undefined }),
   };
 }
@@ -56,6 +56,14 @@ export function socketPath(folder: string, port: number): string {
 
 export function describeEndpoint(endpoint: Endpoint): string {
   return isSocket(endpoint) ? socketPath(endpoint.address, endpoint.port) : `${endpoint.host}:${endpoint.port}`;
+}
+
+function loginName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    throw badConnection("No user is given, and this process's user id has no name.", "Name one in --db or PGUSER.");
+  }
 }
 
 function listEndpoints(keywords: Keywords): Endpoint[] {

@@ -36,10 +36,10 @@ function tlsOptions(settings: Settings, { host }: Endpoint, mode: string): Conne
 }
 
 /** As in libpq, a root certificate that is there is used in every mode. */
-function trust({ keywords, home }: Settings, mode: string): ConnectionOptions {
+function trust({ keywords, files }: Settings, mode: string): ConnectionOptions {
   if (keywords.sslrootcert === "system") return { rejectUnauthorized: true };
-  const root = keywords.sslrootcert || join(home, ".postgresql", "root.crt");
-  const revoked = keywords.sslcrl || join(home, ".postgresql", "root.crl");
+  const root = keywords.sslrootcert || join(files.certificates, "root.crt");
+  const revoked = keywords.sslcrl || join(files.certificates, "root.crl");
   if (existsSync(root)) {
     const crl = existsSync(revoked) ? readConnectionFile(revoked) : undefined;
     return { rejectUnauthorized: true, ca: readConnectionFile(root), crl };
@@ -51,9 +51,9 @@ function trust({ keywords, home }: Settings, mode: string): ConnectionOptions {
   );
 }
 
-function clientCertificate({ keywords, home }: Settings): ConnectionOptions {
-  const cert = keywords.sslcert || join(home, ".postgresql", "postgresql.crt");
-  const key = keywords.sslkey || join(home, ".postgresql", "postgresql.key");
+function clientCertificate({ keywords, files }: Settings): ConnectionOptions {
+  const cert = keywords.sslcert || join(files.certificates, "postgresql.crt");
+  const key = keywords.sslkey || join(files.certificates, "postgresql.key");
   if (!existsSync(cert)) return {};
   const stats = existsSync(key) && statSync(key);
   if (!stats) throw badConnection(`The key of ${cert} is not at ${key}.`, "Name its file in sslkey.");
