@@ -20,7 +20,7 @@ import { timeAgo } from "../draw/local-time.ts";
 import type { Item } from "./items.ts";
 
 /** `3.2k` */
-function roughCount(count: number): string {
+export function roughCount(count: number): string {
   const units = ["", "k", "M", "G"];
   const power = Math.min(3, Math.floor(Math.log10(Math.max(1, count * 1.0005)) / 3));
   const scaled = count / 1000 ** power;

@@ -1,6 +1,6 @@
 import { type ReactElement, useRef, useState } from "react";
 import { beside, centred, clamp, pane, textPane } from "../../src/format/layout.ts";
-import { dim, type Line, type Size } from "../../src/format/line.ts";
+import { accent, bold, dim, type Line, line, type Size } from "../../src/format/line.ts";
 import { problemLines } from "../../src/format/values.ts";
 import { type Run, zoneOf } from "../../src/history/index.ts";
 import { yamlLines } from "../draw/yaml.ts";
@@ -14,9 +14,10 @@ import { useList } from "../parts/use-list.ts";
 import { runLines } from "../runs/run-lines.ts";
 import { useDerived, useShell } from "../shell/hooks.ts";
 import { itemLine } from "./browse-lines.ts";
+import { defineMarked } from "./define-marked.ts";
 import { createDefinition, itemCommands } from "./item-commands.ts";
 import type { Item } from "./items.ts";
-import { useCatalog } from "./use-catalog.ts";
+import { useItems, useRecentRuns } from "./use-catalog.ts";
 import { type BrowsePane, useTable } from "./use-table.ts";
 
 const groupOf = ({ group }: Item): string => group;
@@ -41,10 +42,11 @@ function definitionPanes(
   ];
 }
 
-/** Where the workbench opens: what there is, and beside it the selection. */
+/** What there is in the warehouse, and beside it the selection. */
 export function Browse(): ReactElement {
   const shell = useShell();
-  const { items, recentRuns, loading, error } = useCatalog();
+  const { items, loading, error } = useItems();
+  const recentRuns = useRecentRuns(items);
   const filter = useFilter();
   const shown = useDerived(() => items.filter(({ name }) => filter.matches(name)), [items, filter.text]);
   // The cursor stays on its item when the list changes around it.
@@ -69,12 +71,41 @@ export function Browse(): ReactElement {
   const isPractice = shell.warehouse.get()?.info.embedded;
 
   const inList = focus === "list";
+  const [markedIds, setMarked] = useState<ReadonlySet<string>>(new Set());
+  const marked = items.flatMap((one) => (one.kind === "table" && markedIds.has(one.id) ? one.table : []));
+  function toggle(some: readonly Item[]): void {
+    const ids = new Set(some.map(({ id }) => id));
+    const areMarked = some.every(({ id }) => markedIds.has(id));
+    setMarked(new Set(areMarked ? [...markedIds].filter((id) => !ids.has(id)) : [...markedIds, ...ids]));
+  }
+  function markOne(one: Item): void {
+    toggle([one]);
+    list.set(list.index + 1);
+  }
+  async function defineAll(): Promise<void> {
+    if (await defineMarked(shell, marked)) setMarked(new Set());
+  }
+  const notATable = "Only tables can be marked, to define them all at once.";
+  const hasDefinitions = items.some(({ kind }) => kind === "definition");
   const own = [
+    ...bind("browse", {
+      define: inList && marked.length > 0 && { run: defineAll, hint: `define ${marked.length} marked` },
+    }),
     ...(inList
       ? []
       : [...table.commands, ...bind("everywhere", { back: { run: () => setFocus("list"), hint: "list" } })]),
     ...(item ? itemCommands(shell, item, items, inList ? () => setFocus("rows") : undefined) : []),
-    ...bind("browse", { filter: inList && filter.start, create: () => createDefinition(shell) }),
+    ...bind("browse", {
+      mark: inList && (isTable ? () => markOne(item) : notATable),
+      markSchema:
+        inList &&
+        (isTable ? () => toggle(shown.filter((one) => one.kind === "table" && one.group === item.group)) : notATable),
+      filter: inList && filter.start,
+      board: hasDefinitions
+        ? () => shell.layers.start({ screen: "board" })
+        : "The board lists definitions, and there are none yet.",
+      create: () => createDefinition(shell),
+    }),
     ...bind("practice", isPractice ? { nextDay: () => nextDay(shell), reset: () => resetPractice(shell) } : {}),
     ...bind("move", { right: inList && isTable && (() => setFocus("rows")) }),
     ...paneCommands<BrowsePane>(isTable ? ["list", "rows", "columns"] : [], focus, setFocus),
@@ -101,7 +132,10 @@ export function Browse(): ReactElement {
       focused: inList,
       position: list.text,
     };
-    const row = (one: Item, room: number): Line => itemLine(one, recentRuns.get(one.id), room);
+    const row = (one: Item, room: number): Line =>
+      markedIds.has(one.id)
+        ? line(bold(accent("■ ")), itemLine(one, undefined, room - 2))
+        : itemLine(one, recentRuns.get(one.id), room);
     return beside(
       pane(frame, { width: left, height }, (inner) => list.draw(inner, row, inList)),
       details({ width: width - left, height }),

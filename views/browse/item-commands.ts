@@ -12,13 +12,12 @@ import type { DefinitionItem, Item } from "./items.ts";
 /** The saved definition that a table is the target or the source of. */
 function definitionFor(name: string, items: readonly Item[]): DefinitionItem | undefined {
   const isIt = (typed: string): boolean => [name, name.replace(/^public\./, "")].includes(typed);
-  return items.find((item): item is DefinitionItem => {
-    const definition = item.kind === "definition" ? item.definition : undefined;
-    return (
-      definition !== undefined &&
-      (isIt(definition.target) || (definition.source.kind === "table" && isIt(definition.source.name)))
+  return items
+    .filter((item) => item.kind === "definition")
+    .find(
+      ({ history, definition }) =>
+        (history && isIt(history.target)) || (definition?.source.kind === "table" && isIt(definition.source.name)),
     );
-  });
 }
 
 export async function createDefinition(shell: Shell, from: Draft = newDraft("")): Promise<void> {
@@ -26,17 +25,23 @@ export async function createDefinition(shell: Shell, from: Draft = newDraft(""))
   if (yaml !== undefined) shell.layers.open({ screen: "define", draft: { ...from, yaml } });
 }
 
-function draftCommands(shell: Shell, draft: Draft, broken: boolean, enterPreviews: boolean): Command[] {
+/** `unloadable` says why it cannot be previewed. */
+function draftCommands(shell: Shell, draft: Draft, unloadable?: string): Command[] {
   const define = (): void => shell.layers.open({ screen: "define", draft });
-  const mend = broken && "This definition has a mistake. Press d to mend it.";
   const preview = (): unknown => openLoad(shell, { draft });
+  const enterPreviews = !unloadable && draft.savedYaml !== undefined;
   return bind("browse", {
-    open:
-      enterPreviews && !broken ? { run: preview, hint: "preview" } : { run: define, hint: broken ? "mend" : "pick up" },
-    preview: mend || { run: preview, hint: enterPreviews ? "" : "preview" },
+    open: enterPreviews ? { run: preview, hint: "preview" } : { run: define, hint: unloadable ? "edit" : "pick up" },
+    preview: unloadable ?? { run: preview, hint: enterPreviews ? "" : "preview" },
     define: { run: define, hint: enterPreviews ? "edit" : "" },
-    backfill: mend || (() => openBackfill(shell, { draft })),
+    backfill: unloadable ?? (() => openBackfill(shell, { draft })),
   });
+}
+
+/** Why a definition cannot be loaded, if so. */
+export function whyUnloadable({ definition, problem }: DefinitionItem): string | undefined {
+  if (problem) return "This definition has a mistake. Press d to mend it.";
+  return definition ? undefined : "This definition has no source, so it is only read. Press d to give it one.";
 }
 
 /** What can be done with the selected draft, definition or table. */
@@ -44,18 +49,18 @@ export function itemCommands(shell: Shell, item: Item, items: readonly Item[], s
   const copyName = bind("browse", { copy: () => shell.copy(item.name, "the name") });
   if (item.kind === "draft") {
     const discard = bind("browse", { discard: () => discardDraft(shell, item.draft) });
-    return [...draftCommands(shell, item.draft, false, false), ...discard, ...copyName];
+    return [...draftCommands(shell, item.draft), ...discard, ...copyName];
   }
   if (item.kind === "definition") {
-    const history = item.definition ? historyCommands(shell, item.definition, item.draft) : [];
-    return [...draftCommands(shell, item.draft, item.problem !== undefined, true), ...history, ...copyName];
+    const history = item.history ? historyCommands(shell, item.history, item.draft) : [];
+    return [...draftCommands(shell, item.draft, whyUnloadable(item)), ...history, ...copyName];
   }
   const saved = definitionFor(item.name, items);
   const isHistory = item.table.layout !== undefined;
   const start = (): Draft => newDraft(setOption("", isHistory ? "target" : "source", item.name));
   const defineNew = (): unknown =>
     isHistory ? createDefinition(shell, start()) : shell.layers.open({ screen: "define", draft: start() });
-  const history: HistoryOptions | undefined = saved?.definition ?? (isHistory ? { target: item.name } : undefined);
+  const history: HistoryOptions | undefined = saved?.history ?? (isHistory ? { target: item.name } : undefined);
   const undefinedYet = "No saved definition names this table. Press d to make one.";
   const own = bind("browse", {
     open: showRows && { run: showRows, hint: "rows" },
@@ -65,8 +70,10 @@ export function itemCommands(shell: Shell, item: Item, items: readonly Item[], s
           hint: isHistory ? "" : "edit definition",
         }
       : { run: defineNew, hint: isHistory ? "define" : "define a history" },
-    preview: saved ? () => openLoad(shell, { draft: saved.draft }) : undefinedYet,
-    backfill: saved ? unhinted(() => openBackfill(shell, { draft: saved.draft })) : undefinedYet,
+    preview: saved ? (whyUnloadable(saved) ?? (() => openLoad(shell, { draft: saved.draft }))) : undefinedYet,
+    backfill: saved
+      ? (whyUnloadable(saved) ?? unhinted(() => openBackfill(shell, { draft: saved.draft })))
+      : undefinedYet,
   });
   return [...own, ...(history ? historyCommands(shell, history, saved?.draft) : []), ...copyName];
 }

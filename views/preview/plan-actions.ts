@@ -25,7 +25,6 @@ export function planNotices({ plan, otherActions }: Planned): string[] {
 
 export function keepReceipt(shell: Shell, receipt: Receipt): void {
   shell.keep(receiptText(receipt, styleFor(wantsColour(process.stdout))));
-  shell.refresh();
 }
 
 export async function apply(shell: Shell, { plan }: Planned): Promise<Receipt | undefined> {
@@ -33,6 +32,7 @@ export async function apply(shell: Shell, { plan }: Planned): Promise<Receipt | 
   const receipt = await perform(shell, "Applying", (context) => applyPlan(context, plan, { force: true }));
   if (!receipt) return undefined;
   keepReceipt(shell, receipt);
+  shell.refresh();
   return receipt;
 }
 

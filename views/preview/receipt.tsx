@@ -6,6 +6,7 @@ import { countsLines } from "../../src/format/values.ts";
 import type { Receipt } from "../../src/history/index.ts";
 import { counted } from "../../src/text/count.ts";
 import { formatDuration } from "../../src/text/time.ts";
+import { goHome } from "../board/home.ts";
 import { isUnsaved } from "../define/draft.ts";
 import { askSave } from "../define/save-draft.ts";
 import { historyCommands, openRunNumber } from "../history/history-commands.ts";
@@ -38,7 +39,7 @@ export function ReceiptScreen({ receipt, history, lastKey, ...props }: Screens["
       changes: isLoad && (() => openRunNumber(shell, history, run)),
     }),
     ...historyCommands(shell, history, draft, ["timeline", "undo", "runs"]),
-    ...bind("receipt", { done: () => shell.layers.backTo("browse") }),
+    ...bind("receipt", { done: () => goHome(shell) }),
   ]);
   function draw(size: Size): Line[] {
     const width = Math.min(size.width - 2, 88);

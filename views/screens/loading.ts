@@ -2,6 +2,7 @@ import type { Context } from "../../src/commands/context.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
 import type { LoadOptions, Plan, Receipt } from "../../src/history/index.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
+import { Board } from "../board/board.tsx";
 import { Browse } from "../browse/browse.tsx";
 import type { Draft } from "../define/draft.ts";
 import { Preview } from "../preview/preview.tsx";
@@ -34,6 +35,7 @@ export interface MendRequest {
 export type PlanRequest = LoadRequest | MendRequest;
 
 export interface LoadingScreens {
+  board: Record<never, never>;
   browse: Record<never, never>;
   preview: { readonly request: PlanRequest };
   receipt: {
@@ -45,4 +47,4 @@ export interface LoadingScreens {
   };
 }
 
-export const loadingScreens = { browse: Browse, preview: Preview, receipt: ReceiptScreen };
+export const loadingScreens = { board: Board, browse: Browse, preview: Preview, receipt: ReceiptScreen };

@@ -1,0 +1,185 @@
+/** Several loads behind one question. Their plans are held from before it until they are written. */
+import { applyPlan, refuseInTransaction } from "../../src/commands/apply.ts";
+import type { Context } from "../../src/commands/context.ts";
+import { inLoadOrder, lineagesOf } from "../../src/commands/lineage.ts";
+import { planLoad } from "../../src/commands/plan.ts";
+import { type Standing, standingOfError, standingOfPlan } from "../../src/commands/status.ts";
+import { aligned } from "../../src/format/layout.ts";
+import { accent, atMost, bad, bold, dim, fact, hanging, type Line, line, warning } from "../../src/format/line.ts";
+import { rowCountsText } from "../../src/format/receipt.ts";
+import { remarkOf } from "../../src/format/status-text.ts";
+import { countsFact, problemLines, shortCounts } from "../../src/format/values.ts";
+import { changeKinds, type Plan } from "../../src/history/index.ts";
+import { asRefusal, describeProblem, type Problem, Refusal } from "../../src/refusal.ts";
+import { counted } from "../../src/text/count.ts";
+import { readDraft } from "../define/draft.ts";
+import { confirm } from "../dialogs/question.tsx";
+import { showText } from "../dialogs/reader.tsx";
+import { keepReceipt } from "../preview/plan-actions.ts";
+import { perform } from "../shell/perform.ts";
+import type { Shell } from "../shell/shell.ts";
+import type { Row } from "./survey.ts";
+
+interface Load {
+  readonly row: Row;
+  readonly plan: Plan;
+  /** Its counts are not those that the board had shown. */
+  readonly moved: boolean;
+}
+
+interface Batch {
+  readonly loads: Load[];
+  readonly passedOver: { readonly name: string; readonly reason: string }[];
+}
+
+/** Why a plan is not for a question that covers many. */
+function obstacleOf({ item }: Row, standing: Standing): string | undefined {
+  const { status, summary } = standing;
+  const remark = remarkOf(item, standing);
+  if (status !== "pending") return remark;
+  if (summary?.guards.length) return `${remark}. Apply it from its preview.`;
+  if (readDraft(item.draft).otherActions.length > 0) return "its file has other actions. Apply it from its preview.";
+  return summary?.missingRights[0]?.cause;
+}
+
+async function planAll(context: Context, rows: readonly Row[], { loads, passedOver }: Batch): Promise<void> {
+  const lineages = await lineagesOf(
+    context,
+    rows.map(({ item }) => (item.definition ? [item.definition] : [])),
+  );
+  for (const [at, { item: row }] of inLoadOrder(rows, lineages).entries()) {
+    const { item, standing: shown } = row;
+    context.progress(`Planning ${item.name}, ${at + 1} of ${rows.length}`);
+    let plan: Plan | undefined;
+    try {
+      plan = await planLoad({ ...context, progress() {} }, readDraft(item.draft).definition);
+      row.standing = standingOfPlan(plan.summary);
+    } catch (error) {
+      row.standing = standingOfError(context, error);
+    }
+    const reason = obstacleOf(row, row.standing);
+    const [before, now] = [shown?.summary?.counts, plan?.summary.counts];
+    if (plan && reason === undefined) {
+      loads.push({ row, plan, moved: changeKinds.some((kind) => before && before[kind] !== now?.[kind]) });
+    } else {
+      passedOver.push({ name: item.name, reason: reason ?? "" });
+      await plan?.dispose(context);
+    }
+  }
+}
+
+function summed<Key extends string>(all: readonly Readonly<Record<Key, number>>[]): Record<Key, number> {
+  const keys = Object.keys(all[0] ?? {}) as Key[];
+  return Object.fromEntries(keys.map((key) => [key, all.reduce((sum, one) => sum + one[key], 0)])) as Record<
+    Key,
+    number
+  >;
+}
+
+function passedOverLines({ passedOver }: Batch, width: number): Line[] {
+  return passedOver.flatMap(({ name, reason }) =>
+    hanging(warning("! "), atMost(2, line(bold(name), `: ${reason}`), width - 2)),
+  );
+}
+
+function questionLines(shell: Shell, batch: Batch, width: number): Line[] {
+  const { loads, passedOver } = batch;
+  const summaries = loads.map(({ plan }) => plan.summary);
+  const info = shell.warehouse.get()?.info;
+  const moved = loads.filter((load) => load.moved).length;
+  const table = aligned(
+    loads.map(({ row, plan, moved: hasMoved }) => [
+      row.item.name,
+      shortCounts(plan.summary.counts),
+      hasMoved ? warning("not as on the board") : dim(remarkOf(row.item, standingOfPlan(plan.summary))),
+    ]),
+  );
+  return [
+    ...fact(
+      "Database",
+      info?.embedded ? bold("the practice warehouse") : line(bold(info?.label), "  ", dim(info?.address)),
+      width,
+    ),
+    ...countsFact(summed(summaries.map(({ counts }) => counts)), width),
+    ...fact("Rows", rowCountsText(summed(summaries.map(({ rows }) => rows))), width),
+    ...fact("Changed", moved > 0 && warning(`${counted(moved, "source")} moved since the board planned`), width),
+    ...(passedOver.length > 0 ? [[], dim("Not applied"), ...passedOverLines(batch, width)] : []),
+    [],
+    ...table.flatMap((row, at) => [
+      row,
+      ...(summaries[at]?.notices ?? []).flatMap((notice) => hanging(accent("  • "), atMost(2, dim(notice), width - 4))),
+    ]),
+  ];
+}
+
+/** Each is a transaction of its own. Gives the problems of those that failed. */
+async function writeAll(shell: Shell, context: Context, loads: readonly Load[], applied: Row[]): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  const stoppedFiles = new Set<string | undefined>();
+  for (const [at, { row, plan }] of loads.entries()) {
+    const { name, draft } = row.item;
+    context.progress(`Applying ${name}, ${at + 1} of ${loads.length}`);
+    // A plan that had to be made again is not the one that was agreed to.
+    const agreed: Context = {
+      ...context,
+      progress() {},
+      confirm: async (summary, replanned) => !replanned || context.confirm(summary, true),
+    };
+    try {
+      if (stoppedFiles.has(draft.name)) {
+        throw new Refusal({ code: "upstream_failed", cause: "An earlier load of its file failed.", fix: "" });
+      }
+      keepReceipt(shell, await applyPlan(agreed, plan));
+      applied.push(row);
+    } catch (error) {
+      stoppedFiles.add(draft.name);
+      problems.push(
+        ...asRefusal(error).problems.map((problem) => ({ ...problem, cause: `${name}: ${problem.cause}` })),
+      );
+      if (context.signal.aborted) break;
+    }
+  }
+  return problems;
+}
+
+/** Resolves with the rows that were applied. */
+export async function applyRows(shell: Shell, rows: readonly Row[]): Promise<Row[]> {
+  const batch: Batch = { loads: [], passedOver: [] };
+  const { loads } = batch;
+  const applied: Row[] = [];
+  const problems = await perform(shell, "Planning", async (context) => {
+    refuseInTransaction(context);
+    try {
+      await planAll(context, rows, batch);
+      if (loads.length === 0) return [];
+      const title = `Apply ${counted(loads.length, "load")}?`;
+      const isAgreed = await confirm(shell, {
+        title,
+        verb: "apply",
+        lines: (width) => questionLines(shell, batch, width),
+      });
+      if (!isAgreed) throw new Refusal({ code: "declined", cause: "Nothing was written.", fix: "" });
+      shell.tasks.restartClocks();
+      return await writeAll(shell, context, loads, applied);
+    } finally {
+      for (const { plan } of loads) await plan.dispose({ ...context, signal: new AbortController().signal });
+    }
+  });
+  if (!problems) return applied;
+  for (const row of applied) row.standing = undefined;
+  if (loads.length === 0) {
+    const text = batch.passedOver.map(({ name, reason }) => `${name}: ${reason}`).join("\n");
+    await showText(shell, { title: "Nothing to apply", text, lines: (width) => passedOverLines(batch, width) });
+    return applied;
+  }
+  shell.refresh();
+  if (problems.length === 0) shell.notice.set({ kind: "done", text: `Applied ${counted(applied.length, "load")}.` });
+  else {
+    await showText(shell, {
+      title: bad(`Applied ${applied.length} of ${counted(loads.length, "load")}`),
+      text: problems.map(describeProblem).join("\n"),
+      lines: (width) => problems.flatMap((problem) => problemLines(problem, width)),
+    });
+  }
+  return applied;
+}

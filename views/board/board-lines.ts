@@ -1,0 +1,155 @@
+import { bar } from "../../src/format/bar.ts";
+import { kindsIn } from "../../src/format/count-columns.ts";
+import { clamp } from "../../src/format/layout.ts";
+import {
+  accent,
+  atMost,
+  bold,
+  dim,
+  hanging,
+  joined,
+  type Line,
+  line,
+  type Part,
+  padded,
+  toned,
+  warning,
+  widest,
+  wrapped,
+} from "../../src/format/line.ts";
+import { lastRunText, markOf, remarkOf, standingMarks, tallyParts } from "../../src/format/status-text.ts";
+import { kindMarks } from "../../src/format/style.ts";
+import { countsLines, kindLine, problemLines, totalChanges } from "../../src/format/values.ts";
+import type { ChangeKind, Run } from "../../src/history/index.ts";
+import { formatCount } from "../../src/text/count.ts";
+import { formatDuration } from "../../src/text/time.ts";
+import { elsewhere } from "../browse/items.ts";
+import { bindings } from "../keys/bindings.ts";
+import { hintLine } from "../keys/commands.ts";
+import type { Row } from "./survey.ts";
+
+/** Keys changed by each of the last runs and, in colour, by the pending load: one that is out of line stands out. */
+function sparkline(runs: readonly Run[], pending: number | undefined, width: number): Line {
+  // A first load would dwarf all others.
+  const loads = runs.filter(({ run, kind, status }) => run > 1 && kind !== "undo" && status === "applied");
+  const past = loads
+    .slice(0, width - Number(pending !== undefined))
+    .map(({ counts }) => totalChanges(counts))
+    .reverse();
+  if (past.length === 0) return [];
+  const most = Math.max(1, pending ?? 0, ...past);
+  const block = (count: number): string => "▁▂▃▄▅▆▇█".charAt(Math.ceil((count / most) * 7));
+  return line(dim(past.map(block).join("")), pending !== undefined && accent(block(pending)));
+}
+
+/** Why a row has no standing to show, if so. */
+function waitingLine({ item, standing, held, planningSince }: Row): Line | undefined {
+  const elapsed = planningSince === undefined ? 0 : performance.now() - planningSince;
+  if (elapsed > 1000) return accent(`planning… ${formatDuration(elapsed)}`);
+  if (standing) return undefined;
+  if (item.group === elsewhere) return dim("not in this warehouse");
+  if (held) return line(dim(`${held} · `), hintLine(bindings.board.plan, "plans it"));
+  return planningSince === undefined ? dim("not planned yet") : accent("planning…");
+}
+
+export interface Table {
+  readonly header: Line;
+  row(row: Row, marked: boolean): Line;
+}
+
+/** The columns are measured over all rows, so that they hold still while the list scrolls. */
+export function boardTable(rows: readonly Row[], width: number): Table {
+  const all = rows.flatMap(({ standing }) => standing?.summary?.counts ?? []);
+  const titleOf = (kind: ChangeKind): Line => kindLine(kind, ` ${kindMarks[kind].word}`);
+  const columns = kindsIn(all).map((kind) => ({
+    kind,
+    width: 2 + widest([titleOf(kind), formatCount(Math.max(0, ...all.map((counts) => counts[kind])))]),
+  }));
+  const countsWidth = columns.reduce((sum, column) => sum + column.width, 0);
+  const runWidth = 2 + widest(["#1 just now", ...rows.map(({ runs }) => lastRunText(runs?.[0]))]);
+  const nameWidth =
+    2 + clamp(widest(rows.map(({ item }) => item.name)), 8, Math.floor((width - countsWidth - runWidth) * 0.55));
+  const restWidth = width - 4 - nameWidth - runWidth;
+  const lead = (signs: Part, name: Part, run: Part): Line =>
+    line(padded(signs, 4), padded(name, nameWidth - 2), "  ", padded(run, runWidth));
+
+  function rest(row: Row): Line {
+    const { item, standing, runs = [] } = row;
+    const waiting = waitingLine(row);
+    if (waiting || !standing) return line("  ", waiting);
+    const [mark, remark] = [markOf(standing), remarkOf(item, standing)];
+    const room = restWidth - countsWidth - 2;
+    const said = mark === "blocked" || mark === "guarded" ? toned(standingMarks[mark].colour, remark) : dim(remark);
+    const counts = standing.status === "pending" ? standing.summary?.counts : undefined;
+    if (mark === "blocked" || !item.definition) return line("  ", said);
+    const spark = sparkline(runs, counts && totalChanges(counts), Math.min(room, 24));
+    if (!counts) return line("  ", padded(said, countsWidth), spark);
+    const cells = columns.flatMap(({ kind, width: cell }) => {
+      const text = formatCount(counts[kind]);
+      return padded(counts[kind] > 0 ? toned(kindMarks[kind].colour, text) : dim("·"), cell, "right");
+    });
+    return line(row.held ? dim(cells) : cells, "  ", remark ? said : spark);
+  }
+  return {
+    header: line(
+      lead("", dim("name"), dim("last run")),
+      columns.flatMap(({ kind, width: cell }) => padded(titleOf(kind), cell, "right")),
+    ),
+    row(row, marked) {
+      const { item, standing, runs } = row;
+      const mark = standing && standingMarks[markOf(standing)];
+      const signs = line(marked ? bold(accent("■")) : " ", " ", mark && toned(mark.colour, mark.sign));
+      const name = standing && standing.status !== "current" ? bold(item.name) : item.name;
+      return line(lead(signs, name, runs && dim(lastRunText(runs[0]))), rest(row));
+    },
+  };
+}
+
+/** `24 histories · 6 pending · 1 blocked` */
+export function tallyLine(rows: readonly Row[]): Line {
+  const here = rows.filter(({ item }) => item.group !== elsewhere);
+  const [total, ...some] = tallyParts(
+    here.length,
+    here.flatMap(({ standing }) => standing ?? []),
+  );
+  const tone = (text: string): Line =>
+    toned(text.endsWith("blocked") ? "red" : text.endsWith("pending") ? "blue" : "green", text);
+  return joined([dim(total), ...some.map(tone)], dim(" · "));
+}
+
+/** `stage.customer → dwh.customer_history` */
+export function routeLine({ item, standing }: Row): Line {
+  const source = standing?.summary?.source ?? (item.definition?.source.kind === "table" && item.definition.source.name);
+  return line(source && line(source, accent(" → ")), item.history?.target ?? item.name);
+}
+
+/** The selected row in full, the most pressing first. */
+export function detailLines(row: Row, width: number, roomy: boolean): Line[] {
+  const { item, standing, held } = row;
+  if (!standing) {
+    const text =
+      item.group === elsewhere
+        ? "Neither its source nor its target is in this warehouse."
+        : held && `It is not planned until you ask: ${held}. Enter previews it, and P plans it for the board.`;
+    return wrapped(dim(text), width);
+  }
+  const { summary, problems } = standing;
+  if (problems.length > 0) return problems.flatMap((problem) => problemLines(problem, width));
+  if (!summary) return wrapped(dim("It has no source, so it is only read. Press d to give it one."), width);
+  const most = summary.changedColumns[0]?.count ?? 1;
+  const nameWidth = widest(summary.changedColumns.map(({ column }) => column));
+  const columns = summary.changedColumns.map(({ column, count }) =>
+    line(
+      roomy ? padded(column, nameWidth) : column,
+      " ",
+      accent(bar(count, most, roomy ? 16 : 6)),
+      ` ${formatCount(count)}`,
+    ),
+  );
+  return [
+    ...summary.guards.flatMap(({ cause }) => hanging(warning("! "), wrapped(warning(cause), width - 2))),
+    ...countsLines(summary.counts, width),
+    ...(roomy ? [[], ...columns.slice(0, 12)] : columns.length > 0 ? atMost(1, joined(columns, "   "), width) : []),
+    ...summary.notices.flatMap((notice) => hanging(accent("• "), wrapped(notice, width - 2))),
+  ];
+}
