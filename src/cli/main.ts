@@ -15,7 +15,7 @@ async function openWorkbench({ db, reset = false }: Flags, demo: boolean): Promi
   return runWorkbench({ db, demo, reset });
 }
 
-async function run(argv: readonly string[], output: Stdio): Promise<number> {
+async function run(argv: readonly string[], output: Stdio, hosts: ShellHost[]): Promise<number> {
   const request = readRequest(argv, output);
   if ("text" in request) {
     await output.write(request.text);
@@ -34,33 +34,26 @@ async function run(argv: readonly string[], output: Stdio): Promise<number> {
 
   const warn = (message: string): void => printNotices(output, [message]);
   const store = openSessionStore({ kind: "load" in command ? "command" : "repl", warn });
-  const host = new ShellHost(output, store, abortOnSignals(output), flags);
-  try {
-    if (!("load" in command)) return await (await import("./repl.ts")).runRepl(host, flags);
-    if (!command.unrecorded) store.recordCommand(`yore ${joinWords(words.map(redactPasswords))}`);
-    const handler = await command.load();
-    return await handler({
-      output,
-      store,
-      args,
-      flags,
-      canAsk: host.canAsk,
-      demo: host.demo,
-      connect: () => host.connect(),
-    });
-  } finally {
-    await host.close();
-  }
+  const host = new ShellHost(output, store, abortOnSignals(output, flags.json === true), flags);
+  hosts.push(host);
+  if (!("load" in command)) return (await import("./repl.ts")).runRepl(host, flags);
+  if (!command.unrecorded) store.recordCommand(`yore ${joinWords(words.map(redactPasswords))}`);
+  const handler = await command.load();
+  return handler({ output, store, args, flags, canAsk: host.canAsk, demo: host.demo, connect: () => host.connect() });
 }
 
 async function main(argv: readonly string[]): Promise<void> {
   const output = new Stdio();
+  const hosts: ShellHost[] = [];
   try {
-    process.exitCode = await run(argv, output);
+    process.exitCode = await run(argv, output, hosts);
   } catch (error) {
+    output.progress.stop();
     process.exitCode = 1;
     await printRefusal(output, error, { json: argv.includes("--json") });
   }
+  // Only now, since a server that does not answer must not hold the outcome back.
+  for (const host of hosts) await host.close();
 }
 
 void main(process.argv.slice(2));

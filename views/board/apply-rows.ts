@@ -15,7 +15,7 @@ import { counted } from "../../src/text/count.ts";
 import { readDraft } from "../define/draft.ts";
 import { confirm } from "../dialogs/question.tsx";
 import { showText } from "../dialogs/reader.tsx";
-import { keepReceipt } from "../preview/plan-actions.ts";
+import { keepReceiptText } from "../preview/plan-actions.ts";
 import { perform } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
 import type { Row } from "./survey.ts";
@@ -129,7 +129,7 @@ async function writeAll(shell: Shell, context: Context, loads: readonly Load[], 
       if (stoppedFiles.has(draft.name)) {
         throw new Refusal({ code: "upstream_failed", cause: "An earlier load of its file failed.", fix: "" });
       }
-      keepReceipt(shell, await applyPlan(agreed, plan));
+      keepReceiptText(shell, await applyPlan(agreed, plan));
       applied.push(row);
     } catch (error) {
       stoppedFiles.add(draft.name);

@@ -96,14 +96,13 @@ export class Survey {
 
   /** Plans on connections of its own, so that a preview never waits for it. */
   async sweep(context: Context): Promise<void> {
-    const rows = this.rows();
+    const [known, rows] = [this.#rows, this.rows()];
     const own = { ...context, warehouse: siblingOf(context.warehouse), progress() {} };
     const taken = new Set<Row>();
     const isDue = (row: Row | undefined): row is Row => row !== undefined && !row.fresh && !taken.has(row);
     const next = (): Row | undefined => {
-      if (this.paused || context.signal.aborted) return undefined;
-      const due = [this.wanted, ...rows.filter(({ asked }) => asked), ...rows].filter(isDue);
-      const row = due.find((one) => rows.includes(one));
+      if (this.paused || this.#rows !== known || context.signal.aborted) return undefined;
+      const row = [this.wanted, ...rows.filter(({ asked }) => asked), ...rows].find(isDue);
       if (row) taken.add(row);
       context.progress(`Planning ${rows.filter(({ fresh }) => fresh).length + 1} of ${rows.length}`);
       return row;

@@ -1,4 +1,5 @@
 import type { TableDescription } from "../../src/commands/describe.ts";
+import type { TableEntry } from "../../src/commands/tables.ts";
 import { aligned } from "../../src/format/layout.ts";
 import {
   accent,
@@ -27,6 +28,10 @@ export function roughCount(count: number): string {
   return `${scaled.toFixed(power > 0 && scaled < 9.95 ? 1 : 0)}${units[power]}`;
 }
 
+export function sizeText({ kind, estimatedRows }: TableEntry): string {
+  return kind === "view" ? "view" : estimatedRows === null ? "" : roughCount(estimatedRows);
+}
+
 function aside(item: Item, recent: readonly Run[] | undefined, room: number): Part {
   if (item.kind === "draft") return dim(timeAgo(item.savedAt));
   if (item.kind === "definition") {
@@ -35,8 +40,7 @@ function aside(item: Item, recent: readonly Run[] | undefined, room: number): Pa
     const whole = last ? `#${last.run} ${timeAgo(last.recordedAt)}` : "never run";
     return recent && dim(whole.length < room || !last ? whole : `#${last.run}`);
   }
-  const { kind, estimatedRows } = item.table;
-  return dim(kind === "view" ? "view" : estimatedRows === null ? "" : roughCount(estimatedRows));
+  return dim(sizeText(item.table));
 }
 
 export function itemLine(item: Item, recent: readonly Run[] | undefined, width: number): Line {

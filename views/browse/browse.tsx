@@ -17,6 +17,7 @@ import { itemLine } from "./browse-lines.ts";
 import { defineMarked } from "./define-marked.ts";
 import { createDefinition, itemCommands } from "./item-commands.ts";
 import type { Item } from "./items.ts";
+import { defineFromOtherDatabase } from "./other-database.ts";
 import { useItems, useRecentRuns } from "./use-catalog.ts";
 import { type BrowsePane, useTable } from "./use-table.ts";
 
@@ -105,6 +106,7 @@ export function Browse(): ReactElement {
         ? () => shell.layers.start({ screen: "board" })
         : "The board lists definitions, and there are none yet.",
       create: () => createDefinition(shell),
+      otherDatabase: () => defineFromOtherDatabase(shell, items),
     }),
     ...bind("practice", isPractice ? { nextDay: () => nextDay(shell), reset: () => resetPractice(shell) } : {}),
     ...bind("move", { right: inList && isTable && (() => setFocus("rows")) }),

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { readOptions } from "../../src/definition/edit.ts";
+import { readOptions, setOption } from "../../src/definition/edit.ts";
 import { absolutePath, expandPaths } from "../../src/definition/file-paths.ts";
 import { paragraph } from "../../src/format/line.ts";
 import { Refusal } from "../../src/refusal.ts";
@@ -11,7 +11,7 @@ import { suggestFiles, tableSuggester } from "../parts/suggestions.ts";
 import type { LoadChoices, LoadRequest } from "../screens/loading.ts";
 import type { Shell } from "../shell/shell.ts";
 
-type Texts = Record<keyof LoadChoices, string | undefined>;
+type Texts = Partial<Record<keyof LoadChoices, string>>;
 
 const fields: Readonly<Record<keyof LoadChoices, FormField>> = {
   at: {
@@ -25,7 +25,7 @@ const fields: Readonly<Record<keyof LoadChoices, FormField>> = {
     help: "Another table or view for this load alone, such as a dated copy.",
   },
   files: {
-    label: "CSV files",
+    label: "Files",
     placeholder: "none",
     help: "Files in place of the source, separated by spaces. A * matches several.",
     suggest: suggestFiles,
@@ -77,7 +77,7 @@ function flagOf(name: keyof LoadChoices): string {
   return `--${name === "files" ? "file" : name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 }
 
-function toTexts(choices: LoadChoices): Partial<Texts> {
+function toTexts(choices: LoadChoices): Texts {
   const { files, atFilename, restate } = choices;
   return {
     ...choices,
@@ -116,9 +116,49 @@ export async function askChoices(shell: Shell, draft: Draft, choices: LoadChoice
       ...(name === "source" && { suggest: tables }),
     })),
     verb: "preview",
-    submit: (values) =>
-      fromTexts(Object.fromEntries(names.map((name, at) => [name, values[at] || undefined])) as Texts),
+    submit: (values) => fromTexts(Object.fromEntries(names.map((name, at) => [name, values[at] || undefined]))),
   });
+}
+
+export async function askNote(shell: Shell, choices: LoadChoices): Promise<LoadChoices | undefined> {
+  return askForm(shell, {
+    title: "A note on this load",
+    fields: [{ ...fields.note, value: choices.note }],
+    submit: ([note]) => ({ ...choices, note: note || undefined }),
+  });
+}
+
+/** What saving keeps: a replay of the definition's own source belongs to the definition. */
+export function draftToSave({ draft, choices }: Pick<LoadRequest, "draft" | "choices">): Draft {
+  const { atColumn, atFilename, source, files } = choices;
+  if (source || files || !(atColumn || atFilename)) return draft;
+  return {
+    ...draft,
+    yaml: setOption(draft.yaml, atColumn ? "at_column" : "at_filename", atColumn ?? true, draft.entry),
+  };
+}
+
+/** A restatement says what the source was at that run's time, which today's source seldom does. So it asks for one. */
+export async function openRestate(shell: Shell, draft: Draft, run: number): Promise<void> {
+  const tables = await tableSuggester(shell);
+  const intro = `Give the source as it should have been at the time of run ${run}. It replaces what that run loaded.`;
+  const choices = await askForm(shell, {
+    title: `Restate run ${run} of ${draftTitle(draft)}`,
+    intro: (width) => paragraph(intro, width),
+    fields: [{ ...fields.source, placeholder: "a table or view", suggest: tables }, fields.files, fields.note],
+    verb: "preview",
+    submit([source, files, note]): LoadChoices {
+      if (!source && !files) {
+        throw new Refusal({
+          code: "missing_option",
+          cause: "A restatement needs a source.",
+          fix: "Give a table, or files.",
+        });
+      }
+      return fromTexts({ restate: String(run), source: source || undefined, files, note: note || undefined });
+    },
+  });
+  if (choices) openPreview(shell, { draft }, choices);
 }
 
 /** With `choices`, a preview has set them already. */
@@ -130,7 +170,10 @@ export function openPreview(shell: Shell, load: Load, choices: LoadChoices): voi
 
 /** Files that each have a date in their name are likely to be meant as a replay. */
 function hasDatedFiles({ yaml, entry, path }: Draft): boolean {
-  const files = expandPaths((readOptions(yaml, entry).file ?? []).map((typed) => absolutePath(typed, path)));
+  const { file = [], at_filename } = readOptions(yaml, entry);
+  // A definition that says how its files are dated needs no question.
+  if (at_filename !== undefined) return false;
+  const files = expandPaths(file.map((typed) => absolutePath(typed, path)));
   return files.length > 1 && files.every((file) => /\d{4}[-_.]?\d\d/.test(basename(file)));
 }
 

@@ -3,9 +3,10 @@ import { applyPlan } from "../../src/commands/apply.ts";
 import { setOption } from "../../src/definition/edit.ts";
 import { receiptText } from "../../src/format/receipt.ts";
 import { styleFor, wantsColour } from "../../src/format/style.ts";
-import type { ChangeFilter, PlanSummary, Receipt } from "../../src/history/index.ts";
+import type { ChangeFilter, Plan, PlanSummary, Receipt } from "../../src/history/index.ts";
 import { counted } from "../../src/text/count.ts";
 import type { Draft } from "../define/draft.ts";
+import { withRole } from "../define/roles.ts";
 import { choose } from "../dialogs/menu.tsx";
 import { perform } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
@@ -23,8 +24,14 @@ export function planNotices({ plan, otherActions }: Planned): string[] {
   return [...others, ...plan.summary.notices];
 }
 
-export function keepReceipt(shell: Shell, receipt: Receipt): void {
+/** For the scrollback, once the screens are gone. */
+export function keepReceiptText(shell: Shell, receipt: Receipt): void {
   shell.keep(receiptText(receipt, styleFor(wantsColour(process.stdout))));
+}
+
+export function keepReceipt(shell: Shell, receipt: Receipt): void {
+  keepReceiptText(shell, receipt);
+  shell.refresh();
 }
 
 export async function apply(shell: Shell, { plan }: Planned): Promise<Receipt | undefined> {
@@ -32,7 +39,6 @@ export async function apply(shell: Shell, { plan }: Planned): Promise<Receipt | 
   const receipt = await perform(shell, "Applying", (context) => applyPlan(context, plan, { force: true }));
   if (!receipt) return undefined;
   keepReceipt(shell, receipt);
-  shell.refresh();
   return receipt;
 }
 
@@ -62,4 +68,9 @@ export async function chooseNewColumns(
   return action === undefined
     ? undefined
     : { ...draft, yaml: setOption(draft.yaml, "on_new_column", action, draft.entry) };
+}
+
+/** The draft with one column ignored: it is still stored, but no change of it makes a version. */
+export function withIgnored(draft: Draft, { changes }: Plan, column: string): Draft {
+  return { ...draft, yaml: withRole(draft, changes.valueFields, column, "ignore") };
 }

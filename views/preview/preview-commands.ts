@@ -8,12 +8,14 @@ import { showText } from "../dialogs/reader.tsx";
 import { showSql } from "../dialogs/show.ts";
 import { bind, type Command, type Handler, unhinted } from "../keys/commands.ts";
 import { nextDay } from "../parts/practice.ts";
-import type { LoadRequest } from "../screens/loading.ts";
+import type { LoadChoices, LoadRequest } from "../screens/loading.ts";
 import type { Shell } from "../shell/shell.ts";
-import { askChoices } from "./load-choices.ts";
-import { apply, applyObstacle, chooseNewColumns, leaveOutAll, planNotices } from "./plan-actions.ts";
+import { askChoices, askNote, draftToSave } from "./load-choices.ts";
+import { apply, applyObstacle, chooseNewColumns, leaveOutAll, planNotices, withIgnored } from "./plan-actions.ts";
 import { loadLines } from "./summary-lines.ts";
 import type { Planned, PlanState } from "./use-plan.ts";
+
+const notALoad = "Only a load has a definition and options to change.";
 
 function setDraft(shell: Shell, state: PlanState, load: LoadRequest, draft: Draft | undefined): void {
   if (!draft) return;
@@ -35,7 +37,9 @@ function problemsHandler(shell: Shell, { request, change }: PlanState, planned: 
 }
 
 function leavingCommands(shell: Shell, state: PlanState, { change, scope, down }: ChangeBrowser): Command[] {
-  if (state.request.kind === "mend") return bind("preview", { leaveOut: "An undo is always whole." });
+  const whole = "An undo is always whole.";
+  if (state.planned?.plan.summary.kind === "undo")
+    return bind("preview", { leaveOut: whole, leaveOutAll: whole, takeBack: whole });
   async function toggle({ key, leftOut }: Change): Promise<void> {
     if (await state.leaveOut({ filter: { key }, leave: !leftOut })) down();
   }
@@ -44,7 +48,9 @@ function leavingCommands(shell: Shell, state: PlanState, { change, scope, down }
       run: () => leaveOutAll(shell, state, scope, true),
       hint: isFiltered(scope) ? "leave these out" : "",
     },
-    leaveOut: change && { run: () => toggle(change), hint: change.leftOut ? "take back" : "leave out" },
+    leaveOut: change
+      ? { run: () => toggle(change), hint: change.leftOut ? "take back" : "leave out" }
+      : "The cursor is on no change. x leaves out all that are in view.",
     takeBack: () => leaveOutAll(shell, state, scope, false),
   });
 }
@@ -54,12 +60,18 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
   const load = state.request.kind === "load" ? state.request : undefined;
   async function applyNow(): Promise<void> {
     const receipt = await apply(shell, planned);
-    const next = { history: planned.history, draft: load?.draft, lastKey: browser.change?.key };
+    const next = { history: planned.history, draft: load && draftToSave(load), lastKey: browser.change?.key };
     if (receipt) shell.layers.open({ screen: "receipt", receipt, ...next }, ["preview", "define", "receipt"]);
     else if (planned.plan.summary !== summary) state.resync();
   }
   async function newColumn(request: LoadRequest): Promise<void> {
     setDraft(shell, state, request, await chooseNewColumns(shell, request.draft, summary));
+  }
+  const { column } = browser;
+  function ignore(request: LoadRequest, name: string): void {
+    browser.show({});
+    setDraft(shell, state, request, withIgnored(request.draft, planned.plan, name));
+    shell.notice.set({ kind: "done", text: `Changes of ${name} are ignored. w saves the definition.` });
   }
   function showLoads(): Promise<void> {
     const rows = loadLines(summary);
@@ -67,10 +79,15 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
   }
   return [
     ...bind("preview", {
-      apply: applyObstacle(summary) ?? { run: applyNow, hint: load ? "apply" : "apply the undo" },
-      newColumn: load && summary.newColumns.length > 0 && (() => newColumn(load)),
+      apply: applyObstacle(summary) ?? { run: applyNow, hint: summary.kind === "undo" ? "apply the undo" : "apply" },
+      newColumn: load && summary.newColumns.length > 0 ? () => newColumn(load) : "The source has no new column.",
+      ignore: !load
+        ? notALoad
+        : column === undefined
+          ? "Put the cursor on a column that changed. c lists them."
+          : { run: () => ignore(load, column), hint: browser.inGrid ? "" : "ignore column" },
       problems: problemsHandler(shell, state, planned),
-      loads: summary.replay && showLoads,
+      loads: summary.replay ? showLoads : "This plan is no replay.",
       replan: () => state.replan({ kind: "done", text: "Planned again from the source as it is now." }),
     }),
     ...leavingCommands(shell, state, browser),
@@ -79,6 +96,7 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
 
 function definitionCommands(shell: Shell, state: PlanState, load: LoadRequest): Command[] {
   const { draft, choices } = load;
+  const toSave = draftToSave(load);
   async function moveOn(): Promise<void> {
     const text = await nextDay(shell);
     if (text) await state.replan({ kind: "done", text });
@@ -87,7 +105,9 @@ function definitionCommands(shell: Shell, state: PlanState, load: LoadRequest): 
     ...bind("preview", {
       define: () => shell.layers.open({ screen: "define", draft, choices }, ["preview", "define"]),
       save:
-        (isUnsaved(draft) || !draft.path) && (async () => setDraft(shell, state, load, await askSave(shell, draft))),
+        isUnsaved(toSave) || !draft.path
+          ? async () => setDraft(shell, state, load, await askSave(shell, toSave))
+          : "The definition is saved as it is.",
     }),
     ...bind("practice", { nextDay: state.planned && shell.warehouse.get()?.info.embedded && moveOn }),
   ];
@@ -97,15 +117,24 @@ function definitionCommands(shell: Shell, state: PlanState, load: LoadRequest): 
 export function previewCommands(shell: Shell, state: PlanState, browser: ChangeBrowser): Command[] {
   const { planned, request } = state;
   const load = request.kind === "load" ? request : undefined;
-  async function askOptions(current: LoadRequest): Promise<void> {
-    const choices = await askChoices(shell, current.draft, current.choices);
-    if (choices) state.change({ ...current, choices });
+  function choose(ask: (load: LoadRequest) => Promise<LoadChoices | undefined>): Handler {
+    if (!load) return notALoad;
+    return async () => {
+      const choices = await ask(load);
+      if (choices) state.change({ ...load, choices });
+    };
   }
-  const options = bind("preview", { options: load && (() => askOptions(load)) });
+  const options = bind("preview", {
+    options: choose(({ draft, choices }) => askChoices(shell, draft, choices)),
+    note: choose(({ choices }) => askNote(shell, choices)),
+  });
+  const noPlan = "There is no plan yet.";
   return [
-    ...(planned ? planCommands(shell, state, planned, browser) : []),
+    ...(planned
+      ? planCommands(shell, state, planned, browser)
+      : bind("preview", { apply: noPlan, leaveOut: noPlan, problems: noPlan })),
     ...(browser.inGrid ? [...options, ...browser.commands] : [...browser.commands, ...options]),
-    ...bind("preview", { sql: planned && (() => showSql(shell, "The SQL of this plan", planned.plan.sql())) }),
-    ...(load ? definitionCommands(shell, state, load) : []),
+    ...bind("preview", { sql: planned ? () => showSql(shell, "The SQL of this plan", planned.plan.sql()) : noPlan }),
+    ...(load ? definitionCommands(shell, state, load) : bind("preview", { define: notALoad, save: notALoad })),
   ];
 }

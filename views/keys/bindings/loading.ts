@@ -18,6 +18,7 @@ export const loadingKeys = {
     board: key("B", "Open the board", "board"),
     filter: key("/", "Filter the list by name", "filter"),
     create: key("n", "Define a new history of a table, a query or CSV files"),
+    otherDatabase: key("E", "Pick a source table in another database"),
     discard: key("x", "Discard this draft", "discard"),
     copy: key("y", "Copy the name"),
   },
