@@ -72,5 +72,5 @@ export async function chooseNewColumns(
 
 /** The draft with one column ignored: it is still stored, but no change of it makes a version. */
 export function withIgnored(draft: Draft, { changes }: Plan, column: string): Draft {
-  return { ...draft, yaml: withRole(draft, changes.valueFields, column, "ignore") };
+  return { ...draft, yaml: withRole(draft, changes.valueFields as never, column, "ignore") };
 }

@@ -67,9 +67,8 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
   async function newColumn(request: LoadRequest): Promise<void> {
     setDraft(shell, state, request, await chooseNewColumns(shell, request.draft, summary));
   }
-  const { column } = browser;
+  const { column } = browser.scope;
   function ignore(request: LoadRequest, name: string): void {
-    browser.show({});
     setDraft(shell, state, request, withIgnored(request.draft, planned.plan, name));
     shell.notice.set({ kind: "done", text: `Changes of ${name} are ignored. w saves the definition.` });
   }
