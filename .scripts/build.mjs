@@ -16,11 +16,10 @@ function bytecodeOf(source) {
 }
 
 const outdir = resolve(process.argv[2] ?? join(root, "dist"));
-const { source, inputs } = await bundleAsFunction("src/cli/main.ts");
-
 rmSync(outdir, { recursive: true, force: true });
 await bundle(workerEntry, outdir);
-writeFileSync(join(outdir, "main.js"), source);
+const inputs = await bundleAsFunction("src/cli/main.ts", outdir);
+const source = readFileSync(join(outdir, "main.cjs"), "utf8");
 writeFileSync(join(outdir, `main-${process.version}-${process.arch}.cache`), bytecodeOf(source));
 writeFileSync(join(outdir, "yore.mjs"), readFileSync(join(root, ".scripts/launcher.mjs")), { mode: 0o755 });
 writeFileSync(join(outdir, "LICENCES.txt"), bundledLicences(root, inputs));

@@ -37,6 +37,32 @@ const requireBuiltins = {
   },
 };
 
+/** Every start reads the whole bundle. These serve only some kinds of file, so each gets a file of its own. */
+const LATE_PACKAGES = /^(hyparquet(-\w+)?|encoding-sniffer|iconv-lite|fflate|yauzl|saxen|@streamparser\/json)(\/|$)/;
+
+/** Adds to `late` the name of each such file in the build, with its package. */
+function requireLate(late) {
+  return {
+    name: "require-late",
+    setup(bundler) {
+      bundler.onResolve({ filter: /^\.\/packages\/.*\.cjs$/, namespace: "late-file" }, () => ({ external: true }));
+      bundler.onResolve({ filter: LATE_PACKAGES }, ({ path, namespace }) => ({
+        path,
+        namespace: namespace === "late" ? "late-file" : "late",
+      }));
+      // By way of an ES module, so that `default` is what it would have been in the bundle.
+      bundler.onLoad({ filter: /./, namespace: "late" }, ({ path }) => ({
+        contents: `export * from "${path}"; export { default } from "${path}";`,
+      }));
+      bundler.onLoad({ filter: /./, namespace: "late-file" }, ({ path }) => {
+        const name = `packages/${path.replace(/\W+/g, "-")}`;
+        late[name] = path;
+        return { contents: `module.exports = require("./${name}.cjs");` };
+      });
+    },
+  };
+}
+
 const common = {
   absWorkingDir: root,
   bundle: true,
@@ -72,19 +98,21 @@ export function bundle(entryPoints, outdir) {
 }
 
 /**
- * The source of one function of `require` and `import.meta`: V8 can cache the code of that, but not of a module.
- * What is imported dynamically, such as Ink, still runs only when it is asked for.
+ * Writes main.cjs, whose value and export is one function of `require` and `import.meta`: V8 can cache the code of
+ * that, but not of a module. What is imported dynamically, such as Ink, still runs only when it is asked for.
+ * Gives the files that went into it and into the late packages.
  */
-export async function bundleAsFunction(entryPoint) {
-  const { outputFiles, metafile } = await build({
-    ...common,
-    entryPoints: [entryPoint],
+export async function bundleAsFunction(entryPoint, outdir) {
+  const late = {};
+  const output = { ...common, outdir, outExtension: { ".js": ".cjs" }, metafile: true };
+  const main = await build({
+    ...output,
+    entryPoints: { main: entryPoint },
     define: { ...common.define, "import.meta": "importMeta" },
-    banner: { js: '(async function(require,importMeta){"use strict";' },
+    banner: { js: '(typeof module=="object"?module:{}).exports=(async function(require,importMeta){"use strict";' },
     footer: { js: "})" },
-    plugins: [substitutes, requireBuiltins],
-    metafile: true,
-    write: false,
+    plugins: [substitutes, requireBuiltins, requireLate(late)],
   });
-  return { source: outputFiles[0].text, inputs: Object.keys(metafile.inputs) };
+  const packages = await build({ ...output, entryPoints: late, format: "cjs" });
+  return [main, packages].flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }

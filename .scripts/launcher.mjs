@@ -7,8 +7,16 @@ const require = createRequire(import.meta.url);
 const { existsSync, readFileSync } = require("node:fs");
 const { Script } = require("node:vm");
 
-const bundle = new URL("main.js", import.meta.url);
-const bytecode = new URL(`main-${process.version}-${process.arch}.cache`, import.meta.url);
-const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
-const main = new Script(readFileSync(bundle, "utf8"), { filename: bundle.href, cachedData }).runInThisContext();
-main(require, import.meta);
+function loadMain() {
+  const bytecode = new URL(`main-${process.version}-${process.arch}.cache`, import.meta.url);
+  if (!existsSync(bytecode)) {
+    // Another Node than the build's keeps a cache of its own, from version 22 on.
+    require("node:module").enableCompileCache?.();
+    return require("./main.cjs");
+  }
+  const bundle = new URL("main.cjs", import.meta.url);
+  const options = { filename: bundle.href, cachedData: readFileSync(bytecode) };
+  return new Script(readFileSync(bundle, "utf8"), options).runInThisContext();
+}
+
+loadMain()(require, import.meta);
