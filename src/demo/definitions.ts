@@ -29,6 +29,20 @@ target: dwh.price_history
 source: archive.price_list
 key_columns: [sku]
 `,
+  orders: `# A log of events. Load it, move on a day, and see the late ones fall into place.
+target: dwh.order_history
+source: shop.order_log
+key_columns: [order_id]
+event_time: changed_at
+event_order: [seq]
+deleted_when: "op = 'D'"
+`,
+  subscription: `# Today's rows, each with the time of its last change.
+target: dwh.subscription_history
+source: shop.subscription
+key_columns: [customer_id]
+updated_at: updated_at
+`,
 } as const;
 
 export type ShopDefinition = keyof typeof shopDefinitions;

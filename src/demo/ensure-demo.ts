@@ -1,7 +1,7 @@
 import { Refusal } from "../refusal.ts";
 import type { Access } from "../warehouse/warehouse.ts";
 
-const format = "1";
+const markOf = (format: number): string => `yore practice shop, format ${format}`;
 
 /**
  * Builds the practice shop unless it is there. The mark that says so is written last, so a build that was
@@ -12,17 +12,18 @@ export async function ensureDemo(access: Access, now: Date = new Date()): Promis
   const { rows } = await warehouse.use("browse", signal, (db) =>
     db.query("SELECT obj_description(to_regnamespace('practice'), 'pg_namespace')"),
   );
-  const mark = `yore practice shop, format ${format}`;
   const found = rows[0]?.[0];
-  if (found === mark) return;
-  if (found) {
+  if (found === markOf(2)) return;
+  if (found && found !== markOf(1)) {
     throw new Refusal({
       code: "demo_format",
       cause: "The practice warehouse was made by another version of yore.",
       fix: "Start it afresh with: yore demo --reset",
     });
   }
-  const { buildDemo } = await import("./build-demo.ts");
-  await buildDemo(access, now);
-  await warehouse.use("plan", signal, (db) => db.script(`COMMENT ON SCHEMA practice IS '${mark}'`));
+  if (!found) await (await import("./build-demo.ts")).buildDemo(access, now);
+  // Format 1 lacks only these tables.
+  const { createFeedsSql } = await import("./feeds.ts");
+  const finish = `${createFeedsSql(now)}; COMMENT ON SCHEMA practice IS '${markOf(2)}'`;
+  await warehouse.use("plan", signal, (db) => db.script(finish));
 }

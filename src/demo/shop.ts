@@ -2,6 +2,7 @@ import { counted, formatCount } from "../text/count.ts";
 import type { Connection } from "../warehouse/warehouse.ts";
 import { chanceSql, type Step } from "./chance.ts";
 import { createCustomersSql, mendEmailsSql, moveCustomers } from "./customers.ts";
+import { moveOrders, moveSubscriptions } from "./feeds.ts";
 import { createGoodsSql, moveProducts, moveStores, moveSuppliers } from "./goods.ts";
 import { placesSql } from "./places.ts";
 
@@ -14,7 +15,9 @@ export async function createShop(db: Connection): Promise<void> {
     ${chanceSql} ${placesSql} ${createCustomersSql} ${createGoodsSql}`);
 }
 
-const movers: Readonly<Record<string, (step: Step) => Record<string, string>>> = {
+type Movers = Readonly<Record<string, (step: Step) => Record<string, string>>>;
+
+const snapshots: Movers = {
   Customers: moveCustomers,
   Products: moveProducts,
   Suppliers: moveSuppliers,
@@ -22,7 +25,7 @@ const movers: Readonly<Record<string, (step: Step) => Record<string, string>>> =
 };
 
 /** Lets some days of trade happen to the source tables, and tells what happened in a sentence a table. */
-export async function moveShop(db: Connection, days: number): Promise<string[]> {
+export async function moveShop(db: Connection, days: number, movers: Movers = snapshots): Promise<string[]> {
   const { rows } = await db.query("SELECT nextval('practice.step')");
   const step = { number: Number(rows[0]?.[0]), days };
   const sentences: string[] = [];
@@ -40,7 +43,7 @@ export async function moveShop(db: Connection, days: number): Promise<string[]> 
 /** The next day, on which the broken email feed works again. */
 export async function nextDay(db: Connection): Promise<string> {
   const { rowCount: mended } = await db.query(mendEmailsSql);
-  const sentences = await moveShop(db, 1);
+  const sentences = await moveShop(db, 1, { ...snapshots, Orders: moveOrders, Subscriptions: moveSubscriptions });
   if (mended > 0) sentences.push(`The feed brought back ${counted(mended, "email")}.`);
   return ["A day has passed.", ...sentences].join(" ");
 }

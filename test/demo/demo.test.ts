@@ -70,6 +70,29 @@ test("the next day mends the email feed", async () => {
   expect((await preview("customer")).changedColumns[0]?.column).toBe("tier");
 });
 
+test("a shop of the first format gains the sources that carry their own times, and keeps its history", async () => {
+  const before = await runs(db.context(), customers);
+  await db.exec(
+    "DROP TABLE shop.order_log, shop.subscription; COMMENT ON SCHEMA practice IS 'yore practice shop, format 1'",
+  );
+  await ensureDemo(db.context(), builtOn);
+  expect(await runs(db.context(), customers)).toEqual(before);
+  expect(await db.rows("SELECT DISTINCT op FROM shop.order_log ORDER BY 1")).toEqual([["D"], ["I"], ["U"]]);
+});
+
+test("each next day brings late events and new times, none of them in the future", async () => {
+  const late = `SELECT count(*) FROM shop.order_log e
+    WHERE EXISTS (SELECT FROM shop.order_log WHERE order_id = e.order_id AND seq < e.seq AND changed_at > e.changed_at)`;
+  for (const expected of ["5", "10"]) {
+    expect(await db.warehouse.use("plan", neverAborted, nextDay)).toMatch(
+      /Orders: 5 .*late.*Subscriptions: .*6 changed plan/,
+    );
+    expect(await db.rows(late)).toEqual([[expected]]);
+  }
+  const times = "SELECT changed_at FROM shop.order_log UNION ALL SELECT updated_at FROM shop.subscription";
+  expect(await db.rows(`SELECT max(changed_at) <= now() FROM (${times}) t`)).toEqual([["t"]]);
+});
+
 test("only the practice warehouse is moved on", async () => {
   const moved = advanceDemo(db.context());
   if (realServer) await expect(moved).rejects.toThrow("Only the practice warehouse");

@@ -5,15 +5,22 @@ import { cancelled } from "../interruptions.ts";
 import { Link } from "../lanes/link.ts";
 import type { Server } from "../lanes/server.ts";
 import { lockFolder } from "./folder-lock.ts";
+import { unpackFolder } from "./seed.ts";
+import { workerFile } from "./worker-file.ts";
 import { WorkerSocket } from "./worker-socket.ts";
 
 /** Names the major version of PGlite's PostgreSQL, since no other can read the files. */
 const FORMAT = "1 postgresql-19\n";
 const RESET = "Start it afresh with: yore demo --reset";
 
+interface EmbeddedOptions {
+  readonly reset: boolean;
+  readonly lock?: typeof lockFolder;
+}
+
 /** PGlite on a folder, which stays locked until the server is closed. It serves one link at a time. */
-export function embeddedServer(folder: string, { reset }: { readonly reset: boolean }): Server {
-  const unlock = lockFolder(folder);
+export function embeddedServer(folder: string, { reset, lock = lockFolder }: EmbeddedOptions): Server {
+  const unlock = lock(folder);
   const data = join(folder, "data");
   // Written after the first start, so a folder without it holds at most a half-made server.
   const formatFile = join(folder, "format");
@@ -24,7 +31,7 @@ export function embeddedServer(folder: string, { reset }: { readonly reset: bool
     await socket?.stopped;
     if (signal.aborted) throw cancelled();
     const isNew = !existsSync(formatFile);
-    if (isNew) rmSync(data, { recursive: true, force: true });
+    if (isNew) startAfresh(data);
     else if (readFileSync(formatFile, "utf8") !== FORMAT) {
       const cause = "The practice warehouse was made by another version of yore.";
       throw new Refusal({ code: "demo_format", cause, fix: RESET });
@@ -41,6 +48,13 @@ export function embeddedServer(folder: string, { reset }: { readonly reset: bool
   }
 
   return { identity: { user: "postgres", database: "demo", address: "demo", embedded: true }, open, close };
+}
+
+/** Where the build left no ready-made folder, the server makes an empty one. */
+function startAfresh(data: string): void {
+  rmSync(data, { recursive: true, force: true });
+  const seed = new URL("practice.seed", workerFile);
+  if (existsSync(seed)) unpackFolder(readFileSync(seed), data);
 }
 
 async function start(socket: WorkerSocket, signal: AbortSignal): Promise<Link> {
