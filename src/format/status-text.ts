@@ -30,7 +30,11 @@ export function markOf({ status, summary }: Standing): keyof typeof standingMark
 /** What the counts do not say. */
 export function remarkOf({ definition }: Subject, { status, summary, problems }: Standing): string {
   const [first] = [...problems, ...(summary?.guards ?? [])];
-  if (first) return redactPasswords(first.cause.split("\n")[0] ?? "").replace(/^This load |; max_\w+ is .*/g, "");
+  if (first) {
+    const cause = redactPasswords(first.cause.split("\n")[0] ?? "");
+    // A guard's sentence is cut down to its point, for which a row has room.
+    return cause.replace(/^This load |; max_\w+ is .*/g, "").replace(/[\d,]+ of [\d,]+ live keys \((\d+%)\)$/, "$1");
+  }
   if (!definition) return "only read: it has no source";
   if (summary?.skipped) return "nothing to load";
   if (status === "current") return "up to date";

@@ -67,12 +67,12 @@ export function Board(): ReactElement {
             ? { run: () => apply(marked), hint: `apply ${formatCount(marked.length)} marked` }
             : unloadable || (() => apply([one])),
         markPending: rows.some(isPending)
-          ? { run: markPending, hint: marked.length > 0 ? "" : "mark pending" }
+          ? { run: markPending, hint: marked.length > 0 ? "" : "mark all" }
           : "Nothing is pending.",
         plan: unloadable || (() => ask(one)),
       }),
       ...toTables,
-      ...others,
+      ...others.map((command) => (command.scope === "browse" ? { ...command, hint: "" } : command)),
     ];
     return commands.map(({ run, ...command }) => ({
       ...command,
@@ -116,7 +116,7 @@ export function Board(): ReactElement {
   function details(size: Size, roomy: boolean): Line[] {
     const runs = row?.runs ?? [];
     const text = row ? detailLines(row, size.width - 4, roomy) : [];
-    const upper = runs.length > 0 && size.height >= 12 ? clamp(text.length + 2, 3, size.height - 6) : size.height;
+    const upper = runs.length > 0 && size.height - text.length >= 6 ? text.length + 2 : size.height;
     const zone = zoneOf(runs);
     return [
       ...textPane({ title: row && routeLine(row) }, { ...size, height: upper }, () => text),
