@@ -2,11 +2,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToSave } from "../definition/definition-files.ts";
 import { type Problem, Refusal } from "../refusal.ts";
+import { joinWords } from "../text/words.ts";
 import { parseTableName } from "../warehouse/catalog/table-name.ts";
 import { displayName, type TableName } from "../warehouse/sql.ts";
+import { suggestAdoption } from "./adopt.ts";
 import type { Context } from "./context.ts";
-import { define, fileName, type Suggested, suggestTarget } from "./define.ts";
+import { define, fileName, type Suggested, savedTargets, spelling, suggestTarget } from "./define.ts";
 import { saveDefinition, savedDefinitions } from "./definitions.ts";
+import { atSource } from "./examine/examine-source.ts";
 import { listTables } from "./tables.ts";
 
 /** What became of one table, or of one dbt snapshot. */
@@ -22,6 +25,8 @@ export interface ManyOptions {
   readonly save?: boolean | string;
   /** A name in which * stands for each table's: `dwh.*_history`. */
   readonly target?: string;
+  /** The database that has the tables. */
+  readonly sourceDb?: string;
   /** Told of each outcome as it comes. */
   each?(outcome: Outcome): void | Promise<void>;
 }
@@ -32,17 +37,25 @@ export async function defineMany(
   tables: readonly TableName[],
   options: ManyOptions = {},
 ): Promise<Outcome[]> {
-  const saved = savedDefinitions().flatMap(({ name, definitions }) => definitions.map((one) => ({ ...one, name })));
-  const taken = new Set(saved.map(({ target }) => spelling(target)));
+  const { sourceDb } = options;
+  const taken = new Set(savedTargets().keys());
   const definedAs = new Map(
-    saved.flatMap(({ source, name }) => (source.kind === "table" ? [[spelling(source.name), name]] : [])),
+    savedDefinitions().flatMap(({ name, definitions }) =>
+      definitions.flatMap(({ source, sourceDb: db }) =>
+        source.kind === "table" && db === sourceDb ? [[spelling(source.name), name]] : [],
+      ),
+    ),
   );
-  const histories = new Set((await listTables(context)).filter(({ layout }) => layout).map(displayName));
-  const subjects = tables.map((table) => ({ ...table, subject: displayName(table) }));
+  const listed = await atSource(context, sourceDb, (there) => listTables(there));
+  const histories = new Set(listed.filter(({ layout }) => layout).map(displayName));
+  const byName = new Map(tables.map((table) => [displayName(table), table]));
+  const subjects = [...byName].map(([subject, table]) => ({ ...table, subject }));
   return defineEach(context, subjects, options, async ({ subject, schema, name }) => {
     if (name === "yore_runs") return "It is yore's ledger.";
     if (histories.has(subject)) return "It is a history.";
     if (definedAs.has(subject)) return `It is the source of ${definedAs.get(subject)} already.`;
+    const adoption = sourceDb ? undefined : await suggestAdoption(context, subject);
+    if (adoption?.isHistory) return `It looks like a history. To adopt it: yore define ${joinWords([subject])}`;
     const pattern = options.target === undefined ? undefined : parseTableName(options.target);
     const target = pattern
       ? displayName({ schema: pattern.schema ?? schema, name: pattern.name.replace("*", () => name) })
@@ -51,7 +64,10 @@ export async function defineMany(
       const cause = `Another definition has the target ${target}.`;
       throw new Refusal({ code: "target_taken", cause, fix: "Define this table alone, with another --target." });
     }
-    const made = await define(context, { source: subject, target });
+    const made = await define(context, {
+      source: subject,
+      stated: { target, ...(sourceDb && { source_db: sourceDb }) },
+    });
     taken.add(target);
     return made;
   });
@@ -88,7 +104,7 @@ export async function defineEach<T extends { readonly subject: string; readonly 
         path: save ? saveDefinition(pathOf(name), made.yaml) : undefined,
       };
     } catch (error) {
-      if (!(error instanceof Refusal) || context.signal?.aborted) throw error;
+      if (!(error instanceof Refusal) || context.signal.aborted) throw error;
       return { subject, status: "failed", problem: error.problems[0] as Problem };
     }
   }
@@ -99,11 +115,4 @@ export async function defineEach<T extends { readonly subject: string; readonly 
     await each?.(outcome);
   }
   return outcomes;
-}
-
-/** As `displayName` gives it. A name with no schema most likely means public. */
-export function spelling(typed: string): string {
-  if (typed.includes("{{")) return typed;
-  const { schema = "public", name } = parseTableName(typed);
-  return displayName({ schema, name });
 }

@@ -1,131 +1,244 @@
 import { statSync } from "node:fs";
 import { parse as parsePath, resolve } from "node:path";
 import type { Definition } from "../definition/definition.ts";
-import { setOption } from "../definition/edit.ts";
+import { setOptions } from "../definition/edit.ts";
+import { formatInName, standardInput } from "../definition/file-formats.ts";
 import { expandPaths } from "../definition/file-paths.ts";
+import type { OptionValues } from "../definition/options.ts";
 import { parseDefinitions } from "../definition/parse.ts";
 import { Refusal } from "../refusal.ts";
 import { displayKey } from "../text/cell.ts";
 import { counted } from "../text/count.ts";
+import { joinWords } from "../text/words.ts";
 import { namesOf } from "../warehouse/catalog/column-name.ts";
 import { requireTable } from "../warehouse/catalog/describe-table.ts";
 import type { Column } from "../warehouse/catalog/table.ts";
 import { parseTableName, resolveTableName } from "../warehouse/catalog/table-name.ts";
 import { displayName } from "../warehouse/sql.ts";
+import { suggestAdoption, targetHabits } from "./adopt.ts";
 import type { Context } from "./context.ts";
-import { examineSource } from "./examine/examine-source.ts";
-import { checkSourceKey, type KeySuggestion, suggestSourceKey } from "./examine/suggest-key.ts";
+import { savedDefinitions } from "./definitions.ts";
+import { atSource, examineSource } from "./examine/examine-source.ts";
+import { checkSourceKey } from "./examine/suggest-key.ts";
+import { examineOptions, type Findings } from "./examine/suggest-options.ts";
 import { targetFor } from "./examine/suggest-target.ts";
+import { optionsInWords, type Suggestion } from "./examine/suggestion.ts";
 import type { KeyCheck } from "./examine/unique-in-data.ts";
+import { lastDefinition } from "./last-definition.ts";
 
-export type { KeyCheck, KeySuggestion };
-
-export async function sourceColumns(context: Context, definition: Definition): Promise<Column[]> {
-  return context.warehouse.use("browse", context.signal, (db) =>
-    examineSource(db, context, definition, async ({ described }) => [...described.columns]),
-  );
-}
-
-/** A large source is read whole only with `scanLarge`; without it, the suggestion is not verified. */
-export function suggestKey(
-  context: Context,
-  definition: Definition,
-  { scanLarge = false }: { readonly scanLarge?: boolean } = {},
-): Promise<KeySuggestion | undefined> {
-  context.progress("Looking for a key");
-  return context.warehouse.use("read", context.signal, (db) =>
-    examineSource(db, context, definition, (source) => suggestSourceKey(db, source, definition, scanLarge)),
-  );
+export function sourceColumns(context: Context, definition: Definition): Promise<Column[]> {
+  return examineSource(context, "browse", definition, async ({ described }) => [...described.columns]);
 }
 
 export function checkKey(context: Context, definition: Definition, columns: readonly string[]): Promise<KeyCheck> {
   context.progress("Checking the key for duplicates");
-  return context.warehouse.use("read", context.signal, (db) =>
-    examineSource(db, context, definition, (source) => checkSourceKey(db, source, columns)),
-  );
+  return examineSource(context, "read", definition, (source) => checkSourceKey(source, definition, columns));
 }
 
-/** `source` is a table's name, a query or a CSV file's path. */
+/** `source` is a table's name, a query or a file's path. */
 export function suggestTarget(context: Context, source: string, taken?: ReadonlySet<string>): Promise<string> {
   return context.warehouse.use("browse", context.signal, async (db) => {
     const option = sourceOption(source);
-    if (option === "source") return displayName(await targetFor(db, await resolveTableName(db, source), taken));
-    // The date in an export's name is no part of what it holds.
-    const fileName = option === "file" ? parsePath(expandPaths([source])[0] ?? source).name : "";
-    const words = fileName.toLowerCase().match(/[a-z][a-z\d]*/g);
-    return displayName(await targetFor(db, { name: words?.join("_") ?? option }));
+    const name =
+      option === "source"
+        ? await resolveTableName(db, source)
+        : { name: (option === "file" && fileSubject(source)) || option };
+    const isOfOther = ({ source: its }: Definition): boolean =>
+      its.kind === "table"
+        ? !("schema" in name) || spelling(its.name) !== displayName(name)
+        : its.kind === "query"
+          ? its.sql !== source
+          : option !== "file";
+    return displayName(await targetFor(db, { ...name, option }, taken ?? new Set(savedTargets(isOfOther).keys())));
   });
 }
 
+/** Each saved definition's target, to that definition's name. */
+export function savedTargets(only: (definition: Definition) => boolean = () => true): Map<string, string> {
+  return new Map(
+    savedDefinitions().flatMap(({ name, definitions }) =>
+      definitions.filter(only).map(({ target }) => [spelling(target), name]),
+    ),
+  );
+}
+
+/** As `displayName` gives it. A name with no schema most likely means public. */
+export function spelling(typed: string): string {
+  if (typed.includes("{{")) return typed;
+  const { schema = "public", name } = parseTableName(typed);
+  return displayName({ schema, name });
+}
+
+/** The date in an export's name is no part of what it holds. */
+function fileSubject(path: string): string | undefined {
+  const { name } = parsePath((expandPaths([path])[0] ?? path).replace(/\.gz$/i, ""));
+  return name
+    .toLowerCase()
+    .match(/(?<!\d)\p{L}[\p{L}\d]*/gu)
+    ?.join("_");
+}
+
 export interface DefineRequest {
-  /** A table's name, a query or a CSV file's path. */
+  /** A table's name, a query or a file's path. */
   readonly source: string;
-  readonly target?: string;
-  readonly key?: readonly string[];
+  /** More files, as a shell expands a pattern. */
+  readonly more?: readonly string[];
+  /** What is settled already, such as the target or the key. */
+  readonly stated?: OptionValues;
+  /** For reading the files now. It is not written down, as later files may have another. */
+  readonly encoding?: string;
+  /** The table is a history, whatever its keys say. */
+  readonly adopt?: boolean;
 }
 
 export interface Suggested {
   /** What to save it as. */
   readonly name: string;
+  /** Its paths are absolute until it is known where it goes. */
   readonly yaml: string;
   /** What a person should know of it, a sentence or two each. */
   readonly notes: readonly string[];
+  /** The table is a history, so this is its own definition. */
+  readonly ofHistory?: boolean;
 }
 
 export function fileName(text: string): string {
   return text.replace(/[^\p{L}\p{N}_]+/gu, "_");
 }
 
-/** A definition with a key that is verified to be unique. */
+/** A definition with a verified key, and with the options that the data leaves no doubt about. */
 export async function define(context: Context, request: DefineRequest): Promise<Suggested> {
-  const option = sourceOption(request.source);
-  const source = await spelledOut(context, option, request.source);
-  const target = request.target ?? (await suggestTarget(context, source));
-  const draft = setOption(setOption("", "target", target), option, source);
-  const [parsed] = parseDefinitions(draft).definitions as [Definition];
-  const definition = { ...oneSnapshot(parsed), keyColumns: request.key, locate: undefined };
-  const key = request.key?.length ? await verified(context, definition, request.key) : await found(context, definition);
-  const name = option === "file" ? parsePath(source).name : parseTableName(option === "source" ? source : target).name;
-  return { name: fileName(name), yaml: setOption(draft, "key_columns", key), notes: [] };
+  const { stated = {}, more = [], encoding } = request;
+  const option = stated.source_db && formatInName(request.source) ? "source" : sourceOption(request.source);
+  if (request.source === standardInput) {
+    const cause = "Standard input can be read only once, and define reads its source several times.";
+    throw new Refusal({ code: "usage", cause, fix: "Save the rows in a file, and name that." });
+  }
+  const source = await spelledOut(context, option, request.source, stated.source_db);
+  const mayBeHistory = option === "source" && Object.keys(stated).every((name) => name === "key_columns");
+  const own = mayBeHistory ? await ownDefinition(context, source, request) : undefined;
+  if (own?.ofHistory) return own;
+  if (request.adopt) {
+    const cause = `${request.source} cannot be adopted: that takes a table with a start and an end column, and no option but --key.`;
+    const fix = "Name its period columns in a definition, as columns: {valid_from: …, valid_to: …}.";
+    throw new Refusal({ code: "not_a_history", cause, fix });
+  }
+
+  const target = stated.target ?? (await suggestTarget(context, source));
+  const habits = await targetHabits(context, target, stated.key_columns);
+  const origin = option === "file" ? { file: [source, ...more.map((path) => resolve(path))] } : { [option]: source };
+  const settled = { ...habits?.options, ...origin, ...stated, target };
+  const read = (values: OptionValues): Definition => definitionOf(values, encoding);
+  const findings = await examineOptions(context, read(settled), { scanLarge: true });
+  const { suggestions } = findings;
+  const sure = suggestions.filter((one) => one.sure).map((one) => one.options);
+  const values: OptionValues = Object.assign({}, ...sure, settled);
+  values.key_columns ??= await foundKey(context, read(values), findings);
+  if (settled.key_columns) await verifyKey(context, read(values), settled.key_columns, suggestions);
+  const name = option === "file" ? fileSubject(source) : parseTableName(option === "source" ? source : target).name;
+  return {
+    name: fileName(name ?? option),
+    yaml: setOptions("", values),
+    notes: [
+      ...(own?.notes ?? []),
+      ...(habits ? [`${habits.why} It is adopted as it is: run yore check on it first.`] : []),
+      ...suggestions.map(noteOn),
+      ...(encoding
+        ? [`Give each load of such files --encoding ${encoding}, or add encoding if all will have it.`]
+        : []),
+    ],
+  };
 }
 
-/** Several files are mostly snapshots of one table, so a key need only be unique within each. The last stands for all. */
-export function oneSnapshot(definition: Definition): Definition {
-  const { source } = definition;
-  return source.kind === "files" ? { ...definition, source: { ...source, paths: source.paths.slice(-1) } } : definition;
+function noteOn({ options, why, sure }: Suggestion): string {
+  return sure || Object.keys(options).length === 0 ? why : `${why} If so, set ${optionsInWords(options)}.`;
 }
 
-function sourceOption(source: string): "source" | "query" | "file" {
+/** Of values that no file holds, so that no message points at a line. */
+export function definitionOf(values: OptionValues, encoding?: string): Definition {
+  const [parsed] = parseDefinitions(setOptions("", values), { overrides: { encoding } }).definitions as [Definition];
+  return { ...parsed, locate: undefined };
+}
+
+/** The definition of a table that is a history. Of one that only may be, just a note. */
+async function ownDefinition(
+  context: Context,
+  table: string,
+  { stated, adopt }: DefineRequest,
+): Promise<Suggested | undefined> {
+  const name = fileName(parseTableName(table).name.replace(/(?<=.)_history$/, ""));
+  const last = await lastDefinition(context, table);
+  if (last) {
+    const note = `This is the definition of run ${last.run}, by ${last.recordedBy}, from the ledger. Read it before you run it.`;
+    return {
+      name,
+      yaml: stated?.key_columns ? setOptions(last.yaml, stated) : last.yaml,
+      notes: [note],
+      ofHistory: true,
+    };
+  }
+  const found = await suggestAdoption(context, table, { key: stated?.key_columns, meant: adopt });
+  if (!found) return undefined;
+  const yaml = setOptions("", { target: table, ...found.options });
+  if (!found.isHistory && !adopt) {
+    return { name, yaml, notes: found.sure ? [`${found.why} If it is a history itself, add --adopt.`] : [] };
+  }
+  const notes = [
+    `${found.why} This definition reads it. To load it too: yore define SOURCE --target ${joinWords([table])}`,
+    "If it is a source and no history, name a history table for it with --target.",
+  ];
+  return { name, yaml, notes, ofHistory: true };
+}
+
+export function sourceOption(source: string): "source" | "query" | "file" {
   if (/^[\s(]*(select|with|values|table)\s/i.test(source)) return "query";
-  const isFile =
-    /\.(csv|tsv)$/i.test(source) || (/[./]/.test(source) && statSync(source, { throwIfNoEntry: false })?.isFile());
-  return isFile ? "file" : "source";
+  const exists = /[./]/.test(source) && statSync(source, { throwIfNoEntry: false })?.isFile();
+  // raw.json may be a table, but raw.csv has always been a file.
+  const mayBeTable = /^[\w"]+\.(json|tab|txt|pq)$/i.test(source);
+  const hasFolder = source.includes("/") && !source.includes('"');
+  return exists || hasFolder || (formatInName(source) && !mayBeTable) ? "file" : "source";
 }
 
 /** So that the definition means the same on another search path, or saved in another folder. */
-async function spelledOut(context: Context, option: string, source: string): Promise<string> {
+async function spelledOut(context: Context, option: string, source: string, sourceDb?: string): Promise<string> {
   if (option !== "source") return option === "file" ? resolve(source) : source;
-  return displayName(await context.warehouse.use("browse", context.signal, (db) => requireTable(db, source)));
+  return atSource(context, sourceDb, async ({ warehouse, signal }) =>
+    displayName(await warehouse.use("browse", signal, (db) => requireTable(db, source))),
+  );
 }
 
-async function found(context: Context, definition: Definition): Promise<readonly string[]> {
-  const suggestion = await suggestKey(context, definition, { scanLarge: true });
-  if (suggestion) return suggestion.columns;
+async function foundKey(context: Context, definition: Definition, { key, suggestions }: Findings): Promise<string[]> {
+  const series = suggestions.find(({ options }) => options.key_columns);
+  if (key && !definition.eventTime && !definition.atColumn) return key.columns;
   const columns = namesOf(await sourceColumns(context, definition));
   throw new Refusal({
     code: "no_key",
-    cause: "No column of the source, and no likely set of a few, is unique.",
+    cause: series
+      ? `The data does not prove a key. ${series.why}`
+      : "No column of the source, and no likely set of a few, is unique.",
     fix: `Name the key with --key, which shows the rows that repeat. The columns are ${columns.slice(0, 30).join(", ")}.`,
   });
 }
 
-async function verified(context: Context, definition: Definition, key: readonly string[]): Promise<readonly string[]> {
+export async function verifyKey(
+  context: Context,
+  definition: Definition,
+  key: readonly string[],
+  suggestions: readonly Suggestion[] = [],
+): Promise<void> {
   const { duplicates, examples } = await checkKey(context, definition, key);
   const [example] = examples;
-  if (!example) return key;
+  if (!example) return;
+  const { event_time, at_column } = suggestions.find(({ options }) => options.key_columns)?.options ?? {};
+  const series = event_time ? ["--event-time", event_time] : at_column && ["--at-column", at_column];
+  const add = "Add the column that tells them apart to --key";
+  const fix = definition.eventTime
+    ? `${add}, or name the column that orders them with --event-order.`
+    : `${add}, or leave --key out to have one suggested.${series && !definition.atColumn ? ` If they are its states over time, add ${joinWords(series)}.` : ""}`;
+  const when = definition.eventTime || definition.atColumn ? " at one time" : "";
   throw new Refusal({
     code: "duplicate_key",
-    cause: `${counted(duplicates, "key has", "keys have")} several rows in the source: ${displayKey(key, example)} has ${example.at(-1)}.`,
-    fix: "Add the column that tells them apart to --key, or leave --key out to have one suggested.",
+    cause: `${counted(duplicates, "key has", "keys have")} several rows${when} in the source: ${displayKey(key, example)} has ${example.at(-1)}.`,
+    fix,
   });
 }

@@ -1,10 +1,12 @@
 import { knownKey, type LayoutName, locateTarget } from "../history/index.ts";
-import { Refusal } from "../refusal.ts";
+import { namesOf } from "../warehouse/catalog/column-name.ts";
 import { requireTable } from "../warehouse/catalog/describe-table.ts";
 import type { Table } from "../warehouse/catalog/table.ts";
 import { qualified } from "../warehouse/sql.ts";
 import type { Connection } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";
+import { hasBusinessKey } from "./examine/usual-names.ts";
+import { unlessRefused } from "./last-definition.ts";
 
 export interface TableIndex {
   readonly name: string;
@@ -33,11 +35,10 @@ export function describeTable(context: Context, typed: string): Promise<TableDes
 }
 
 async function asHistory(db: Connection, table: Table): Promise<Pick<TableDescription, "layout" | "historyKey">> {
-  try {
-    const target = await locateTarget(db, { target: qualified(table) });
-    return { layout: target.layout.name, historyKey: knownKey(target, {}) };
-  } catch (error) {
-    if (error instanceof Refusal && error.status === "refused") return {};
-    throw error;
-  }
+  const target = await unlessRefused(locateTarget(db, { target: qualified(table) }));
+  if (!target) return {};
+  const { layout, ledger } = target;
+  const isSource =
+    layout.name === "standard" && !ledger.undoExists && hasBusinessKey(namesOf(table.columns), table.uniqueKeys);
+  return isSource ? {} : { layout: layout.name, historyKey: knownKey(target, {}) };
 }

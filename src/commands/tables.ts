@@ -1,15 +1,17 @@
 import { type LayoutName, layouts, recogniseLayout } from "../history/index.ts";
+import { undoTable } from "../history/ledger/ledger-ddl.ts";
 import type { TableKind } from "../warehouse/catalog/table.ts";
 import { escapeLike, parseTablePattern, type TablePattern } from "../warehouse/catalog/table-pattern.ts";
 import { allOf, literal, type TableName } from "../warehouse/sql.ts";
-import type { Connection } from "../warehouse/warehouse.ts";
+import type { Cell, Connection } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";
+import { hasBusinessKey } from "./examine/usual-names.ts";
 
 export interface TableEntry extends TableName {
   readonly kind: TableKind;
   /** Null for a view, and for a table that was never analysed. */
   readonly estimatedRows: number | null;
-  /** Set on a table that has a layout's period columns. */
+  /** Set on a history: one that yore has loaded, or that has a layout's period columns and no key apart from them. */
   readonly layout?: LayoutName;
 }
 
@@ -39,7 +41,13 @@ export function listTables(context: Context, search: TableSearch = {}): Promise<
 /** Reads the catalog alone, so a lock on a table cannot hold it up. */
 async function searchTables(db: Connection, search: TableSearch): Promise<TableEntry[]> {
   const { rows } = await db.query(
-    `SELECT n.nspname, c.relname, c.relkind, round(coalesce(parts.rows, nullif(c.reltuples, -1)))::bigint, periods.names
+    `SELECT n.nspname, c.relname, c.relkind, round(coalesce(parts.rows, nullif(c.reltuples, -1)))::bigint,
+       CASE WHEN periods.attrelid IS NOT NULL THEN json_build_object(
+         'columns', ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0),
+         'keys', ARRAY(
+           SELECT json_build_object('partial', i.indpred IS NOT NULL OR i.indexprs IS NOT NULL, 'columns',
+             ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum = ANY (i.indkey)))
+           FROM pg_index i WHERE i.indrelid = c.oid AND (i.indisunique OR i.indisexclusion))) END
      FROM pg_class c
      JOIN pg_namespace n ON n.oid = c.relnamespace
      LEFT JOIN (
@@ -47,7 +55,7 @@ async function searchTables(db: Connection, search: TableSearch): Promise<TableE
        FROM pg_inherits i JOIN pg_class p ON p.oid = i.inhrelid AND p.relispartition GROUP BY 1
      ) parts ON parts.inhparent = c.oid
      LEFT JOIN (
-       SELECT attrelid, string_agg(attname, ',') AS names FROM pg_attribute
+       SELECT attrelid FROM pg_attribute
        WHERE attnum > 0 AND lower(attname) IN (${periodNames.map(literal).join(", ")}) GROUP BY 1
      ) periods ON periods.attrelid = c.oid
      WHERE c.relkind IN (${Object.keys(kinds).map(literal).join(", ")}) AND c.relpersistence <> 't'
@@ -55,12 +63,22 @@ async function searchTables(db: Connection, search: TableSearch): Promise<TableE
      ORDER BY 1, 2 LIMIT $1`,
     [search.limit?.toString() ?? null],
   );
+  const undo = await db.query(
+    "SELECT relname FROM pg_class WHERE starts_with(relname, 'yore_undo_') AND relkind = 'r'",
+  );
+  const undoNames = new Set(undo.rows.flat());
+  function layoutOf(table: TableName, periods: Cell | undefined): LayoutName | undefined {
+    const { columns = [], keys = [] } = JSON.parse(periods ?? "{}");
+    const layout = recogniseLayout(columns);
+    if (undoNames.has(undoTable("", table).name)) return layout ?? "standard";
+    return layout === "standard" && hasBusinessKey(columns, keys) ? undefined : layout;
+  }
   return rows.map(([schema, name, kind, estimate, periods]) => ({
     schema: schema as string,
     name: name as string,
     kind: kinds[kind as string] as TableKind,
     estimatedRows: estimate ? Number(estimate) : null,
-    layout: periods ? recogniseLayout(periods.split(",")) : undefined,
+    layout: layoutOf({ schema, name } as TableName, periods),
   }));
 }
 

@@ -1,3 +1,4 @@
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { isCollection, isMap, isNode, isScalar, isSeq, type Node, Pair, Scalar, YAMLMap, YAMLSeq } from "yaml";
 import { Refusal } from "../refusal.ts";
 import { readEntries } from "./entries.ts";
@@ -32,6 +33,34 @@ export function setOption(yamlText: string, option: string, value: unknown, entr
   }
   const text = file.document.toString({ lineWidth: 0, flowCollectionPadding: false });
   return yamlText.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text;
+}
+
+/** `setOption` for each. */
+export function setOptions(yamlText: string, values: OptionValues, entry: number = 0): string {
+  return Object.entries(values).reduce(
+    (text, [name, value]) =>
+      setOption(text, name, name === "file" ? lone(value as string[] | undefined) : value, entry),
+    yamlText,
+  );
+}
+
+function lone(paths: string[] | undefined): string | string[] | undefined {
+  return paths?.length === 1 ? paths[0] : paths;
+}
+
+/**
+ * With its files named from where the definition is saved, or else from the working folder, so that the project can
+ * move. A file that shares no folder with it but the root is no part of the project, and keeps its full path.
+ */
+export function withRelativePaths(yamlText: string, definitionPath?: string, entry: number = 0): string {
+  const paths = readOptions(yamlText, entry).file;
+  if (!paths?.some(isAbsolute)) return yamlText;
+  const folder = resolve(definitionPath ? dirname(definitionPath) : ".");
+  const top = (path: string): string => path.split(sep, 2).join(sep);
+  const file = paths.map((path) =>
+    isAbsolute(path) && top(path) === top(folder) ? relative(folder, path).replaceAll(sep, "/") : path,
+  );
+  return setOptions(yamlText, { file }, entry);
 }
 
 function definitionMap(file: YamlFile, entry: number): YAMLMap {

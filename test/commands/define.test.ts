@@ -2,13 +2,15 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { checkKey, define, sourceColumns, suggestKey, suggestTarget } from "../../src/commands/define.ts";
+import { checkKey, define, sourceColumns, suggestTarget } from "../../src/commands/define.ts";
+import { examineOptions } from "../../src/commands/examine/suggest-options.ts";
 import { parseDefinitions } from "../../src/definition/parse.ts";
 import { useDatabase } from "../support/database.ts";
 
 const db = useDatabase();
 const definitionOf = (yaml: string) => parseDefinitions(`target: nowhere\n${yaml}`).definitions[0];
-const suggest = (yaml: string, scanLarge = false) => suggestKey(db.context(), definitionOf(yaml), { scanLarge });
+const suggest = async (yaml: string, scanLarge = false) =>
+  (await examineOptions(db.context(), definitionOf(yaml), { scanLarge })).key;
 
 test("a primary key is taken as it is", async () => {
   await db.exec("CREATE TABLE keyed (id int, b int, a int, PRIMARY KEY (a, b))");
@@ -60,28 +62,32 @@ test("define writes a definition for a CSV file", async () => {
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const source = join(folder, "Members 2024-01-31.csv");
   writeFileSync(source, "Name,Symbol,Sector Code\nA,x,1\nB,y,1\n");
-  expect(parseDefinitions(await define(db.context(), { source })).definitions[0]).toMatchObject({
+  expect(parseDefinitions((await define(db.context(), { source })).yaml).definitions[0]).toMatchObject({
     target: "public.members_history",
     source: { paths: [source] },
     keyColumns: ["Symbol"],
   });
   writeFileSync(join(folder, "Members 2024-02-29.csv"), "Name,Symbol,Sector Code\nA,x,1\nB,y,1\n");
   const pattern = join(folder, "*.csv");
-  expect(await define(db.context(), { source: pattern })).toBe(
-    `target: public.members_history\nfile: ${pattern}\nkey_columns: [Symbol]\n`,
+  expect((await define(db.context(), { source: pattern })).yaml).toBe(
+    `target: public.members_history\nfile: ${pattern}\nkey_columns: [Symbol]\nat_filename: true\n`,
   );
 });
 
 test("define refuses a key that repeats, and a source that has none", async () => {
   await db.exec("CREATE TABLE twins AS SELECT 7 AS id FROM generate_series(1, 3)");
-  await expect(define(db.context(), { source: "twins", key: ["id"] })).rejects.toThrow("id = 7 has 3");
-  await expect(define(db.context(), { source: "twins", key: ["di"] })).rejects.toThrow("Did you mean id?");
+  await expect(define(db.context(), { source: "twins", stated: { key_columns: ["id"] } })).rejects.toThrow(
+    "id = 7 has 3",
+  );
+  await expect(define(db.context(), { source: "twins", stated: { key_columns: ["di"] } })).rejects.toThrow(
+    "Did you mean id?",
+  );
   await expect(define(db.context(), { source: "twins" })).rejects.toMatchObject({ problems: [{ code: "no_key" }] });
 });
 
 test("a target is suggested beside its source, or beside a ledger", async () => {
   await db.exec(`CREATE SCHEMA "Stage"; CREATE TABLE "Stage"."Order" (id int PRIMARY KEY)`);
-  expect(await define(db.context(), { source: '"Stage"."Order"' })).toContain(`"Stage"."Order_history"`);
+  expect((await define(db.context(), { source: '"Stage"."Order"' })).yaml).toContain(`"Stage"."Order_history"`);
   await db.exec("CREATE SCHEMA dwh; CREATE TABLE dwh.yore_runs ()");
   expect(await suggestTarget(db.context(), '"Stage"."Order"')).toBe('dwh."Order_history"');
   expect(await suggestTarget(db.context(), "x".repeat(63))).toMatch(/^dwh\.x{46}_\w{8}_history$/);

@@ -1,4 +1,4 @@
-import { oneSnapshot, suggestKey } from "../../src/commands/define.ts";
+import { examineOptions } from "../../src/commands/examine/suggest-options.ts";
 import { setOption } from "../../src/definition/edit.ts";
 import type { OptionName } from "../../src/definition/options.ts";
 import { asRefusal } from "../../src/refusal.ts";
@@ -13,6 +13,7 @@ import { openBackfill, openLoad } from "../preview/load-choices.ts";
 import type { LoadChoices } from "../screens/loading.ts";
 import { performRead, report } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
+import { askSuggestion, askWhen, withSuggestion } from "./ask-when.ts";
 import { shownRoles } from "./define-lines.ts";
 import { askSource, editOption } from "./edit-option.ts";
 import { type ColumnRole, withRole } from "./roles.ts";
@@ -60,19 +61,36 @@ export function optionCommands(shell: Shell, state: DraftState, name: OptionName
   return bind("define", {
     edit: editing(shell, state, () => editOption(shell, draft, name)),
     unset:
-      facts.values[name] !== undefined &&
-      editing(shell, state, () => setOption(draft.yaml, name, undefined, draft.entry)),
+      facts.values[name] === undefined
+        ? `${name} has its default already.`
+        : editing(shell, state, () => setOption(draft.yaml, name, undefined, draft.entry)),
   });
 }
 
-async function findKey(shell: Shell, { draft, facts: { definition } }: DraftState): Promise<string | undefined> {
+async function findKey(
+  shell: Shell,
+  { draft, facts: { definition, values } }: DraftState,
+): Promise<string | undefined> {
   if (!definition) return undefined;
-  const found = await performRead(shell, "Looking for a key", async (context) => ({
-    key: await suggestKey(context, oneSnapshot(definition), { scanLarge: true }),
-  }));
+  const found = await performRead(shell, "Looking for a key", (context) =>
+    examineOptions(context, definition, { scanLarge: true }),
+  );
+  const series = found?.suggestions.find(({ options, sure }) => sure && options.key_columns);
+  if (series) return withSuggestion(draft, values, series);
   if (found?.key) return setOption(draft.yaml, "key_columns", found.key.columns, draft.entry);
   if (found) shell.notice.set({ kind: "warning", text: "No likely key was found. Mark its columns with K." });
   return undefined;
+}
+
+/** Bound last, for the keys that the pane with the cursor does not take. */
+export function elsewhereCommands(): Command[] {
+  const roles = shownRoles.map((role) => [role, "That sets a column's role: put the cursor on one under Columns."]);
+  return bind("define", {
+    ...Object.fromEntries(roles),
+    edit: "There is nothing to change here. E edits the YAML in your editor.",
+    unset: "That puts an option back to its default: Tab goes to Options.",
+    filter: "Only the columns and the options can be filtered.",
+  });
 }
 
 /** The keys that work in every pane. */
@@ -83,9 +101,8 @@ export function draftCommands(
 ): { first: Command[]; rest: Command[] } {
   const { draft, facts } = state;
   const { writableSchema, values } = facts;
-  const unready = facts.definition
-    ? values.target === undefined && "Name a target first: press t."
-    : "Mend the definition first.";
+  const unread = facts.isForReading ? "It has no source: press s." : !facts.definition && "Mend the definition first.";
+  const unready = unread || (values.target === undefined && "Name a target first: press t.");
   const onward = (open: typeof openLoad) => (): void => {
     state.keep();
     open(shell, { draft, choices, onDraft: state.set });
@@ -94,13 +111,27 @@ export function draftCommands(
   return {
     first: bind("define", { preview: unready || onward(openLoad) }),
     rest: bind("define", {
-      save: unready || (async () => state.set(await askSave(shell, draft))),
+      when:
+        unread ||
+        (facts.source.value
+          ? editing(shell, state, () => askWhen(shell, draft, facts))
+          : "The source's columns are not known."),
+      save: (!facts.isForReading && unready) || (async () => state.set(await askSave(shell, draft))),
       target: editing(shell, state, () => editOption(shell, draft, "target")),
       source: editing(shell, state, () => askSource(shell, draft)),
-      checkKey: values.key_columns ? facts.checkNow : editing(shell, state, () => findKey(shell, state)),
+      checkKey: unread || (values.key_columns ? facts.checkNow : editing(shell, state, () => findKey(shell, state))),
+      suggestions:
+        facts.suggestions.length > 0
+          ? editing(shell, state, () => askSuggestion(shell, draft, facts))
+          : facts.findings.value?.large
+            ? "The source is too large to be searched unasked. yore define does it."
+            : unread || "The data suggests nothing more.",
       writable:
-        writableSchema !== undefined &&
-        editing(shell, state, () => setOption(draft.yaml, "target", inSchema(writableSchema), draft.entry)),
+        writableSchema === undefined
+          ? facts.problems.length > 0
+            ? "No other schema would help."
+            : "This role can write the target where it is."
+          : editing(shell, state, () => setOption(draft.yaml, "target", inSchema(writableSchema), draft.entry)),
       backfill: unready || onward(openBackfill),
       editor: editing(shell, state, () => shell.lend(() => `${editExternally(draft.yaml.trimEnd(), "yaml")}\n`)),
       copy: () => shell.copy(draft.yaml, "the YAML"),

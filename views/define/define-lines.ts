@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { whenOf } from "../../src/commands/examine/suggestion.ts";
 import { type OptionName, type OptionValues, options } from "../../src/definition/options.ts";
 import {
   accent,
@@ -19,18 +20,20 @@ import { counted } from "../../src/text/count.ts";
 import type { Column } from "../../src/warehouse/catalog/table.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
+import { answers, timeColumn } from "./ask-when.ts";
 import { optionText } from "./edit-option.ts";
 import { type ColumnRole, columnRoles } from "./roles.ts";
-import type { Facts } from "./use-facts.ts";
+import { type Facts, isTaken } from "./use-facts.ts";
 
 export const shownRoles: readonly ColumnRole[] = ["key", "data", "ignore", "inplace", "exclude"];
 
-function keyVerdict({ values, source, duplicates, proof }: Facts): Line {
+function keyVerdict({ values, source, findings, duplicates, proof, isForReading }: Facts): Line {
   const key = values.key_columns;
   const check = (word: string): Line => hintLine(bindings.define.checkKey, word);
-  if (!source.value) return [];
+  if (!source.value || isForReading) return [];
+  if (findings.loading && !duplicates.value) return dim(key ? "checking for duplicates…" : "looking for one…");
   if (!key) {
-    const known = source.value.key;
+    const known = findings.value?.key;
     if (known) return line(dim("by default "), known.columns.join(", "));
     return line(warning("none yet  "), hintLine(bindings.define.key, "marks a column  "), check("looks for one"));
   }
@@ -38,11 +41,41 @@ function keyVerdict({ values, source, duplicates, proof }: Facts): Line {
   const example = found?.examples[0];
   if (found && example)
     return bad(`✗ ${counted(found.duplicates, "key repeats", "keys repeat")}, such as ${displayKey(key, example)}`);
-  if (found || proof) return line(good("✓ unique"), dim(proof && ` · ${proof.replace(/^unique (?=in )/, "")}`));
+  const basis = proof ?? (values.event_time || values.at_column ? "at each time" : undefined);
+  if (found || proof) return line(good("✓ unique"), dim(basis && ` · ${basis.replace(/^unique (?=in |at )/, "")}`));
   return duplicates.loading ? dim("checking for duplicates…") : line(dim("not checked  "), check("checks it"));
 }
 
-/** Source, target, key, and anything wrong. */
+function whenLine({ values, definition, suggestions, isForReading }: Facts): Line[] {
+  if (isForReading)
+    return [line(dim("It can be read as it is.  "), hintLine(bindings.define.source, "chooses a source"))];
+  if (!definition) return [];
+  const column = timeColumn(values);
+  const open = suggestions.filter((one) => !isTaken(one, values)).length;
+  const offer =
+    open > 0 ? warning(`${counted(open, "suggestion")} to look at`) : dim(`${suggestions.length} suggested`);
+  const parts = [
+    line(
+      dim("changed "),
+      answers[whenOf(values)].words.replace(/^a |^dated /, "as $&"),
+      column && dim(" · "),
+      bold(column),
+    ),
+    ...(suggestions.length > 0 ? [line(hintLine(bindings.define.suggestions, ""), offer)] : []),
+  ];
+  return [joined(parts, "   ")];
+}
+
+/** What a column is where it is not a value of the row: its time, its order, or part of an adopted history. */
+export function partOf({ name }: Column, { values, isForReading }: Facts): string | undefined {
+  const is = (typed: string | undefined): boolean => typed?.toLowerCase() === name.toLowerCase();
+  if (is(timeColumn(values))) return "time";
+  if (values.event_order?.some(is)) return "order";
+  const named = { valid_from: "valid_from", valid_to: "valid_to", ...values.columns };
+  return isForReading ? Object.entries(named).find(([, column]) => is(column))?.[0] : undefined;
+}
+
+/** Source, target, key, time, and anything wrong. */
 export function headLines(facts: Facts, width: number, most: number): Line[] {
   const { values, definition, problems, writableSchema } = facts;
   const paths = definition?.source.kind === "files" ? definition.source.paths : values.file;
@@ -51,7 +84,8 @@ export function headLines(facts: Facts, width: number, most: number): Line[] {
   const trouble = problems.flatMap((problem) => problemLines(problem, width)).slice(0, most);
   return [
     line(
-      source ? bold(source) : warning("no source"),
+      source ? bold(source) : (facts.isForReading ? dim : warning)("no source"),
+      values.source_db && dim(" in another database"),
       accent(" → "),
       values.target ? bold(values.target) : dim("no target"),
     ),
@@ -59,8 +93,11 @@ export function headLines(facts: Facts, width: number, most: number): Line[] {
       [line(dim("key "), bold(values.key_columns?.join(", "))), keyVerdict(facts)],
       values.key_columns ? "  " : "",
     ),
+    ...whenLine(facts),
     ...trouble,
-    ...(definition ? [] : [line("  ", hintLine(bindings.define.editor, "edit the YAML in your editor"))]),
+    ...(definition || facts.isForReading
+      ? []
+      : [line("  ", hintLine(bindings.define.editor, "edit the YAML in your editor"))]),
     ...(writableSchema
       ? [
           line(
@@ -72,8 +109,13 @@ export function headLines(facts: Facts, width: number, most: number): Line[] {
   ];
 }
 
-export function columnLine({ name, type }: Column, role: ColumnRole | undefined, nameWidth: number): Line {
-  const word = role ? toned(columnRoles[role].tone, columnRoles[role].word) : dim("unlisted");
+export function columnLine(
+  { name, type }: Column,
+  role: ColumnRole | undefined,
+  nameWidth: number,
+  part?: string,
+): Line {
+  const word = part ? accent(part) : role ? toned(columnRoles[role].tone, columnRoles[role].word) : dim("unlisted");
   const shown = role === "key" ? bold(name) : role === "exclude" ? toned("strike", dim(name)) : name;
   return line(" ", padded(role === "key" ? bold(word) : word, 11), padded(shown, nameWidth), "  ", dim(type));
 }

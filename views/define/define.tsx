@@ -1,5 +1,5 @@
 import { type ReactElement, useState } from "react";
-import { type OptionName, optionNames, options } from "../../src/definition/options.ts";
+import { options } from "../../src/definition/options.ts";
 import { beside, clamp, filled, pane, textPane } from "../../src/format/layout.ts";
 import { dim, type Line, line, type Size, warning, widest, wrapped } from "../../src/format/line.ts";
 import { yamlLines } from "../draw/yaml.ts";
@@ -11,31 +11,14 @@ import { useList } from "../parts/use-list.ts";
 import { useScroll } from "../parts/use-scroll.ts";
 import { useDerived, useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
-import { draftCommands, optionCommands, roleCommands } from "./define-commands.ts";
-import { columnLine, headLines, optionLine, roleLegend } from "./define-lines.ts";
+import { draftCommands, elsewhereCommands, optionCommands, roleCommands } from "./define-commands.ts";
+import { columnLine, headLines, optionLine, partOf, roleLegend } from "./define-lines.ts";
 import { isUnsaved } from "./draft.ts";
+import { groupOf, listedOptions } from "./listed-options.ts";
 import { rolesOf } from "./roles.ts";
 import { useDraft } from "./use-draft.ts";
 
 const panes = ["columns", "options", "yaml"] as const;
-
-/** `do` matters only among another tool's actions, so it comes last. */
-const listedOptions = optionNames.toSorted((a, b) => Number(a === "do") - Number(b === "do"));
-
-/** The option that each group of the table starts with. */
-const groupStarts: Readonly<Partial<Record<OptionName, string>>> = {
-  target: "Source and target",
-  key_columns: "Columns",
-  with_delete: "Loading",
-  layout: "The history table",
-  rename: "CSV files",
-  do: "Other tools",
-};
-
-function groupOf(name: OptionName): string | undefined {
-  const start = listedOptions.slice(0, listedOptions.indexOf(name) + 1).findLast((earlier) => earlier in groupStarts);
-  return start && groupStarts[start];
-}
 
 /** A definition as a form, with its YAML beside it. */
 export function Define({ draft: opened, choices }: Screens["define"]): ReactElement {
@@ -52,7 +35,10 @@ export function Define({ draft: opened, choices }: Screens["define"]): ReactElem
     () => columns.filter(({ name }) => filters.columns.matches(name)),
     [columns, filters.columns.text],
   );
-  const shownOptions = useDerived(() => listedOptions.filter(filters.options.matches), [filters.options.text]);
+  const shownOptions = useDerived(
+    () => listedOptions(values).filter(filters.options.matches),
+    [values, filters.options.text],
+  );
   const columnList = useList(shownColumns, { subject: filters.columns.text });
   const optionList = useList(shownOptions, { subject: filters.options.text, groupOf });
   const yamlScroll = useScroll();
@@ -72,8 +58,9 @@ export function Define({ draft: opened, choices }: Screens["define"]): ReactElem
   const next = { columns: "options", options: "YAML", yaml: "columns" }[focus];
   const switching = paneCommands(panes, focus, setFocus).map((command) => ({ ...command, hint: command.hint && next }));
   const own = [...first, ...inPane[focus], ...switching, ...rest, ...bind("define", { filter: filter?.start })];
+  const elsewhere = elsewhereCommands().filter(({ does }) => !own.some((command) => command.does === does));
   const commands = [
-    ...(filter ? filterCommands(filter, own) : own),
+    ...(filter ? filterCommands(filter, [...own, ...elsewhere]) : [...own, ...elsewhere]),
     ...moving,
     ...bind("everywhere", { back: { run: back, hint: "back" } }),
   ];
@@ -82,7 +69,7 @@ export function Define({ draft: opened, choices }: Screens["define"]): ReactElem
     const nameWidth = clamp(widest(columns.map(({ name }) => name)), 4, size.width - 22);
     const focused = focus === "columns";
     return pane({ title: filters.columns.label ?? "Columns", focused, position: columnList.text }, size, (inner) =>
-      columnList.draw(inner, (one) => columnLine(one, roles.get(one.name), nameWidth), focused),
+      columnList.draw(inner, (one) => columnLine(one, roles.get(one.name), nameWidth, partOf(one, facts)), focused),
     );
   }
   function optionPane(size: Size): Line[] {
@@ -119,6 +106,12 @@ export function Define({ draft: opened, choices }: Screens["define"]): ReactElem
     ];
   }
   return (
-    <Screen commands={commands} onKey={filter?.onKey} typing={filter?.typing} waiting={source.loading} draw={draw} />
+    <Screen
+      commands={commands}
+      onKey={filter?.onKey}
+      typing={filter?.typing}
+      waiting={source.loading || (facts.findings.loading && !values.key_columns)}
+      draw={draw}
+    />
   );
 }

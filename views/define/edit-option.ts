@@ -1,5 +1,6 @@
 /** A dialog for each kind of option. Each resolves with the changed YAML. */
-import { readOptions, setOption } from "../../src/definition/edit.ts";
+import { unfitOptions } from "../../src/definition/check-entry.ts";
+import { readOptions, setOption, setOptions } from "../../src/definition/edit.ts";
 import { absolutePath } from "../../src/definition/file-paths.ts";
 import { columnNames } from "../../src/definition/option-value.ts";
 import { type OptionName, options } from "../../src/definition/options.ts";
@@ -12,6 +13,7 @@ import { choose } from "../dialogs/menu.tsx";
 import { suggestFiles, tableSuggester } from "../parts/suggestions.ts";
 import type { Shell } from "../shell/shell.ts";
 import { type Draft, readDraft } from "./draft.ts";
+import { askOtherTable } from "./other-database.ts";
 
 export function optionText(value: unknown): string {
   if (Array.isArray(value)) return value.join(", ");
@@ -50,17 +52,20 @@ async function chooseValue(
 
 async function typeValue(shell: Shell, draft: Draft, name: OptionName, current: unknown): Promise<string | undefined> {
   const { kind, meaning, default: placeholder } = options[name];
-  const suggest = name === "source" ? await tableSuggester(shell) : kind === "paths" ? suggestFiles : undefined;
+  const isHere = !readOptions(draft.yaml, draft.entry).source_db;
+  const suggest =
+    name === "source" && isHere ? await tableSuggester(shell) : kind === "paths" ? suggestFiles : undefined;
   const value =
     current === undefined
       ? ""
-      : kind === "paths"
+      : kind === "paths" || kind === "texts"
         ? joinWords([current].flat().map(String))
         : optionText(current).trim();
   function read(text: string): unknown {
     if (kind === "columns") return columnNames(text, true);
     if (kind === "time" && /^null$/i.test(text)) return null;
     if (kind === "percent" && Number.isFinite(Number(text))) return Number(text);
+    if (kind === "texts") return splitWords(text);
     if (kind !== "paths") return text;
     // A file is named from where yore runs, but a definition names it from the definition's own folder.
     const paths = splitWords(text).map((path) => (text === value ? path : absolutePath(path)));
@@ -87,7 +92,8 @@ async function editPair(shell: Shell, draft: Draft, name: OptionName, current: u
   if (key === undefined) return undefined;
   const now = [pairs[key] ?? []].flat().map(String);
   const [from, to] = name === "rename" ? ["Header", "Column"] : ["Column", "Type"];
-  const valueLabels = kind === "flags" ? ["True value", "False value"] : [keys ? "Column" : to];
+  const valueLabels =
+    kind === "flags" ? ["True value", "False value"] : [name === "doubtful_rows" ? "Action" : keys ? "Column" : to];
   const fields: FormField[] = [
     ...(key === "" ? [{ label: from }] : []),
     ...valueLabels.map((label, at) => ({ label, value: now[at] })),
@@ -115,16 +121,24 @@ export function editOption(shell: Shell, draft: Draft, name: OptionName): Promis
   return edit(shell, draft, name, readOptions(draft.yaml, draft.entry)[name]);
 }
 
+/** Resolves with the changed YAML, less the options that the new source has no use for. */
 export async function askSource(shell: Shell, draft: Draft): Promise<string | undefined> {
-  const { query, file } = readOptions(draft.yaml, draft.entry);
+  const { query, file, source_db } = readOptions(draft.yaml, draft.entry);
   const name = await choose<OptionName>(shell, {
-    title: "Where does today's state come from?",
-    initial: query ? 1 : file ? 2 : 0,
+    title: "Where do the rows come from?",
+    initial: query ? 2 : file ? 3 : source_db ? 1 : 0,
     choices: [
       { value: "source", label: "A table or view" },
+      { value: "source_db", label: "A table in another database" },
       { value: "query", label: "A query" },
-      { value: "file", label: "CSV files" },
+      { value: "file", label: "Files: CSV, Excel, JSON or Parquet" },
     ],
   });
-  return name && editOption(shell, draft, name);
+  if (!name) return undefined;
+  const here =
+    name === "source" ? { ...draft, yaml: setOptions(draft.yaml, { source_db: undefined }, draft.entry) } : draft;
+  const yaml = await (name === "source_db" ? askOtherTable(shell, draft, source_db) : editOption(shell, here, name));
+  if (yaml === undefined) return undefined;
+  const unfit = [...unfitOptions(readOptions(yaml, draft.entry)), ...(name === "file" ? [] : ["at_filename"])];
+  return setOptions(yaml, Object.fromEntries(unfit.map((option) => [option, undefined])), draft.entry);
 }

@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { saveDefinition } from "../../src/commands/definitions.ts";
 import { pathToSave, readDefinitionFile } from "../../src/definition/definition-files.ts";
+import { readOptions, setOptions, withRelativePaths } from "../../src/definition/edit.ts";
+import { absolutePath } from "../../src/definition/file-paths.ts";
 import { overwriteGuard } from "../dialogs/export.ts";
 import { askForm } from "../dialogs/form.tsx";
 import { confirm } from "../dialogs/question.tsx";
@@ -21,11 +23,17 @@ function suggestedName(draft: Draft): string {
   return draft.name ?? table.replace(/_history"?$/, "").replace(/[^\p{L}\p{N}_-]+/gu, "");
 }
 
+/** The YAML that names the same files from another place. */
+function movedTo({ yaml, path, entry }: Draft, place: string): string {
+  const file = readOptions(yaml, entry).file?.map((typed) => absolutePath(typed, path));
+  return file ? withRelativePaths(setOptions(yaml, { file }, entry), place, entry) : yaml;
+}
+
 /** Resolves with the draft as saved. */
 export async function askSave(shell: Shell, draft: Draft): Promise<Draft | undefined> {
   const guard = overwriteGuard();
   const help = "A name is saved under ./histories, where yore plan NAME and yore apply NAME find it. A path works too.";
-  const path = await askForm(shell, {
+  const saved = await askForm(shell, {
     title: "Save the definition",
     fields: [{ label: "Name", value: suggestedName(draft), help }],
     verb: "save",
@@ -33,14 +41,16 @@ export async function askSave(shell: Shell, draft: Draft): Promise<Draft | undef
       const file = pathToSave(name);
       // Its own file is replaced without a question, unless that has changed since it was read.
       guard(file, existsSync(file) && (resolve(file) !== draft.path || readDefinitionFile(file) !== draft.savedYaml));
-      return saveDefinition(name, draft.yaml, { overwrite: true });
+      const yaml = resolve(file) === draft.path ? draft.yaml : movedTo(draft, file);
+      return { yaml, path: saveDefinition(name, yaml, { overwrite: true }) };
     },
   });
-  if (path === undefined) return undefined;
+  if (!saved) return undefined;
+  const { yaml, path } = saved;
   shell.store.dropDraft(draft.id);
   shell.notice.set({ kind: "done", text: `Saved ${path}.` });
   shell.refresh();
-  return { ...draft, id: `${resolve(path)}#${draft.entry}`, path: resolve(path), savedYaml: draft.yaml };
+  return { ...draft, id: `${resolve(path)}#${draft.entry}`, path: resolve(path), yaml, savedYaml: yaml };
 }
 
 export async function discardDraft(shell: Shell, draft: Draft): Promise<void> {

@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from "react";
-import { setOption } from "../../src/definition/edit.ts";
+import { setOptions } from "../../src/definition/edit.ts";
+import type { OptionValues } from "../../src/definition/options.ts";
 import { useShell } from "../shell/hooks.ts";
 import { type Draft, isUnsaved } from "./draft.ts";
 import { keepDraft } from "./save-draft.ts";
@@ -16,6 +17,20 @@ export interface DraftState {
   abandon(): void;
 }
 
+/** What the data leaves no doubt about, unless a file or a person has settled the definition already. */
+function withFindings(draft: Draft, { values, findings, habits }: Facts, ofSource: boolean, ofTarget: boolean): Draft {
+  const found = ofSource ? findings.value : undefined;
+  const isOpen = !draft.path && !values.key_columns;
+  const options: OptionValues = Object.assign(
+    { target: found?.target },
+    isOpen && { key_columns: found?.key?.columns },
+    ...(isOpen ? (found?.suggestions ?? []) : []).map(({ options, sure }) => sure && options),
+    ofTarget && !draft.path && habits.value?.options,
+  );
+  const unset = Object.entries(options).filter(([name, value]) => value !== undefined && !(name in values));
+  return { ...draft, yaml: setOptions(draft.yaml, Object.fromEntries(unset), draft.entry) };
+}
+
 /** A definition being edited, kept in the session store at every change. */
 export function useDraft(opened: Draft): DraftState {
   const shell = useShell();
@@ -23,16 +38,12 @@ export function useDraft(opened: Draft): DraftState {
   const facts = useFacts(draft);
   const [wasStored] = useState(() => shell.store.drafts().some(({ id }) => id === opened.id));
   const isWanted = useRef(false);
-  const [suggestedFor, setSuggestedFor] = useState<object>();
-  const source = facts.source.value;
-  // Once for each source, and only where no file has settled these already.
-  if (source && source !== suggestedFor) {
-    setSuggestedFor(source);
-    let { yaml } = draft;
-    if (!facts.values.target && source.target) yaml = setOption(yaml, "target", source.target, draft.entry);
-    if (!facts.values.key_columns && source.key && !draft.path)
-      yaml = setOption(yaml, "key_columns", source.key.columns, draft.entry);
-    setDraft({ ...draft, yaml });
+  const [seen, setSeen] = useState<readonly unknown[]>([]);
+  const arrived = [facts.findings.value, facts.habits.value];
+  // Once for each source and each target.
+  if (arrived.some((one, at) => one && one !== seen[at])) {
+    setSeen(arrived.map((one, at) => one ?? seen[at]));
+    setDraft(withFindings(draft, facts, arrived[0] !== seen[0], arrived[1] !== seen[1]));
   }
   useEffect(() => {
     // Opening a file must not drop an earlier session's unsaved edits to it.

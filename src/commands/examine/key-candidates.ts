@@ -1,4 +1,5 @@
 import type { Column } from "../../warehouse/catalog/table.ts";
+import { snakeCase } from "./usual-names.ts";
 
 /** How many of the likeliest columns are tried alone, in pairs, in threes and in fours. */
 const COLUMNS_BY_SIZE = [30, 12, 8, 6];
@@ -27,13 +28,6 @@ function doubtAbout(column: Column, tableName: string): number {
   if (/^(smallint|integer|bigint)$/.test(column.baseType)) return 8;
   // An amount or a measure may be unique today, but identifies nothing.
   return column.category === "N" ? Infinity : 12;
-}
-
-function snakeCase(name: string): string {
-  return name
-    .replace(/([a-z])([A-Z])/g, "$1_$2")
-    .replace(/[\s-]+/g, "_")
-    .toLowerCase();
 }
 
 function combinations<T>(items: readonly T[], size: number): T[][] {

@@ -1,3 +1,4 @@
+import { readOptions } from "../../definition/edit.ts";
 import { derivedName, locateTarget } from "../../history/index.ts";
 import { findTable } from "../../warehouse/catalog/describe-table.ts";
 import { displayName, qualified, type TableName } from "../../warehouse/sql.ts";
@@ -7,6 +8,7 @@ import { readLastDefinition, unlessRefused } from "../last-definition.ts";
 interface SourceName {
   readonly schema?: string;
   readonly name: string;
+  readonly option: "source" | "query" | "file";
 }
 
 /** `<name>_history`, or a longer name where that is another table's history, no history at all, or `taken`. */
@@ -23,11 +25,15 @@ export async function targetFor(
   }
 }
 
-async function isFor(db: Connection, target: TableName, { schema, name }: SourceName): Promise<boolean> {
+async function isFor(db: Connection, target: TableName, { schema = "", name, option }: SourceName): Promise<boolean> {
   if (!(await findTable(db, target))) return true;
   if (!(await unlessRefused(locateTarget(db, { target: qualified(target) })))) return false;
   const last = await readLastDefinition(db, qualified(target));
-  return !last || schema === undefined || !/^source:/m.test(last.yaml) || last.source === displayName({ schema, name });
+  if (!last) return option !== "query";
+  const loaded = readOptions(last.yaml);
+  // A table's history may last have been filled from files.
+  if (loaded.file) return option !== "query";
+  return option === "source" && loaded.source !== undefined && last.source === displayName({ schema, name });
 }
 
 /** In a schema that this role may create tables in: one that has that history, else a ledger, else the source. */

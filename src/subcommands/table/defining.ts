@@ -3,6 +3,15 @@ import type { Subcommand } from "../subcommand.ts";
 
 export interface DefiningFlags {
   readonly save?: string | true;
+  readonly fromDbt?: string;
+  readonly adopt?: boolean;
+  readonly sourceDb?: string;
+  readonly encoding?: string;
+  readonly sheet?: string;
+  readonly rowsAt?: string;
+  readonly updatedAt?: string;
+  readonly eventTime?: string;
+  readonly eventOrder?: readonly string[];
 }
 
 export const defining: readonly Subcommand[] = [
@@ -24,15 +33,35 @@ export const defining: readonly Subcommand[] = [
   },
   {
     name: "define",
-    summary: "Print or save a definition, with a verified key",
-    args: { "<source>": "the table, view, query or CSV file to keep the history of" },
+    summary: "Print or save definitions, with verified keys",
+    args: {
+      "[source...]":
+        "a table, view, query or files; a pattern of tables, for one each; or a history table, for its own",
+    },
     options: [
-      { ...option.target, meaning: "the history table; without it, one is suggested" },
+      { ...option.target, meaning: "the history table, else one is suggested; for many, * stands for each name" },
       { ...option.key, meaning: "the key columns, with commas between; without it, a key is suggested" },
-      { flags: "--save [name]", meaning: "save it under ./histories, or at a path; named after the source by default" },
-      { flags: "--force", meaning: "let --save replace a file" },
+      { flags: "--save [name]", meaning: "save it under histories/, or at a path; for many, in that folder" },
+      { flags: "--force", meaning: "let --save replace one file" },
+      { flags: "--from-dbt <manifest>", meaning: "a definition for each snapshot in dbt's target/manifest.json" },
+      { flags: "--adopt", meaning: "the table is itself a history, although it looks like a source" },
+      { flags: "--updated-at <column>", meaning: "the column that says when each row last changed" },
+      { flags: "--event-time <column>", meaning: "the source is a log, with each event's time in this column" },
+      { ...option.key, flags: "--event-order <columns>", meaning: "what orders a key's events at one time" },
+      { flags: "--at-column <column>", meaning: "the source holds snapshots, dated by this column" },
+      { flags: "--source-db <connection>", meaning: "the other database that has the source, with no password" },
+      { flags: "--encoding <name>", meaning: "the files' encoding, such as windows-1252; it is not saved" },
+      { flags: "--sheet <name>", meaning: "the workbook's sheet" },
+      { flags: "--rows-at <path>", meaning: "where the array of rows is in a JSON object" },
     ],
-    examples: ["stage.customer", "stage.customer --target dwh.customer_history --key id --save customer"],
+    examples: [
+      "stage.customer",
+      "stage.customer --target dwh.customer_history --key id --save customer",
+      "'crm.*' --save",
+      "'exports/stock-*.csv' --save",
+      "--from-dbt target/manifest.json --save",
+      "dwh.customer_history",
+    ],
     load: async () => (await import("../define.ts")).define,
   },
 ];
