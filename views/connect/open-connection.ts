@@ -2,6 +2,7 @@ import { connect, openDemo } from "../../src/commands/connect.ts";
 import { paragraph } from "../../src/format/line.ts";
 import { asRefusal, type Refusal } from "../../src/refusal.ts";
 import type { Warehouse } from "../../src/warehouse/warehouse.ts";
+import { firstScreen } from "../board/home.ts";
 import { askForm } from "../dialogs/form.tsx";
 import type { Destination } from "../shell/routes.ts";
 import type { Shell } from "../shell/shell.ts";
@@ -32,7 +33,7 @@ function askPassword(shell: Shell, db: string | undefined, refusal: Refusal): Pr
   });
 }
 
-/** Opens Browse on the new warehouse, or gives the reason that it could not. Any earlier one stays until then. */
+/** Opens the first screen on the new warehouse, or gives the reason that it could not. Any earlier one stays until then. */
 export async function openConnection(shell: Shell, destination: Destination): Promise<Refusal | undefined> {
   const step = destination.db === "demo" ? "Opening the practice warehouse" : "Connecting";
   let warehouse: Warehouse | undefined;
@@ -49,7 +50,7 @@ export async function openConnection(shell: Shell, destination: Destination): Pr
   const earlier = shell.warehouse.get();
   shell.warehouse.set(warehouse);
   shell.store.setConnection(warehouse.info.address);
-  shell.layers.start({ screen: "browse" });
+  shell.layers.start(firstScreen(shell));
   if (warehouse.info.embedded && !shell.notice.get()) shell.notice.set({ kind: "done", text: practiceWelcome });
   if (earlier !== warehouse) await earlier?.close();
   return undefined;
