@@ -6,7 +6,6 @@ import { Link } from "../lanes/link.ts";
 import type { Server } from "../lanes/server.ts";
 import { lockFolder } from "./folder-lock.ts";
 import { unpackFolder } from "./seed.ts";
-import { workerFile } from "./worker-file.ts";
 import { WorkerSocket } from "./worker-socket.ts";
 
 /** Names the major version of PGlite's PostgreSQL, since no other can read the files. */
@@ -53,7 +52,7 @@ export function embeddedServer(folder: string, { reset, lock = lockFolder }: Emb
 /** Where the build left no ready-made folder, the server makes an empty one. */
 function startAfresh(data: string): void {
   rmSync(data, { recursive: true, force: true });
-  const seed = new URL("practice.seed", workerFile);
+  const seed = new URL("practice.seed", import.meta.url);
   if (existsSync(seed)) unpackFolder(readFileSync(seed), data);
 }
 
