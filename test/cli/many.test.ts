@@ -1,9 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { inLoadOrder } from "../../src/commands/lineage.ts";
 import { startYore } from "../support/cli.ts";
 import { realServer, useDatabase } from "../support/database.ts";
+import { startProxy } from "../support/proxy.ts";
 import { newProject } from "./project.ts";
 
 const db = useDatabase();
@@ -128,4 +129,19 @@ describe("several definitions", () => {
     const { code, stdout } = await done;
     expect([code, stdout.trim(), await sleeping()]).toEqual([1, "4 definitions: 2 failed (a, b), 2 not started.", 0]);
   });
+});
+
+test.runIf(realServer)("SIGTERM ends a run whose server has stopped answering, and says so", async () => {
+  const { options } = await newProject(db);
+  const proxy = await startProxy(db.url);
+  onTestFinished(() => proxy.stop());
+  const { child, done } = startYore(["apply", "customer", "--yes", "--json", "--db", proxy.url], options);
+  proxy.onSend = (sent) => {
+    if (!sent.includes("COMMIT")) return undefined;
+    proxy.onSend = () => "freeze";
+    child.kill("SIGTERM");
+    return "freeze";
+  };
+  const { code, stdout } = await done;
+  expect([code, JSON.parse(stdout).errors[0].message]).toEqual([1, expect.stringContaining("yore runs")]);
 });

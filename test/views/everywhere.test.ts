@@ -61,7 +61,7 @@ describe("keys", () => {
     const yore = user.open();
     await yore.press(`${enter}a`, "1 blocker must be mended first");
     await yore.press("b", "Cause and fix", "The rows concerned");
-    await yore.press(`${esc}${esc}/${s}.item${enter}${enter}jly`, "Copied");
+    await yore.press(`${esc}${esc}${keys.tab}/${s}.item${enter}${enter}jly`, "Copied");
     expect(yore.state.clipboard).toBe("item 2");
   });
 
@@ -187,7 +187,7 @@ describe("the terminal", () => {
     expect(await yore.exited).toBe(code);
     expectRestored(yore);
     expect(yore.lines()[0]).toContain("Run 1 applied");
-    expect(yore.screen()).not.toMatch(/Browse|^\s+at /m);
+    expect(yore.screen()).not.toMatch(/Board|^\s+at /m);
     expect(yore.screen().includes("Out of the blue.")).toBe(code === 1);
   });
 

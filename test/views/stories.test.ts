@@ -124,7 +124,7 @@ test("a definition left halfway is picked up in the next session, and Ctrl-R fin
   await today.press(`/answer${enter}${enter}${enter}`, "› REPL", "> SELECT 1111 * 1111 AS answer;");
 });
 
-test("Browse leads to an applied run, its changes and a key's timeline", async () => {
+test("the board leads to an applied run, its changes and a key's timeline", async () => {
   const { user, s } = await shop(30);
   await user.apply("customer", "--at", "2024-01-01");
   await db.exec(`UPDATE ${s}.customer SET tier = 'gold' WHERE id IN (2, 3); DELETE FROM ${s}.customer WHERE id = 4`);
@@ -140,7 +140,7 @@ test("Browse leads to an applied run, its changes and a key's timeline", async (
   await yore.press(`${esc}D2024-02-01${enter}`, "Diff of", "~ 1 changed", "- 1 deleted");
   await yore.press(esc, without("› Changes"));
   await yore.press(`${esc}${enter}`, without("› Receipt"));
-  await yore.press(`/${s}.customer_h${enter}${enter}`, "◷ history");
+  await yore.press(`${tab}/${s}.customer_h${enter}${enter}`, "◷ history");
   await yore.press(`/id = 4${enter}${enter}`, "id = 4", "1 version · deleted");
 });
 
@@ -160,6 +160,7 @@ test("definitions of another warehouse's tables come last, and d on a source edi
   const { user, s } = await shop(3);
   user.define("abroad", "target: far.away_history\nsource: far.away\n");
   const yore = user.open({ rows: 50 });
-  await yore.sees("▸ customer", /Definitions.*customer.*Not in this warehouse.*abroad/s);
+  await yore.sees(/▸ +● customer.*abroad +not in this warehouse/s);
+  await yore.press(tab, /Definitions.*customer.*Not in this warehouse.*abroad/s);
   await yore.press(`/${s}.customer${enter}d`, "› Define", "key_columns: [id]", without("not saved"));
 });

@@ -49,7 +49,7 @@ export function Board(): ReactElement {
     mark(pending.every(isMarked) ? [] : [...marked, ...pending]);
     if (sweeping) shell.notice.set({ kind: "warning", text: "Some are still being planned, and are not marked." });
   }
-  const toTables = bind("board", { tables: () => shell.layers.open({ screen: "browse" }) });
+  const toTables = bind("board", { tables: () => shell.layers.open({ screen: "browse", fromBoard: true }) });
   function rowCommands(one: Row): Command[] {
     const { item } = one;
     const unloadable = whyUnloadable(item);

@@ -13,6 +13,7 @@ import { filterCommands, useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";
 import { runLines } from "../runs/run-lines.ts";
 import { useDerived, useShell } from "../shell/hooks.ts";
+import type { Screens } from "../shell/routes.ts";
 import { itemLine } from "./browse-lines.ts";
 import { defineMarked } from "./define-marked.ts";
 import { createDefinition, itemCommands } from "./item-commands.ts";
@@ -44,7 +45,7 @@ function definitionPanes(
 }
 
 /** What there is in the warehouse, and beside it the selection. */
-export function Browse(): ReactElement {
+export function Browse({ fromBoard }: Screens["browse"]): ReactElement {
   const shell = useShell();
   const { items, loading, error } = useItems();
   const recentRuns = useRecentRuns(items);
@@ -52,16 +53,9 @@ export function Browse(): ReactElement {
   const shown = useDerived(() => items.filter(({ name }) => filter.matches(name)), [items, filter.text]);
   // The cursor stays on its item when the list changes around it.
   const selected = useRef<string>(undefined);
-  const initial = useDerived(
-    () =>
-      filter.typing
-        ? 0
-        : Math.max(
-            0,
-            shown.findIndex(({ id }) => id === selected.current),
-          ),
-    [shown],
-  );
+  const isWanted = ({ id, kind }: Item): boolean =>
+    selected.current ? id === selected.current : !fromBoard || kind !== "definition";
+  const initial = useDerived(() => (filter.typing ? 0 : Math.max(0, shown.findIndex(isWanted))), [shown]);
   const list = useList(shown, { subject: shown, initial, groupOf });
   const { item } = list;
   if (!loading) selected.current = item?.id;

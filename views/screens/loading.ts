@@ -36,7 +36,8 @@ export type PlanRequest = LoadRequest | MendRequest;
 
 export interface LoadingScreens {
   board: Record<never, never>;
-  browse: Record<never, never>;
+  /** From the board, which has shown the definitions, the cursor starts past them. */
+  browse: { readonly fromBoard?: boolean };
   preview: { readonly request: PlanRequest };
   receipt: {
     readonly receipt: Receipt;
