@@ -111,3 +111,13 @@ test("a replay that is saved from the screen keeps its time column", async () =>
   await yore.press(`w${enter}`, "Saved histories/stock.yaml");
   expect(user.read("histories/stock.yaml")).toContain("at_column: day");
 });
+
+test("p on a history that no definition names offers that of its last load", async () => {
+  const { user, s } = await project("customer");
+  await user.apply("customer");
+  await db.exec(`UPDATE ${s}.customer SET tier = 'gold' WHERE id = 1`);
+  const colleague = desk(db.url).open();
+  await colleague.press(`/${s}.customer_h${enter}p`, "Use the definition of its last load?", `source: ${s}.customer`);
+  await colleague.press("y", "› Define");
+  await colleague.press("p", "~ 1 changed");
+});

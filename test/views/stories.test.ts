@@ -108,17 +108,17 @@ test("last January is backfilled from a dated copy, seen before and after, appli
 
 test("a definition left halfway is picked up in the next session, and Ctrl-R finds the last one's SQL", async () => {
   const s = await db.schema();
-  await db.exec(`CREATE TABLE ${s}.gadget (id int PRIMARY KEY, price int, seen_at date)`);
+  await db.exec(`CREATE TABLE ${s}.gadget (id int PRIMARY KEY, price int, shelf text)`);
   const user = desk(db.url);
   const yesterday = user.open();
   await yesterday.press(`:SELECT 1111 * 1111 AS answer;${enter}`, "1234321");
-  await yesterday.press(`${esc}/gadget${enter}dGi`, "ignore_columns: [seen_at]");
+  await yesterday.press(`${esc}/gadget${enter}dGi`, "ignore_columns: [shelf]");
   yesterday.type("q");
   await yesterday.exited;
 
   const today = user.open();
   await today.sees("Drafts", "gadget");
-  await today.press(enter, "› Define", "ignore_columns: [seen_at]", /ignore +seen_at/);
+  await today.press(enter, "› Define", "ignore_columns: [shelf]", /ignore +shelf/);
   await today.press(`:${keys.ctrlR}answ`, "SELECT 1111 * 1111 AS answer;");
   await today.press(`${keys.ctrlC}${keys.ctrlU}${esc}S`, "Drafts", "SELECT 1111");
   await today.press(`/answer${enter}${enter}${enter}`, "› REPL", "> SELECT 1111 * 1111 AS answer;");

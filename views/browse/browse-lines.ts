@@ -1,5 +1,4 @@
 import type { TableDescription } from "../../src/commands/describe.ts";
-import type { TableEntry } from "../../src/commands/tables.ts";
 import { aligned } from "../../src/format/layout.ts";
 import {
   accent,
@@ -28,10 +27,6 @@ export function roughCount(count: number): string {
   return `${scaled.toFixed(power > 0 && scaled < 9.95 ? 1 : 0)}${units[power]}`;
 }
 
-export function sizeText({ kind, estimatedRows }: TableEntry): string {
-  return kind === "view" ? "view" : estimatedRows === null ? "" : roughCount(estimatedRows);
-}
-
 function aside(item: Item, recent: readonly Run[] | undefined, room: number): Part {
   if (item.kind === "draft") return dim(timeAgo(item.savedAt));
   if (item.kind === "definition") {
@@ -40,7 +35,8 @@ function aside(item: Item, recent: readonly Run[] | undefined, room: number): Pa
     const whole = last ? `#${last.run} ${timeAgo(last.recordedAt)}` : "never run";
     return recent && dim(whole.length < room || !last ? whole : `#${last.run}`);
   }
-  return dim(sizeText(item.table));
+  const { kind, estimatedRows } = item.table;
+  return dim(kind === "view" ? "view" : estimatedRows === null ? "" : roughCount(estimatedRows));
 }
 
 export function itemLine(item: Item, recent: readonly Run[] | undefined, width: number): Line {

@@ -16,9 +16,8 @@ import { useDerived, useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
 import { itemLine } from "./browse-lines.ts";
 import { defineMarked } from "./define-marked.ts";
-import { createDefinition, itemCommands } from "./item-commands.ts";
+import { createDefinition, defineFromOtherDatabase, itemCommands } from "./item-commands.ts";
 import type { Item } from "./items.ts";
-import { defineFromOtherDatabase } from "./other-database.ts";
 import { useItems, useRecentRuns } from "./use-catalog.ts";
 import { type BrowsePane, useTable } from "./use-table.ts";
 

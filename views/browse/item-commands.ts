@@ -1,7 +1,8 @@
 import type { HistoryOptions } from "../../src/definition/definition.ts";
-import { setOption } from "../../src/definition/edit.ts";
+import { defineTable } from "../define/define-table.ts";
 import { type Draft, newDraft } from "../define/draft.ts";
 import { askSource } from "../define/edit-option.ts";
+import { askOtherTable } from "../define/other-database.ts";
 import { discardDraft } from "../define/save-draft.ts";
 import { historyCommands } from "../history/history-commands.ts";
 import { bind, type Command, unhinted } from "../keys/commands.ts";
@@ -20,9 +21,20 @@ function definitionFor(name: string, items: readonly Item[]): DefinitionItem | u
     );
 }
 
-export async function createDefinition(shell: Shell, from: Draft = newDraft("")): Promise<void> {
-  const yaml = await askSource(shell, from);
-  if (yaml !== undefined) shell.layers.open({ screen: "define", draft: { ...from, yaml } });
+async function openNew(shell: Shell, ask: (empty: Draft) => Promise<string | undefined>): Promise<void> {
+  const empty = newDraft("");
+  const yaml = await ask(empty);
+  if (yaml !== undefined) shell.layers.open({ screen: "define", draft: { ...empty, yaml } });
+}
+
+export function createDefinition(shell: Shell): Promise<void> {
+  return openNew(shell, (empty) => askSource(shell, empty));
+}
+
+/** It offers a database that a definition reads already. */
+export function defineFromOtherDatabase(shell: Shell, items: readonly Item[]): Promise<void> {
+  const known = items.map((item) => (item.kind === "definition" ? item.definition?.sourceDb : undefined)).find(Boolean);
+  return openNew(shell, (empty) => askOtherTable(shell, empty, known));
 }
 
 /** `unloadable` says why it cannot be previewed. */
@@ -57,9 +69,7 @@ export function itemCommands(shell: Shell, item: Item, items: readonly Item[], s
   }
   const saved = definitionFor(item.name, items);
   const isHistory = item.table.layout !== undefined;
-  const start = (): Draft => newDraft(setOption("", isHistory ? "target" : "source", item.name));
-  const defineNew = (): unknown =>
-    isHistory ? createDefinition(shell, start()) : shell.layers.open({ screen: "define", draft: start() });
+  const defineNew = (): unknown => defineTable(shell, item.name);
   const history: HistoryOptions | undefined = saved?.history ?? (isHistory ? { target: item.name } : undefined);
   const undefinedYet = "No saved definition names this table. Press d to make one.";
   const own = bind("browse", {
@@ -70,7 +80,11 @@ export function itemCommands(shell: Shell, item: Item, items: readonly Item[], s
           hint: isHistory ? "" : "edit definition",
         }
       : { run: defineNew, hint: isHistory ? "define" : "define a history" },
-    preview: saved ? (whyUnloadable(saved) ?? (() => openLoad(shell, { draft: saved.draft }))) : undefinedYet,
+    preview: saved
+      ? (whyUnloadable(saved) ?? (() => openLoad(shell, { draft: saved.draft })))
+      : isHistory
+        ? defineNew
+        : undefinedYet,
     backfill: saved
       ? (whyUnloadable(saved) ?? unhinted(() => openBackfill(shell, { draft: saved.draft })))
       : undefinedYet,
