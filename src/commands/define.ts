@@ -56,8 +56,8 @@ export function suggestTarget(context: Context, source: string, taken?: Readonly
 /** Each saved definition's target, to that definition's name. */
 export function savedTargets(only: (definition: Definition) => boolean = () => true): Map<string, string> {
   return new Map(
-    savedDefinitions().flatMap(({ name, definitions }) =>
-      definitions.filter(only).map(({ target }) => [spelling(target), name]),
+    savedDefinitions().flatMap(({ name, definitions, histories }) =>
+      (definitions.length > 0 ? definitions.filter(only) : histories).map(({ target }) => [spelling(target), name]),
     ),
   );
 }

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readOptions } from "../../src/definition/edit.ts";
-import { optionNames } from "../../src/definition/options.ts";
+import { listedOptions } from "../../views/define/listed-options.ts";
 import { useDatabase } from "../support/database.ts";
 import { desk } from "./desk.ts";
 import { keys, without } from "./terminal.ts";
@@ -24,9 +24,11 @@ async function items() {
 test("every kind of option is set by keys, and saving keeps the file's comments", async () => {
   const { s, user } = await items();
   const yore = user.open({ columns: 200, rows: 50 });
-  const edit = (name: (typeof optionNames)[number]) => `g${"j".repeat(optionNames.indexOf(name) - 1)}${enter}`;
+  const optionNames: string[] = listedOptions({ source: "item" });
+  const edit = (name: string) => `g${"j".repeat(optionNames.indexOf(name))}${enter}`;
   const screen = await yore.press(`dj=jx${tab}`, "inplace_columns: [shelf]", "exclude_columns: [note]");
   for (const name of optionNames) expect(screen).toMatch(new RegExp(`[ ▸] ${name}  `));
+  expect(screen).not.toMatch(/encoding|event_order|loop_query/);
   await yore.press(`${edit("max_delete_percent")}250${enter}`, "✗");
   yore.type(`${keys.ctrlU}25${enter}${edit("with_delete")}k${enter}${edit("layout")}gjj${enter}`);
   yore.type(
@@ -71,8 +73,8 @@ test("dated CSV files become one replay, and a new column is added with one key"
   writeFileSync(join(user.cwd, "stock-2024-01-31.csv"), "sku,count\nA,1\nB,2\n");
   writeFileSync(join(user.cwd, "stock-2024-02-29.csv"), "sku,count\nA,5\nB,2\n");
   const yore = user.open();
-  await yore.press(`nG${enter}stock-*.csv${enter}`, /2 files → \w+.stock_history/, "key sku");
-  await yore.press(`p${enter}`, "2 loads from 2024-01-31", "1 → 5");
+  await yore.press(`nG${enter}stock-*.csv${enter}`, /2 files → \w+.stock_history/, "key sku", "at_filename: true");
+  await yore.press("p", "2 loads from 2024-01-31", "1 → 5");
   await yore.press("L", /stock-2024-01-31.csv +2024-01-31 +→ 2024-02-29 +\+2/);
   await yore.press(`${esc}a`, "Apply this load?");
   await yore.press("y", "Run 1 applied");

@@ -40,11 +40,12 @@ export function timeColumn({ updated_at, event_time, at_column, at_filename }: O
 
 /** An answer about time replaces the one before, and a list or mapping keeps what it had. */
 export function withSuggestion({ yaml, entry }: Draft, values: OptionValues, { options }: Suggestion): string {
-  const { ignore_columns: ignored, types, columns } = options;
+  const { ignore_columns: ignored, exclude_columns: excluded, types, columns } = options;
   const merged: OptionValues = {
     ...(whenOf(options) !== "load" && noTiming),
     ...options,
     ...(ignored && { ignore_columns: [...new Set([...(values.ignore_columns ?? []), ...ignored])] }),
+    ...(excluded && { exclude_columns: [...new Set([...(values.exclude_columns ?? []), ...excluded])] }),
     ...(types && { types: { ...types, ...values.types } }),
     ...(columns && { columns: { ...columns, ...values.columns } }),
   };

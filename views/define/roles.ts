@@ -29,7 +29,12 @@ export function rolesOf(values: OptionValues, columns: readonly Column[]): Map<s
 }
 
 /** The YAML with the column in that role's list and in no other. Data needs no list, unless it has one already. */
-export function withRole({ yaml, entry }: Draft, columns: readonly Column[], name: string, role: ColumnRole): string {
+export function withRole(
+  { yaml, entry }: Draft,
+  columns: readonly Pick<Column, "name">[],
+  name: string,
+  role: ColumnRole,
+): string {
   const values = readOptions(yaml, entry);
   return roleNames.reduce((text, each) => {
     const { option } = columnRoles[each];

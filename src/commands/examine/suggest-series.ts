@@ -1,5 +1,7 @@
 /** Sources with many rows for a key: dated snapshots, and logs. Taking one for the other would lose or invent deletes. */
+
 import type { Definition } from "../../definition/definition.ts";
+import type { OptionValues } from "../../definition/options.ts";
 import { comparable, named, stageAs, staged } from "../../history/index.ts";
 import { counted } from "../../text/count.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
@@ -29,12 +31,18 @@ export interface Series extends SourceRows {
 const MAX_TRIES = 6;
 
 /** The keys to try, and the columns whose values tell whether a row changed. */
-function candidatesFor(series: Series, technical: Key): { keys: Key[]; data: Key } {
+function candidatesFor(series: Series, technical: Key): { keys: Key[]; data: Key; own: OptionValues } {
   const { source, definition, given, rowKey } = series;
-  const data = tellingColumns(source, definition).filter((column) => !technical.includes(column));
+  // Among many rows for a key, a primary key of one column only numbers them, and would make each a change.
+  const primary = source.described.uniqueKeys.find((key) => key.primary && key.columns.length === 1)?.columns ?? [];
+  const rowId = columnsNamed(source, primary).filter((column) => ![...technical, ...(given ?? [])].includes(column));
+  const data = tellingColumns(source, definition).filter((column) => ![...technical, ...rowId].includes(column));
   const rest = rowKey.filter((column) => data.includes(column));
   const inRowKey = rest.length > 0 && rest.length < rowKey.length ? [rest] : [];
-  return { keys: given ? [given] : [...inRowKey, ...keyCandidates(data, source.described.label)], data };
+  const keys = given ? [given] : [...inRowKey, ...keyCandidates(data, source.described.label)];
+  const own =
+    rowId.length > 0 ? { exclude_columns: [...new Set([...definition.excludeColumns, ...namesOf(rowId)])] } : {};
+  return { keys, data, own };
 }
 
 function selected(key: Key, data: Key): { columns: string; partition: string } {
@@ -99,19 +107,19 @@ export async function suggestSnapshots(series: Series): Promise<Suggestion | und
   const [byName] = namedLike("snapshot", times);
   const time = stated ?? byName ?? rowKey.find((column) => isTime(column) && rowKey.length > 1);
   if (!time) return undefined;
-  const { keys, data } = candidatesFor(series, [time]);
+  const { keys, data, own } = candidatesFor(series, [time]);
   const dated = keys.map((key) => [...key, time]);
   let unproven: Suggestion | undefined;
   for (const unique of (await uniqueInSample(db, relation, dated)).slice(0, (stated ?? byName) ? MAX_TRIES : 1)) {
     const key = unique.slice(0, -1);
     const steps = await stepsOf(series, key, time, data);
     if (steps.repeats > 0) continue;
-    const options = { key_columns: namesOf(key), at_column: time.name };
+    const options = { key_columns: namesOf(key), at_column: time.name, ...own };
     if (areWhole(steps)) {
       const why = `Each of the ${counted(steps.steps, "time")} in ${time.name} holds most keys of the one before, like a snapshot of them all.`;
       return { options, why, sure: time === (stated ?? byName) };
     }
-    if (stated || (byName && steps.steps === 1)) {
+    if (stated || (byName && steps.steps === 1 && !own.exclude_columns)) {
       const sure = steps.steps <= 1 && (stated !== undefined || /snap|as_?of/i.test(time.name));
       unproven ??= { options, why: `${time.name} looks like the date of a snapshot.`, sure };
     }
@@ -202,7 +210,7 @@ export async function suggestLog(series: Series): Promise<Suggestion | undefined
   const isKeyedByTime = rowKey.includes(time) && rowKey.length > 1;
   if (!stated && !operation && !isKeyedByTime && !series.repeats) return undefined;
   const order = await orderOf(series);
-  const { keys, data } = candidatesFor(series, [time, ...order, ...(operation ? [operation.column] : [])]);
+  const { keys, data, own } = candidatesFor(series, [time, ...order, ...(operation ? [operation.column] : [])]);
   let offered: Suggestion | undefined;
   for (const key of keys.slice(0, operation ? MAX_TRIES : stated ? 2 : 1)) {
     const events = await eventsOf(series, key, [time, ...order], data, operation);
@@ -210,6 +218,7 @@ export async function suggestLog(series: Series): Promise<Suggestion | undefined
     const options = {
       key_columns: namesOf(key),
       event_time: time.name,
+      ...own,
       ...(order.length > 0 && { event_order: namesOf(order) }),
       ...(operation && {
         deleted_when: `${displayIdent(operation.column.name)} = ${literal(operation.words[0] ?? "")}`,
