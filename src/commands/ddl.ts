@@ -1,4 +1,4 @@
-import type { Definition } from "../definition/definition.ts";
+import type { Definition, HistoryOptions } from "../definition/definition.ts";
 import {
   addColumnsSql,
   createIndexesSql,
@@ -12,9 +12,11 @@ import {
   loadOf,
   locateTarget,
   missingSchemas,
+  readHistory,
   sourceRequest,
   stateTableSql,
 } from "../history/index.ts";
+import { joinSql, viewsSql } from "../history/read/views.ts";
 import { describeSource } from "../source/open-source.ts";
 import { databaseDefaults } from "../warehouse/catalog/database-defaults.ts";
 import { parseTableName } from "../warehouse/catalog/table-name.ts";
@@ -54,6 +56,17 @@ export function ddl(context: Context, definition: Definition, { state, grant }: 
     );
   };
   return context.warehouse.use("read", context.signal, (db) => db.transaction(() => write(db)));
+}
+
+/** The SQL that makes `<target>_current` and `<target>_asof`. It needs no source. */
+export async function viewsDdl(context: Context, options: HistoryOptions): Promise<string> {
+  const statements = await readHistory(context, "read", { ...options, keyless: true }, viewsSql);
+  return statements.map((sql) => `${sql};\n`).join("\n");
+}
+
+/** A point-in-time join with this history, ready to run and to edit. */
+export function joinExample(context: Context, options: HistoryOptions): Promise<string> {
+  return readHistory(context, "read", options, joinSql);
 }
 
 async function targetAndLedger(db: Connection, load: Load): Promise<string[]> {

@@ -1,5 +1,6 @@
 import type { HistoryOptions } from "../definition/definition.ts";
 import { type Diff, diffRun, diffTimes, type Run, readHistory } from "../history/index.ts";
+import { type Changes, type ChangesQuery, readChanges, uncountedChanges } from "../history/read/changes.ts";
 import type { Context } from "./context.ts";
 
 /** How the table at `t2` differs from the table at `t1`. The caller disposes the result. */
@@ -12,4 +13,23 @@ export function diff(context: Context, options: HistoryOptions, t1: string, t2: 
 export function runChanges(context: Context, options: HistoryOptions, run: Run): Promise<Diff> {
   context.progress(`Reading the changes of run ${run.run}`);
   return readHistory(context, "read", options, (db, history) => diffRun(db, history, run));
+}
+
+/** Every change in a period, with its counts. The caller disposes the result. */
+export function changes(context: Context, options: HistoryOptions, query: ChangesQuery): Promise<Changes> {
+  context.progress("Finding the changes");
+  return readHistory(context, "read", options, (db, history) => readChanges(db, history, query));
+}
+
+/** The same changes, only to be exported. */
+export function changesToExport(
+  context: Context,
+  options: HistoryOptions,
+  query: ChangesQuery,
+): Promise<Pick<Changes, "changes" | "timeZone">> {
+  context.progress("Finding the changes");
+  return readHistory(context, "read", options, async (db, history) => ({
+    changes: await uncountedChanges(db, history, query),
+    timeZone: history.timeZone,
+  }));
 }

@@ -1,16 +1,33 @@
-import { comparable, comparableList, fieldOf, named } from "../history/index.ts";
+import { comparableList, fieldOf, keyIs, named } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { suggestNearest } from "../text/nearest.ts";
 import { matchColumn, namesOf } from "../warehouse/catalog/column-name.ts";
 import type { Column, Table } from "../warehouse/catalog/table.ts";
 import { queryRows } from "../warehouse/query-rows.ts";
-import { embedded, ident, qualified } from "../warehouse/sql.ts";
-import type { Lane, Rows } from "../warehouse/warehouse.ts";
+import { embedded, ident, outputText, qualified } from "../warehouse/sql.ts";
+import type { Access, Cell, Lane, Rows } from "../warehouse/warehouse.ts";
 
 export interface RowOptions {
   /** A user's condition. */
   readonly where?: string;
+  /** Columns that must hold one value each. */
+  readonly equal?: readonly { readonly column: string; readonly value: Cell }[];
   readonly sort?: { readonly column: string; readonly descending: boolean };
+}
+
+/** How often each value of a column occurs. */
+export interface ValueCounts {
+  /** The commonest first, and at most `MOST_VALUES`. */
+  readonly values: readonly { readonly value: Cell; readonly count: number }[];
+  readonly distinct: number;
+  readonly rows: number;
+}
+
+export const MOST_VALUES = 1000;
+
+export interface TableRows extends Rows {
+  readonly keyColumns?: readonly string[];
+  countValues?(access: Access, column: string): Promise<ValueCounts>;
 }
 
 export interface Selection {
@@ -28,33 +45,48 @@ export interface Selection {
 /** A scan that is shared among workers, or that joins another midway, gives rows in another order each time. */
 const STORED_ORDER = "SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL synchronize_seqscans = off";
 
-/** A table's rows in an order that is the same for every page. */
-export function selectRows(selection: Selection, { where, sort }: RowOptions): Rows {
-  const { table, columns, order, lane } = selection;
+/** What follows FROM for the rows that are asked for, and their alias. */
+export function chosenRows(
+  { table, columns, only }: Pick<Selection, "table" | "columns" | "only">,
+  { where, equal = [] }: RowOptions,
+): { row: string; from: string } {
   const row = ident(table.name);
-  const own = selection.only ? ` WHERE ${selection.only(row)}` : "";
+  const values = equal.map(({ column, value }) => keyIs([columnIn(columns, column)], named(row), [value]));
+  const own = [...(only ? [only(row)] : []), ...values].join(" AND ");
   // The user's condition stands a level above yore's own, so that no bracket in it can lift that one.
-  const source = own ? `(SELECT * FROM ${qualified(table)} ${row}${own}) ${row}` : qualified(table);
-  const filter = where?.trim() ? ` WHERE\n${embedded(where)}` : "";
-  const unordered = `SELECT ${columns.map(named(row)).join(", ")} FROM ${source}${filter}`;
-  const isStored = !own && table.kind !== "view" && table.kind !== "foreign table";
-  const lastResort = isStored ? `${row}.tableoid, ${row}.ctid` : `ROW(${row}.*)::text COLLATE "C"`;
-  const ties = order.length > 0 ? comparableList(order, named(row)) : sort && lastResort;
-  const orderBy = [sort && sortSql(columns, row, sort), ties].filter(Boolean).join(", ");
-  const query = { lane, fields: columns.map(fieldOf), begin: selection.begin };
-  if (!orderBy) return queryRows({ ...query, sql: unordered, begin: `${query.begin}; ${STORED_ORDER}` });
-  return {
-    ...queryRows({ ...query, sql: `${unordered} ORDER BY ${orderBy}` }),
-    count: queryRows({ ...query, sql: unordered }).count,
-  };
+  const source = own ? `(SELECT * FROM ${qualified(table)} ${row} WHERE ${own}) ${row}` : qualified(table);
+  return { row, from: source + (where?.trim() ? ` WHERE\n${embedded(where)}` : "") };
 }
 
-function sortSql(columns: readonly Column[], row: string, sort: NonNullable<RowOptions["sort"]>): string {
-  const column = matchColumn(columns, sort.column);
-  if (column) return `${comparable(column, named(row)(column, 0))}${sort.descending ? " DESC" : ""}`;
-  throw new Refusal({
-    code: "unknown_column",
-    cause: `There is no column ${sort.column} to sort by.`,
-    fix: suggestNearest(sort.column, namesOf(columns)),
-  });
+/** A table's rows in an order that is the same for every page. */
+export function selectRows(selection: Selection, options: RowOptions): TableRows {
+  const { table, columns, order, lane, begin } = selection;
+  const { sort, equal } = options;
+  const { row, from } = chosenRows(selection, options);
+  const inOrder = (name: string): string => comparableList([columnIn(columns, name)], named(row));
+  const unordered = `SELECT ${columns.map(named(row)).join(", ")} FROM ${from}`;
+  const isStored = !selection.only && !equal?.length && table.kind !== "view" && table.kind !== "foreign table";
+  const lastResort = isStored ? `${row}.tableoid, ${row}.ctid` : `ROW(${row}.*)::text COLLATE "C"`;
+  const ties = order.length > 0 ? comparableList(order, named(row)) : sort && lastResort;
+  const orderBy = [sort && inOrder(sort.column) + (sort.descending ? " DESC" : ""), ties].filter(Boolean).join(", ");
+  const query = { lane, fields: columns.map(fieldOf), begin };
+
+  async function countValues(access: Access, name: string): Promise<ValueCounts> {
+    const sql = `SELECT ${outputText("value")}, n, count(*) OVER (), sum(n) OVER ()
+      FROM (SELECT ${inOrder(name)} AS value, count(*) AS n FROM ${from} GROUP BY 1) v ORDER BY n DESC, value`;
+    const rows = await queryRows({ ...query, lane: "read", sql }).page(access, 0, MOST_VALUES);
+    const values = rows.map(([value = null, count]) => ({ value, count: Number(count) }));
+    return { values, distinct: Number(rows[0]?.[2] ?? 0), rows: Number(rows[0]?.[3] ?? 0) };
+  }
+
+  const ordered = orderBy ? { sql: `${unordered} ORDER BY ${orderBy}` } : { begin: `${begin}; ${STORED_ORDER}` };
+  const { count } = queryRows({ ...query, sql: unordered });
+  return { ...queryRows({ ...query, sql: unordered, ...ordered }), count, countValues };
+}
+
+function columnIn(columns: readonly Column[], name: string): Column {
+  const column = matchColumn(columns, name);
+  if (column) return column;
+  const fix = suggestNearest(name, namesOf(columns));
+  throw new Refusal({ code: "unknown_column", cause: `There is no column ${name}.`, fix });
 }

@@ -28,14 +28,22 @@ export { openPlan } from "./plan/open-plan.ts";
 export { writeUnattended } from "./plan/unattended.ts";
 export { stageLoad } from "./planners/stage-load.ts";
 export { stageUndo } from "./planners/undo.ts";
+export {
+  type Activity,
+  type ChangeStep,
+  type Changes,
+  type ChangesQuery,
+  readChanges,
+  uncountedChanges,
+} from "./read/changes.ts";
 export { type CheckReport, checkHistory } from "./read/check.ts";
 export { type Diff, diffRun, diffTimes } from "./read/diff.ts";
-export { type FoundKeys, searchKeys } from "./read/find-keys.ts";
-export { liveAt, readMoment } from "./read/moment.ts";
-export { badKey, keyFromWords } from "./read/parse-key.ts";
-export { beginReading, readHistory, refuseReversedFlags } from "./read/read-history.ts";
+export { badKey, type FoundKeys, keyFromWords, searchKeys } from "./read/keys.ts";
+export { beginReading, liveAt, readHistory, readMoment } from "./read/read-history.ts";
 export { readTimeline } from "./read/timeline.ts";
 export { isLiveNow, type Timeline, type Version } from "./read/timeline-model.ts";
+export { readTrend, type Series, type Trend, type TrendQuery } from "./read/trend.ts";
+export { joinSql, viewsSql } from "./read/views.ts";
 export { comparable, comparableList, keyIs, named, stageAs, staged } from "./table/comparing.ts";
 export {
   flagRoles,

@@ -14,13 +14,18 @@ import type { Call } from "./subcommand.ts";
 
 async function find(call: Call, context: Context, history: HistoryOptions, text: string): Promise<void> {
   const { output, flags } = call;
-  const { keyColumns, matches, more } = await findKeys(context, history, text);
+  const { keyColumns, matches, more, timeZone } = await findKeys(context, history, text);
   if (flags.json && flags.out === undefined) {
     await output.write(matches.map((match) => jsonLine({ ...match, key: byName(keyColumns, match.key) })).join(""));
   } else {
     const asData = flags.out !== undefined || dataFormat(flags) !== undefined;
-    const time = (iso: string): string => (asData ? iso : formatTime(iso, "UTC"));
-    const names = [...keyColumns, "found_in", "found_value", ...(asData ? ["from", "to"] : ["from (UTC)", "to"])];
+    const time = (iso: string): string => (asData ? iso : formatTime(iso, timeZone));
+    const names = [
+      ...keyColumns,
+      "found_in",
+      "found_value",
+      ...(asData ? ["from", "to"] : [`from (${timeZone})`, "to"]),
+    ];
     const open = asData ? null : "open";
     const rows = matches.map(({ key, column, value, from, to }) => [
       ...key,

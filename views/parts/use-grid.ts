@@ -35,6 +35,8 @@ export interface Grid<Row> {
   readonly column: number;
   /** The row under the cursor is on its way. */
   readonly waiting: boolean;
+  /** Some rows of this source have arrived. */
+  readonly isRead: boolean;
   readonly error?: Refusal;
   /** Known once the last row has been seen. */
   readonly count?: number;
@@ -86,6 +88,7 @@ export function useGrid<Row>(settings: GridSettings<Row>): Grid<Row> {
     row,
     column,
     count,
+    isRead: held !== undefined,
     error: loaded.error,
     waiting: loaded.loading && (row === undefined || held?.version !== settings.version),
     down: () => cursor.set(cursor.index + 1),

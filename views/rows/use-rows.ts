@@ -10,14 +10,16 @@ import { openTimeline } from "../history/open-timeline.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { useGrid } from "../parts/use-grid.ts";
 import type { RowSource } from "../screens/asking.ts";
-import { useDerived, useShell, useStateOf } from "../shell/hooks.ts";
+import { useDerived, useIdentity, useShell, useStateOf } from "../shell/hooks.ts";
 import { performRead } from "../shell/perform.ts";
 import { useLoad } from "../shell/use-load.ts";
+import { chooseValue, narrowingLine } from "./choose-value.ts";
 import { columnSuggester } from "./suggest-columns.ts";
 
 export interface RowsPane {
   readonly commands: Command[];
   readonly waiting: boolean;
+  readonly options: RowOptions;
   draw(size: Size, focused: boolean, error?: Refusal): Line[];
 }
 
@@ -32,21 +34,24 @@ function nextSort(sort: RowOptions["sort"], column: string): RowOptions["sort"] 
   return sort.descending ? undefined : { column, descending: true };
 }
 
-/** Any rows, paged, with a filter, a sort, a record view and export. They are counted only once `active`. */
-export function useRows(source: RowSource | undefined, active: boolean): RowsPane {
+const everyRow: RowOptions = {};
+
+/**
+ * Any rows, paged, with filters, a sort, a record view and export. They are counted only once `active`. The filters
+ * and the cursor stay for as long as `subject` does.
+ */
+export function useRows(source: RowSource | undefined, active: boolean, subject: unknown = source?.title): RowsPane {
   const shell = useShell();
   const title = source?.title;
-  const [options, setOptions] = useStateOf<RowOptions>(title, {});
-  const { where, sort } = options;
-  const opened = useLoad("Reading rows", source && ((context) => source.open(context, options)), [source, where, sort]);
+  const initial = source?.initial ?? everyRow;
+  const [options, setOptions] = useStateOf(subject, initial);
+  const { where, equal, sort } = options;
+  const opened = useLoad("Reading rows", source && ((context) => source.open(context, options)), [source, options]);
   const rows = opened.value;
-  const total = useLoad("Counting rows", active && !source?.large && rows && ((context) => rows.count(context)), [
-    rows,
-  ]);
-  const [askedCount, setAskedCount] = useStateOf<number | undefined>(rows, undefined);
+  const [total, setTotal] = useStateOf<number | undefined>(rows, undefined);
   const fields = rows?.fields ?? [];
   const { order, keys, columns } = useDerived(() => {
-    const placed = keyFirst(fields, source?.keyColumns ?? []);
+    const placed = keyFirst(fields, source?.keyColumns ?? rows?.keyColumns ?? []);
     const arrow = (name: string): Line => accent(sort?.column === name && (sort.descending ? " ▼" : " ▲"));
     const shown = placed.order.flatMap((index) => fields[index] ?? []);
     return {
@@ -56,18 +61,28 @@ export function useRows(source: RowSource | undefined, active: boolean): RowsPan
   }, [rows]);
   const grid = useGrid<Cell[]>({
     source: rows,
-    subject: `${title} ${JSON.stringify(options)}`,
-    table: title,
-    count: total.value ?? askedCount,
+    subject: useIdentity([subject, options]),
+    table: subject,
+    count: total,
     async countNow() {
       const count = rows && (await performRead(shell, "Counting rows", (context) => rows.count(context)));
-      setAskedCount(count);
+      setTotal(count);
       return count;
     },
     columns,
     pinned: keys.length,
     cell: (row, column) => cellLine(row[order[column] ?? 0]),
   });
+
+  // After the first rows, which would otherwise wait behind it.
+  const mayCount = active && !source?.large && grid.count === undefined && grid.isRead;
+  useLoad("Counting rows", mayCount && rows && (async (context) => setTotal(await rows.count(context))), [rows]);
+
+  async function askValue(name: string): Promise<void> {
+    const counts = await performRead(shell, "Counting values", async (context) => rows?.countValues?.(context, name));
+    const chosen = counts && (await chooseValue(shell, name, counts));
+    if (chosen) setOptions({ ...options, equal: [...(equal ?? []).filter((one) => one.column !== name), chosen] });
+  }
 
   async function askWhere({ open }: RowSource): Promise<void> {
     const suggest = columnSuggester(fields);
@@ -79,7 +94,7 @@ export function useRows(source: RowSource | undefined, active: boolean): RowsPan
       verb: "filter",
       step: "Filtering",
       async submit([text], handle) {
-        const next = { sort, where: text || undefined };
+        const next = { ...options, where: text || undefined };
         const context = shell.context(handle);
         // A mistake shows here, where it can be mended.
         const tried: Rows = await open(context, next);
@@ -93,26 +108,35 @@ export function useRows(source: RowSource | undefined, active: boolean): RowsPan
   const { row } = grid;
   const column = columns[grid.column]?.name;
   const history = source?.history;
-  const record = row && fields.map(({ name }, index) => ({ name, value: row[index] ?? null }));
-  const canChoose = source !== undefined && !source.fixed;
+  const record = fields.map(({ name }, index) => ({ name, value: row?.[index] ?? null }));
+  const narrowing = narrowingLine(options);
+  const noRow = !row && (rows ? "There is no row." : "The rows have not been read.");
+  const fixed = source?.fixed && "These rows are shown as they were found. Export them to work on them.";
+  const noColumn = column === undefined && "There is no column.";
+  // Rows that were opened narrowed go back with one Esc, as they came with one key.
+  const isOwnFilter = where !== initial.where || equal !== initial.equal;
   const commands = bind("rows", {
-    timeline: history && row && (() => openTimeline(shell, history, record ?? [])),
-    record: record && (() => showRecord(shell, title, record)),
-    where: canChoose && (() => askWhere(source)),
+    timeline: history && (noRow || (() => openTimeline(shell, history, record))),
+    record: noRow || (() => showRecord(shell, title, record)),
+    values: fixed || noColumn || noRow || (() => askValue(column ?? "")),
+    where: fixed || source?.noWhere || (source && (() => askWhere(source))),
+    clear: isOwnFilter && (() => setOptions({ ...initial, sort })),
     sort:
-      canChoose &&
-      (sort || column !== undefined) &&
-      (() => setOptions({ where, sort: column === undefined ? undefined : nextSort(sort, column) })),
-    export: source && rows && (() => askExport(shell, source.name, rows)),
-    copy: row && (() => shell.copy(row[order[grid.column] ?? 0] ?? "", `the value of ${column}`)),
-    copyRow: row && (() => shell.copy(row.map((cell) => cell ?? "").join("\t"), "the row")),
+      fixed ||
+      (!sort && noColumn) ||
+      (() => setOptions({ ...options, sort: column === undefined ? undefined : nextSort(sort, column) })),
+    export: source && rows ? () => askExport(shell, source.name, rows) : noRow,
+    copy: noRow || (() => shell.copy(row?.[order[grid.column] ?? 0] ?? "", `the value of ${column}`)),
+    copyRow: noRow || (() => shell.copy(record.map(({ value }) => value ?? "").join("\t"), "the row")),
   });
+
   return {
     commands: [...commands, ...grid.commands],
+    options,
     waiting: opened.loading || grid.waiting,
     draw(size, focused, error = opened.error) {
-      const frame = { title: title ?? "Rows", focused, aside: where && line(accent("WHERE "), where) };
-      return grid.draw(frame, size, { error, empty: where !== undefined && [dim("No row matches.")] });
+      const frame = { title: title ?? "Rows", focused, aside: narrowing };
+      return grid.draw(frame, size, { error, empty: narrowing !== undefined && [dim("No row matches.")] });
     },
   };
 }

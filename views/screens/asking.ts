@@ -1,8 +1,8 @@
+import type { TimeStep } from "../../src/commands/asof.ts";
 import type { Context } from "../../src/commands/context.ts";
-import type { RowOptions } from "../../src/commands/select-rows.ts";
+import type { RowOptions, TableRows } from "../../src/commands/select-rows.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
 import type { Diff } from "../../src/history/index.ts";
-import type { Rows } from "../../src/warehouse/warehouse.ts";
 import { ChangesScreen } from "../changes/changes-screen.tsx";
 import { RowsScreen } from "../rows/rows-screen.tsx";
 
@@ -11,7 +11,13 @@ export interface RowSource {
   readonly title: string;
   /** For an export's file name. */
   readonly name: string;
-  open(context: Context, options: RowOptions): Promise<Rows>;
+  open(context: Context, options: RowOptions): Promise<TableRows>;
+  /** How they are narrowed at first. */
+  readonly initial?: RowOptions;
+  /** The same rows at another time; null where there is none. */
+  step?(context: Context, step: TimeStep, options: RowOptions): Promise<RowSource | null>;
+  /** Why they take no condition in SQL. */
+  readonly noWhere?: string;
   /** They cannot be filtered or sorted. */
   readonly fixed?: boolean;
   /** Counting them all may be slow, so it waits until the last row is asked for. */

@@ -1,14 +1,15 @@
 import { connectionLost } from "../../warehouse/interruptions.ts";
+import { queryRows } from "../../warehouse/query-rows.ts";
 import { Scratch } from "../../warehouse/scratch.ts";
 import { literal } from "../../warehouse/sql.ts";
-import type { Access, Connection } from "../../warehouse/warehouse.ts";
+import type { Access, Connection, Rows } from "../../warehouse/warehouse.ts";
 import { type Change, type ChangeFilter, type ChangeList, type ChangeSet, changeKinds } from "../patch/change.ts";
 import { type ChangeHome, changeSet, matching, selectChanges } from "../patch/change-set.ts";
 import { changeOrder, createRowTypeSql, packRow, type StagedChanges } from "../patch/staged-changes.ts";
 import { named } from "../table/comparing.ts";
 import { beginHistory } from "../table/settings.ts";
 import type { History } from "../table/target.ts";
-import { type Comparison, changesSql } from "./diff-sql.ts";
+import { type Comparison, exportSql, isWide, stagedForm } from "./diff-sql.ts";
 import { beginReading } from "./read-history.ts";
 
 /**
@@ -21,15 +22,13 @@ export class DiffChanges implements ChangeHome {
   /** The session that holds the staged changes. */
   private session: number | undefined;
 
-  constructor(
-    private readonly history: History,
-    private readonly comparison: Comparison,
-    isCompared: StagedChanges["isCompared"],
-  ) {
+  private readonly history: History;
+
+  constructor(private readonly comparison: Comparison) {
+    const { history, isCompared } = comparison;
     const { keyColumns, valueColumns } = history;
-    // A bare t.* would be spread over the select list, and a bare t may be a column.
-    const relation = `(${changesSql(history, comparison, isCompared, "coalesce(t.*)")})`;
-    this.changes = { relation, keyColumns, valueColumns, isCompared };
+    this.history = history;
+    this.changes = { relation: `(${stagedForm(comparison)})`, keyColumns, valueColumns, isCompared };
   }
 
   staged(): StagedChanges {
@@ -41,18 +40,34 @@ export class DiffChanges implements ChangeHome {
   }
 
   run<T>(access: Access, work: (db: Connection) => Promise<T>): Promise<T> {
+    if (this.session === undefined) return this.read(access, work);
     return access.warehouse.use("read", access.signal, (db) => {
-      if (this.session === undefined) return db.transaction(() => work(db), beginReading(this.history));
       if (this.session !== db.session) throw connectionLost("these changes were staged on it");
       return db.transaction(() => work(db), beginHistory(this.history.timeZone));
     });
+  }
+
+  /** For work on the history itself. */
+  read<T>(access: Access, work: (db: Connection) => Promise<T>): Promise<T> {
+    return access.warehouse.use("read", access.signal, (db) =>
+      db.transaction(() => work(db), beginReading(this.history)),
+    );
   }
 
   asChangeSet(): ChangeSet {
     const set = changeSet(this);
     const list = async (access: Access, filter: ChangeFilter = {}): Promise<ChangeList> =>
       (await this.stage(access)) ? set.list(access, filter) : this.listInPlace(access, set, filter);
-    return { ...set, list, sample: (access, perKind) => this.sample(access, perKind) };
+    const rows = (filter: ChangeFilter = {}): Rows => {
+      const general = set.rows(filter);
+      if (this.session !== undefined || Object.keys(filter).length > 0 || isWide(this.history)) return general;
+      const { fields, count } = general;
+      return {
+        ...queryRows({ lane: "read", fields, sql: exportSql(this.comparison), begin: beginReading(this.history) }),
+        count,
+      };
+    };
+    return { ...set, list, rows, sample: (access, perKind) => this.sample(access, perKind) };
   }
 
   async dispose(access: Access): Promise<void> {
@@ -70,18 +85,11 @@ export class DiffChanges implements ChangeHome {
       );
       if (rowCount === 0) return false;
       const [rowType, relation] = [temporary.sql("old", "TYPE"), temporary.sql("changes")];
-      const select = changesSql(
-        history,
-        comparison,
-        changes.isCompared,
-        packRow(rowType, history.valueColumns, named("t")),
-      );
-      await db.transaction(
-        () =>
-          db.script(`${createRowTypeSql(rowType, history.valueColumns)};
-            CREATE TABLE ${relation} AS SELECT row_number() OVER () AS id, c.* FROM (${select}) c`),
-        beginHistory(history.timeZone),
-      );
+      const select = stagedForm(comparison, packRow(rowType, history.valueColumns, named("t")));
+      await db.transaction(async () => {
+        await db.script(createRowTypeSql(rowType, history.valueColumns));
+        await db.query(`CREATE TABLE ${relation} AS SELECT row_number() OVER () AS id, c.* FROM (${select}) c`);
+      }, beginHistory(history.timeZone));
       this.changes = { ...changes, relation };
       this.session = db.session;
       return true;

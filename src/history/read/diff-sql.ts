@@ -1,11 +1,12 @@
+/** Changes as SQL: versions that went, paired with those that came in their place. */
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { allOf, literal, qualified } from "../../warehouse/sql.ts";
-import { anyDiffers, either, named, sameKey, stageAs, staged } from "../table/comparing.ts";
+import { allOf, anyOf, isoTime, literal, qualified } from "../../warehouse/sql.ts";
+import { comparableList, differs, either, named, type Side, sameKey, stageAs, staged } from "../table/comparing.ts";
 import { isLive } from "../table/flags.ts";
 import type { Moment } from "../table/moments.ts";
-import { isOpen, startOf, storedEndOf } from "../table/periods.ts";
+import { endOf, startOf } from "../table/periods.ts";
 import type { History } from "../table/target.ts";
-import { liveAt } from "./moment.ts";
+import { liveAt } from "./read-history.ts";
 
 /** The versions on one side of a comparison: a condition on the alias `t`, and the time of their change. */
 interface Versions {
@@ -13,55 +14,145 @@ interface Versions {
   readonly at: string;
 }
 
-export interface Comparison {
+export interface Sides {
   readonly old: Versions;
   readonly new: Versions;
 }
 
+/** Which changes are wanted. */
+export interface Narrowing {
+  /** A condition on the alias `t`, which the old or the new version must meet. It may hold a user's SQL. */
+  readonly rows?: string;
+  /** This column changed. */
+  readonly column?: Column;
+  /** The key came into `rows` or left them, or one of these columns changed. */
+  readonly moving?: readonly Column[];
+}
+
+export interface Comparison extends Sides, Narrowing {
+  readonly history: History;
+  isCompared(column: Column): boolean;
+  /** The key columns that hold a NULL, which take a slower join. */
+  readonly nullKeys: readonly Column[];
+}
+
 /** A version that holds at both times cannot differ, so only the others are joined. */
-export function betweenMoments(history: History, first: Moment, second: Moment): Comparison {
+export function betweenMoments(history: History, first: Moment, second: Moment): Sides {
   const only = (moment: Moment, other: Moment): Versions => ({
-    where: `${liveAt(history, "t", moment)} AND NOT ${liveAt(history, "t", other)}`,
+    where: `${liveAt(history, "t", moment.sql)} AND NOT ${liveAt(history, "t", other.sql)}`,
     at: `${literal(second.exact)}::timestamptz`,
   });
   return { old: only(first, second), new: only(second, first) };
 }
 
-/** The versions that end at one of the times, against those that start then. */
-export function atTimes(history: History, times: readonly string[]): Comparison {
-  const bounds = `ARRAY(SELECT unnest(ARRAY[${times.map(literal).join(", ")}]::timestamptz[])::${history.period.type})`;
-  const [start, end] = [startOf(history, "t"), storedEndOf(history, "t")];
-  const lasts = `(${isOpen(history, "t")} OR ${start} < ${end})`;
+/** The versions that end at a time that passes the test, against those that start then. */
+export function atTimes(history: History, test: (time: string) => string): Sides {
+  const [start, end] = [startOf(history, "t"), endOf(history, "t")];
   const at = (bound: string): Versions => ({
-    where: allOf([`${bound} = ANY (${bounds})`, lasts, isLive(history, "t")]),
-    at: `${bound}::timestamptz`,
+    where: allOf([test(bound), `${start} < ${end}`, isLive(history, "t")]),
+    at: bound,
   });
   return { old: at(end), new: at(start) };
 }
 
-/** The differences in the one form of changes, less its ids. `oldRow` packs the alias `t` into one composite. */
-export function changesSql(
-  history: History,
-  comparison: Comparison,
-  isCompared: (column: Column) => boolean,
-  oldRow: string,
-): string {
+/** A row holds 1,664 columns at most, so that of a wider table cannot lie beside another. */
+export function isWide({ keyColumns, valueColumns }: History): boolean {
+  return keyColumns.length + valueColumns.length > 800;
+}
+
+/** Where the parts of each change are found. */
+interface Pairs {
+  /** What follows FROM. */
+  readonly from: string;
+  readonly at: string;
+  readonly kind: string;
+  readonly key: Side;
+  readonly old: Side;
+  readonly new: Side;
+  /** Whether a column counts as changed; never NULL. */
+  readonly changed: Side;
+}
+
+function pairsOf(comparison: Comparison, oldRow?: string): Pairs {
+  const { history, isCompared, nullKeys, rows, column, moving } = comparison;
   const { keyColumns, valueColumns } = history;
-  const side = ({ where, at }: Versions, values: readonly string[]): string =>
-    `(SELECT ${[`${at} AS at`, ...stageAs(keyColumns, named("t"), "k"), ...values].join(", ")}
+  // A bare t.* would be spread over the select list, and a bare t may be a column.
+  const packed = oldRow ?? (isWide(history) ? "coalesce(t.*)" : undefined);
+  const values = stageAs(valueColumns, named("t"), "v");
+  const side = ({ where, at }: Versions, list: readonly string[]): string => {
+    const wanted = rows ? [`(${rows}) AS wanted`] : [];
+    return `(SELECT ${[`${at} AS at`, ...stageAs(keyColumns, named("t"), "k"), ...list, ...wanted].join(", ")}
       FROM ${qualified(history.name)} t WHERE ${where})`;
+  };
   const [oldKey, newKey] = [staged("o", "k"), staged("n", "k")];
-  const columns = [
-    "coalesce(n.at, o.at) AS at",
-    "CASE WHEN o.at IS NULL THEN 'inserted' WHEN n.at IS NULL THEN 'deleted' ELSE 'updated' END AS kind",
-    ...stageAs(keyColumns, either(newKey, oldKey), "k"),
-    ...valueColumns.map(staged("n", "v")),
+  const [old, fresh] = [packed ? named("(o.old)") : staged("o", "v"), staged("n", "v")];
+  const isDifferent = (one: Column): string => {
+    const index = valueColumns.indexOf(one);
+    return differs(one, old(one, index), fresh(one, index));
+  };
+  const isUpdate = "o.at IS NOT NULL AND n.at IS NOT NULL";
+  const isWholeOr = (others: readonly (string | undefined)[]): string => anyOf([`NOT (${isUpdate})`, ...others]);
+  const wanted = allOf([
+    column ? `${isUpdate} AND ${isDifferent(column)}` : isWholeOr(valueColumns.filter(isCompared).map(isDifferent)),
+    rows && "(o.wanted OR n.wanted)",
+    moving && isWholeOr([rows && "o.wanted IS DISTINCT FROM n.wanted", ...moving.map(isDifferent)]),
+  ]);
+  return {
+    from: `${side(comparison.old, packed ? [`${packed} AS old`] : values)} o
+      FULL JOIN ${side(comparison.new, values)} n
+        ON ${sameKey(keyColumns, oldKey, newKey, (one) => nullKeys.includes(one))} AND o.at = n.at
+      WHERE ${wanted}`,
+    at: "coalesce(n.at, o.at)::timestamptz",
+    kind: "CASE WHEN o.at IS NULL THEN 'inserted' WHEN n.at IS NULL THEN 'deleted' ELSE 'updated' END",
+    key: either(newKey, oldKey),
+    old,
+    new: fresh,
+    changed: (one) => (isCompared(one) ? `(${isDifferent(one)} AND ${isUpdate})` : "false"),
+  };
+}
+
+/** The one form of changes, less its ids. `oldRow` packs the alias `t` into one composite. */
+export function stagedForm(comparison: Comparison, oldRow: string = "coalesce(t.*)"): string {
+  const { keyColumns, valueColumns } = comparison.history;
+  const { from, at, kind, key, new: fresh } = pairsOf(comparison, oldRow);
+  const list = [
+    `${at} AS at`,
+    `${kind} AS kind`,
+    ...stageAs(keyColumns, key, "k"),
+    ...valueColumns.map(fresh),
     "o.old",
   ];
-  return `
-    SELECT ${columns.join(", ")}
-    FROM ${side(comparison.old, [`${oldRow} AS old`])} o
-    FULL JOIN ${side(comparison.new, stageAs(valueColumns, named("t"), "v"))} n
-      ON ${sameKey(keyColumns, oldKey, newKey, (column) => !column.notNull)} AND o.at = n.at
-    WHERE o.at IS NULL OR n.at IS NULL OR ${anyDiffers(valueColumns, named("(o.old)"), staged("n", "v"), isCompared)}`;
+  return `SELECT ${list.join(", ")} FROM ${from}`;
+}
+
+/** A `Tally` for each day and kind, with the `day` and, as `at`, its first time. */
+export function talliesSql(comparison: Comparison): string {
+  const { from, at, kind, changed } = pairsOf(comparison);
+  const columns = comparison.history.valueColumns.map((one, index) => `count(*) FILTER (WHERE ${changed(one, index)})`);
+  return `SELECT (${at})::date AS day, ${kind} AS kind, ${isoTime(`min(${at})`)} AS at, true AS kept, count(*),
+      ARRAY[${columns.join(", ")}]::bigint[] AS columns
+    FROM ${from} GROUP BY 1, 2 ORDER BY 1`;
+}
+
+/** The columns of `ChangeSet.rows`, straight from the history, so that the server's COPY can write them. */
+export function exportSql(comparison: Comparison): string {
+  const { keyColumns, valueColumns } = comparison.history;
+  const { from, at, kind, key, old, new: fresh, changed } = pairsOf(comparison);
+  const names = valueColumns.map((one, index) => `CASE WHEN ${changed(one, index)} THEN ${literal(one.name)} END`);
+  const list = [
+    kind,
+    isoTime(at),
+    `nullif(array_to_string(ARRAY[${names.join(", ")}]::text[], ', '), '')`,
+    ...keyColumns.map(key),
+    ...valueColumns.flatMap((one, index) => [old(one, index), fresh(one, index)]),
+  ];
+  return `SELECT ${list.join(", ")} FROM ${from} ORDER BY ${at}, ${comparableList(keyColumns, key)}`;
+}
+
+/** Each key as k1 …, with the `count` of its changes. */
+export function perKeySql(comparison: Comparison): string {
+  const { keyColumns } = comparison.history;
+  const { from, key } = pairsOf(comparison);
+  const sortable: Side = (one, index) => comparableList([one], () => key(one, index));
+  return `SELECT ${stageAs(keyColumns, sortable, "k").join(", ")}, count(*) FROM ${from} GROUP BY ${comparableList(keyColumns, key)}`;
 }

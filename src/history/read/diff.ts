@@ -1,15 +1,16 @@
 import { Refusal } from "../../refusal.ts";
 import { counted } from "../../text/count.ts";
-import { displayName, qualified } from "../../warehouse/sql.ts";
+import type { Column } from "../../warehouse/catalog/table.ts";
+import { displayName, literal, qualified } from "../../warehouse/sql.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
 import type { Run } from "../ledger/entries.ts";
 import type { ChangeSet, ColumnChanges, Counts } from "../patch/change.ts";
-import { changedColumnsOf, countsOf, tallyChanges } from "../patch/staged-changes.ts";
+import { changedColumnsOf, countsOf, type Tally } from "../patch/staged-changes.ts";
+import { keyIs, named } from "../table/comparing.ts";
 import type { History } from "../table/target.ts";
-import { comparedColumns } from "./compared-columns.ts";
 import { DiffChanges } from "./diff-changes.ts";
-import { atTimes, betweenMoments, type Comparison } from "./diff-sql.ts";
-import { liveAt, readMoment } from "./moment.ts";
+import { atTimes, betweenMoments, type Comparison, type Narrowing, type Sides, talliesSql } from "./diff-sql.ts";
+import { comparedColumns, liveAt, readMoment } from "./read-history.ts";
 
 /** What changed between two times, or in one run. Times are ISO 8601 in UTC. */
 export interface Diff {
@@ -30,7 +31,7 @@ export async function diffTimes(db: Connection, history: History, t1: string, t2
   const second = await readMoment(db, history, t2);
   const diff = await compare(db, history, betweenMoments(history, first, second));
   const { rows } = await db.query(
-    `SELECT count(*) FROM ${qualified(history.name)} t WHERE ${liveAt(history, "t", first)}`,
+    `SELECT count(*) FROM ${qualified(history.name)} t WHERE ${liveAt(history, "t", first.sql)}`,
   );
   const unchanged = Number(rows[0]?.[0]) - diff.counts.updated - diff.counts.deleted;
   return { ...diff, from: first.exact, to: second.exact, counts: { ...diff.counts, unchanged }, notices: [] };
@@ -48,7 +49,12 @@ export async function diffRun(db: Connection, history: History, run: Run): Promi
     });
   }
   const wrote = Object.values(run.rows).some((count) => count > 0);
-  const diff = await compare(db, history, atTimes(history, wrote ? run.times : []));
+  const times = `ARRAY[${(wrote ? run.times : []).map(literal)}]::timestamptz[]::${history.period.type}[]`;
+  const diff = await compare(
+    db,
+    history,
+    atTimes(history, (time) => `${time} = ANY (ARRAY(SELECT unnest(${times})))`),
+  );
   const { inplace, unchanged } = run.counts;
   const asRecorded = (["inserted", "updated", "deleted"] as const).every(
     (kind) => diff.counts[kind] === run.counts[kind],
@@ -61,19 +67,54 @@ export async function diffRun(db: Connection, history: History, run: Run): Promi
   return { ...diff, from: run.at, to: run.times.at(-1) ?? run.at, counts: { ...diff.counts, unchanged }, notices };
 }
 
-async function compare(
+export async function comparing(
   db: Connection,
   history: History,
-  comparison: Comparison,
-): Promise<Omit<Diff, "from" | "to" | "notices">> {
-  const home = new DiffChanges(history, comparison, await comparedColumns(db, history));
-  const tallies = await tallyChanges(db, home.staged());
+  sides: Sides,
+  narrowing: Narrowing = {},
+): Promise<Comparison> {
+  const counts = await comparedColumns(db, history);
+  const isNull = (column: Column): string =>
+    column.notNull
+      ? "false"
+      : `EXISTS (SELECT FROM ${qualified(history.name)} t WHERE ${keyIs([column], named("t"), [null])})`;
+  const { nulls } = await db.one<{ nulls: boolean[] }>(`SELECT ARRAY[${history.keyColumns.map(isNull)}] AS nulls`);
   return {
-    target: displayName(history.name),
-    timeZone: history.timeZone,
+    ...sides,
+    ...narrowing,
+    history,
+    // A column that is asked about counts, whatever the loads did.
+    isCompared: (column) => counts(column) || [narrowing.column, ...(narrowing.moving ?? [])].includes(column),
+    nullKeys: history.keyColumns.filter((_, index) => nulls[index]),
+  };
+}
+
+export interface DayTally extends Tally {
+  /** In the history's zone. */
+  readonly day: string;
+}
+
+type Summary = Omit<Diff, "from" | "to" | "notices">;
+
+export async function summarise(
+  db: Connection,
+  comparison: Comparison,
+): Promise<Summary & { tallies: DayTally[]; home: DiffChanges }> {
+  const home = new DiffChanges(comparison);
+  const tallies = await db.records<DayTally>(talliesSql(comparison));
+  return {
+    tallies,
+    home,
+    target: displayName(comparison.history.name),
+    timeZone: comparison.history.timeZone,
     counts: countsOf(tallies, 0),
     changedColumns: changedColumnsOf(tallies, home.staged()),
     changes: home.asChangeSet(),
     dispose: (access) => home.dispose(access),
   };
+}
+
+async function compare(db: Connection, history: History, sides: Sides): Promise<Summary> {
+  const { tallies, home, ...summary } = await summarise(db, await comparing(db, history, sides));
+  return summary;
 }

@@ -1,25 +1,42 @@
+/** What every question to a history starts with: the table, one state of it, a time, and the columns that count. */
 import type { HistoryOptions } from "../../definition/definition.ts";
 import { Refusal } from "../../refusal.ts";
-import { qualified } from "../../warehouse/sql.ts";
+import { suggestNearest } from "../../text/nearest.ts";
+import { formatTime } from "../../text/time.ts";
+import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
+import { unknownTable } from "../../warehouse/catalog/describe-table.ts";
+import type { Column } from "../../warehouse/catalog/table.ts";
+import { allOf, displayName, qualified } from "../../warehouse/sql.ts";
 import type { Access, Connection, Lane } from "../../warehouse/warehouse.ts";
-import { openHistory } from "../ledger/open-target.ts";
+import { stands } from "../ledger/find-ledger.ts";
+import { knownKey, locateTarget, withKey } from "../ledger/open-target.ts";
+import { typedTime } from "../ledger/typed-time.ts";
 import { isLive, reversedFlags } from "../table/flags.ts";
+import { type Moment, readMoments } from "../table/moments.ts";
+import { covers } from "../table/periods.ts";
 import { beginHistory } from "../table/settings.ts";
-import type { History, Target } from "../table/target.ts";
+import { type History, plainColumns, type Target } from "../table/target.ts";
+
+type Work<T> = (db: Connection, history: History) => Promise<T>;
 
 /** Several statements see one state of the table and its ledger, even while a run commits. */
 export function beginReading(target: Target): string {
   return beginHistory(target.timeZone, "ISOLATION LEVEL REPEATABLE READ READ ONLY");
 }
 
+/** With `keyless`, a table whose key nothing tells is read too, as one with no key columns. */
 export function readHistory<T>(
   access: Access,
   lane: Lane,
-  options: HistoryOptions,
-  work: (db: Connection, history: History) => Promise<T>,
+  options: HistoryOptions & { readonly keyless?: boolean },
+  work: Work<T>,
 ): Promise<T> {
   return access.warehouse.use(lane, access.signal, async (db) => {
-    const history = await openHistory(db, options);
+    const target = await locateTarget(db, options);
+    const { table } = target;
+    if (!table) throw await unknownTable(db, target.name, options.locate?.("target"));
+    const keyColumns = knownKey(target, options) ?? (options.keyless ? [] : undefined);
+    const history = withKey({ ...target, table }, { ...options, keyColumns });
     return db.transaction(async () => {
       await refuseReversedFlags(db, history);
       return work(db, history);
@@ -28,12 +45,77 @@ export function readHistory<T>(
 }
 
 /** At most half of a sound table's rows are tombstones, so a sample tells whether the whole needs a look. */
-export async function refuseReversedFlags(db: Connection, history: History): Promise<void> {
-  if (!history.roles.is_deleted) return;
+async function refuseReversedFlags(db: Connection, history: History): Promise<void> {
+  if (!history.roles.is_deleted || history.keyColumns.length === 0) return;
   const { rowCount: suspect } = await db.query(
     `SELECT FROM (SELECT ${isLive(history, "t")} AS live FROM ${qualified(history.name)} t LIMIT 1000) sample
      HAVING avg(live::int) <= 0.5`,
   );
   const problem = suspect > 0 && (await reversedFlags(db, history));
   if (problem) throw new Refusal(problem);
+}
+
+/** Reads a time as typed, once, so that `now` is the same on every page. The history's settings must be in force. */
+export async function readMoment(db: Connection, target: Target, text: string): Promise<Moment> {
+  const [moment] = await readMoments(db, target, [await typedTime(db, target, text)], JSON.stringify(text));
+  return moment as Moment;
+}
+
+export function refuseBackwards({ timeZone }: Target, from: Moment, to: Moment): void {
+  if (from.exact <= to.exact) return;
+  const cause = `The period would end at ${formatTime(to.exact, timeZone)}, before it starts at ${formatTime(from.exact, timeZone)}.`;
+  throw new Refusal({ code: "bad_time", cause, fix: "Swap the two times." });
+}
+
+/** `time` is SQL of the period columns' type. */
+export function liveAt(target: Target, row: string, time: string): string {
+  return allOf([covers(target, row, time), isLive(target, row)]);
+}
+
+/** A column that plays no role, by its name as typed. */
+export function plainColumn(target: Target, name: string): Column {
+  const columns = plainColumns(target);
+  const column = matchColumn(columns, name);
+  if (column) return column;
+  const cause = `${displayName(target.name)} has no column ${name}.`;
+  throw new Refusal({ code: "unknown_column", cause, fix: suggestNearest(name, namesOf(columns)) });
+}
+
+/**
+ * Whether a difference in a column counts as a change: it does if a load compared it. A load of a few keys does not
+ * outvote those of the whole table that ignored it. Without a ledger to tell, all columns count but those that number
+ * or stamp the rows.
+ */
+export async function comparedColumns(db: Connection, history: History): Promise<(column: Column) => boolean> {
+  const { ledger, table } = history;
+  if (!ledger.lastLoad) return (column) => !isBookkeeping(history, column);
+  const ways = await db.records<{ compared: string[]; ignored: string[] | null; keys: number }>(
+    `SELECT (r.shape -> 'dataColumns') || (r.shape -> 'inplaceColumns') AS compared, r.shape -> 'ignoredColumns' AS ignored,
+       max(r.inserted + r.updated + r.inplace + r.unchanged) AS keys
+     FROM ${qualified(ledger.runs)} r WHERE ${stands(ledger, "r")} GROUP BY 1, 2`,
+  );
+  const [comparing, ignoring] = [new Map<string, number>(), new Map<string, number>()];
+  for (const { compared, ignored, keys } of ways) {
+    const note = (widest: Map<string, number>, name: string) => widest.set(name, Math.max(keys, widest.get(name) ?? 0));
+    for (const name of compared) note(comparing, name);
+    for (const name of ignored ?? []) note(ignoring, name);
+  }
+  const stored = new Set(namesOf(table.columns));
+  // A compared column that is gone may live on under a name that no load has seen.
+  const mayBeRenamed = [...comparing.keys()].some((name) => !stored.has(name));
+  return (column) => {
+    const [compared, ignored] = [comparing.get(column.name), ignoring.get(column.name)];
+    if (compared !== undefined) return compared * 2 >= (ignored ?? 0);
+    // A plan's timeline has the columns that the plan would add.
+    return !stored.has(column.name) || (mayBeRenamed && ignored === undefined && !isBookkeeping(history, column));
+  };
+}
+
+function isBookkeeping(history: History, column: Column): boolean {
+  return (
+    column.identity ||
+    column.name.startsWith("_dlt_") ||
+    /^(nextval|now|clock_timestamp)\(|^CURRENT_TIMESTAMP|^LOCALTIMESTAMP/.test(column.defaultSql ?? "") ||
+    history.table.uniqueKeys.some((key) => !key.partial && key.columns.join() === column.name)
+  );
 }

@@ -1,4 +1,4 @@
-import type { Cell } from "../../warehouse/warehouse.ts";
+import type { Cell, Field } from "../../warehouse/warehouse.ts";
 
 /** One live version. Times are ISO 8601 in UTC. */
 export interface Version {
@@ -27,6 +27,9 @@ export interface Timeline {
   readonly keyColumns: readonly string[];
   readonly key: readonly Cell[];
   readonly columns: readonly string[];
+  /** These line up with `keyColumns` and `columns`. */
+  readonly keyFields: readonly Field[];
+  readonly fields: readonly Field[];
   readonly versions: readonly Version[];
   /** The database's clock. */
   readonly now: string;

@@ -1,15 +1,17 @@
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { displayName, ident, isoTime, literal, qualified } from "../../warehouse/sql.ts";
+import { anyOf, displayName, ident, isoTime, literal, qualified } from "../../warehouse/sql.ts";
 import type { Cell, Connection } from "../../warehouse/warehouse.ts";
+import { listRuns, type Run } from "../ledger/entries.ts";
+import { stands } from "../ledger/find-ledger.ts";
+import { fieldOf } from "../patch/change-set.ts";
 import { textArray } from "../patch/staged-changes.ts";
 import { differs, keyIs, named, stageAs, staged } from "../table/comparing.ts";
 import { isLive } from "../table/flags.ts";
 import type { Role } from "../table/layouts.ts";
-import { endOf, isOpen, periodIso, startOf, storedEndOf } from "../table/periods.ts";
+import { endOf, isOpen, periodIso, startOf } from "../table/periods.ts";
 import type { History } from "../table/target.ts";
-import { attributeRuns, type Origin } from "./attribute-runs.ts";
-import { comparedColumns } from "./compared-columns.ts";
+import { comparedColumns } from "./read-history.ts";
 import type { Timeline, Version } from "./timeline-model.ts";
 
 interface StoredVersion extends Origin, Pick<Version, "to" | "values" | "changed"> {
@@ -53,6 +55,8 @@ export async function readTimeline(
     keyColumns: namesOf(history.keyColumns),
     key: stored.at(-1)?.key ?? key,
     columns: namesOf(history.valueColumns),
+    keyFields: history.keyColumns.map(fieldOf),
+    fields: history.valueColumns.map(fieldOf),
     versions,
     now: String(clock.rows[0]?.[0]),
   };
@@ -90,7 +94,7 @@ function versionsSql(
   );
   const inner = [
     `row_number() OVER w AS n, lag(t.*) OVER w AS before, ${startOf(history, "t")} AS start`,
-    `CASE WHEN NOT ${isOpen(history, "t")} THEN ${storedEndOf(history, "t")} END AS stop`,
+    `CASE WHEN NOT ${isOpen(history, "t")} THEN ${endOf(history, "t")} END AS stop`,
     `${role("reason_start")} AS reason_start, ${role("reason_end")} AS reason_end, ${role("run_start")} AS run_id`,
     ...stageAs(keyColumns, named("t"), "k"),
     ...stageAs(valueColumns, named("t"), "v"),
@@ -105,4 +109,43 @@ function versionsSql(
       WHERE ${keyIs(keyColumns, named("t"), key)} AND ${isLive(history, "t")}
       WINDOW w AS (ORDER BY ${startOf(history, "t")} NULLS FIRST, ${endOf(history, "t")})
     ) v ORDER BY v.n`;
+}
+
+/** What a row says of its own making. */
+interface Origin {
+  readonly from: string;
+  readonly runId: string | null;
+}
+
+/** For each row, the ledger's run that wrote it, if one did. */
+async function attributeRuns(
+  db: Connection,
+  history: History,
+  origins: readonly Origin[],
+): Promise<(Run | undefined)[]> {
+  if (origins.length === 0) return [];
+  const ids = `ARRAY[${origins.map(({ runId }) => literal(runId)).join(", ")}]::text[]`;
+  const times = `ARRAY[${origins.map(({ from }) => literal(from)).join(", ")}]::text[]`;
+  const concerned = anyOf([
+    `coalesce(r.run_id, r.run::text) = ANY (${ids})`,
+    `jsonb_path_query_array(r.loads, '$[*].at') ?| ${times}`,
+    `r.until = ANY (${times}::timestamptz[])`,
+  ]);
+  const runs = await listRuns(db, history.ledger, { where: `${stands(history.ledger, "r")} AND ${concerned}` });
+  const oldestFirst = runs.toReversed();
+  return origins.map((origin) => writerOf(origin, oldestFirst, history));
+}
+
+/**
+ * An id alone does not settle it: a scheduler may use one twice, and another tool's may equal a run's number.
+ * A row of yore's starts at one of the ledger's times, though a merge may have given it another run's.
+ */
+function writerOf({ from, runId }: Origin, runs: readonly Run[], history: History): Run | undefined {
+  const writers = runs.filter((run) => run.rows.added > 0);
+  const beganThen = (candidates: readonly Run[]): Run | undefined =>
+    candidates.find((run) => run.times.includes(from)) ?? candidates.find((run) => run.until === from);
+  if (!history.roles.run_start) return beganThen(writers) ?? beganThen(runs.filter((run) => run.rows.altered > 0));
+  const namesakes = writers.filter((run) => (run.runId ?? String(run.run)) === runId);
+  const isOwn = history.layout.name === "standard" || beganThen(runs) !== undefined;
+  return beganThen(namesakes) ?? (isOwn ? namesakes[0] : undefined);
 }

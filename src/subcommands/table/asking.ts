@@ -1,7 +1,15 @@
+import { type StepSize } from "../../text/calendar.ts";
 import * as option from "../options.ts";
 import type { Subcommand } from "../subcommand.ts";
 
 export interface AskingFlags {
+  readonly views?: boolean;
+  readonly from?: string;
+  readonly to?: string;
+  readonly column?: string;
+  readonly by?: string;
+  readonly sum?: string;
+  readonly every?: StepSize;
   readonly find?: string;
   readonly state?: boolean;
   readonly grant?: string;
@@ -24,7 +32,7 @@ export const asking: readonly Subcommand[] = [
   {
     name: "asof",
     summary: "Show the table as it was at a time",
-    args: { ...option.history, "<time>": "in the history's time zone, unless it names one" },
+    args: { ...option.history, "<time>": "such as 2026-03-31, 2026-03, '3 weeks ago' or the run '#12'" },
     options: [
       { flags: "--where <condition>", meaning: "only these rows, as SQL" },
       ...option.reading,
@@ -42,6 +50,7 @@ export const asking: readonly Subcommand[] = [
       ...option.reading,
       { ...option.limit, meaning: "show this many of each kind (default: 20)" },
       option.out,
+      option.perValue,
       ...option.csv,
     ],
     examples: ["customer 2024-01-01 2024-07-01", "customer 2024-01-01 now --out changes.csv"],
@@ -49,14 +58,15 @@ export const asking: readonly Subcommand[] = [
   },
   {
     name: "ddl",
-    summary: "Print the DDL of target and ledger, for a DBA",
+    summary: "Print the DDL of target and ledger, or of views for joins",
     args: option.definition,
     options: [
       ...option.source,
       { flags: "--state", meaning: "print the SQL that adds and fills a state table's BIS hash columns" },
+      { flags: "--views", meaning: "print a view of the current rows, and a function for point-in-time joins" },
       { flags: "--grant <role>", meaning: "print the grants that let this role load the target" },
     ],
-    examples: ["customer", "customer --grant scheduler"],
+    examples: ["customer", "customer --grant scheduler", "customer --views"],
     load: async () => (await import("../ddl.ts")).ddl,
   },
 ];

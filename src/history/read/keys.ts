@@ -1,12 +1,49 @@
-import { namesOf } from "../../warehouse/catalog/column-name.ts";
+/** Keys as people give them: by their values, or by any text that they ever held. */
+import { Refusal } from "../../refusal.ts";
+import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { anyOf, ident, literal, qualified } from "../../warehouse/sql.ts";
 import type { Cell, Connection } from "../../warehouse/warehouse.ts";
 import { exactText, textArray } from "../patch/staged-changes.ts";
 import { comparableList, named, stageAs, staged } from "../table/comparing.ts";
 import { isLive } from "../table/flags.ts";
-import { isOpen, periodIso, startOf, storedEndOf } from "../table/periods.ts";
+import { endOf, isOpen, periodIso, startOf } from "../table/periods.ts";
 import type { History } from "../table/target.ts";
+
+/** A key from its values in key order, or from `column=value` in any order. `\N` stands for NULL. */
+export function keyFromWords(keyColumns: readonly Column[], words: readonly string[]): Cell[] {
+  const byName = new Map<Column, string>();
+  const inOrder: string[] = [];
+  for (const word of words) {
+    const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(word) ?? [];
+    const column = name === undefined ? undefined : matchColumn(keyColumns, name.trim());
+    if (column && byName.has(column)) throw badKey(keyColumns, `${column.name} is given twice.`);
+    if (column) byName.set(column, value);
+    else inOrder.push(word);
+  }
+  if (words.length !== keyColumns.length) {
+    throw badKey(keyColumns, `The key is ${namesOf(keyColumns).join(", ")}, but ${given(words.length)}.`);
+  }
+  return keyColumns.map((column) => cellOf(column, byName.get(column) ?? String(inOrder.shift())));
+}
+
+/** In a text column, the word NULL may be a value. */
+function cellOf(column: Column, word: string): Cell {
+  return word === "\\N" || (word === "NULL" && column.category !== "S") ? null : word;
+}
+
+function given(count: number): string {
+  return count === 0 ? "no value is given" : count === 1 ? "1 value is given" : `${count} values are given`;
+}
+
+export function badKey(keyColumns: readonly Column[], cause: string): Refusal {
+  const example = keyColumns.map(({ name }) => `${name}=…`).join(" ");
+  return new Refusal({
+    code: "bad_key",
+    cause,
+    fix: `Give the values in key order, or as ${example}; \\N stands for NULL. To search all values, use --find TEXT.`,
+  });
+}
 
 /** A key, and the latest version of it that holds the text. */
 export interface FoundKey {
@@ -20,6 +57,7 @@ export interface FoundKey {
 
 export interface FoundKeys {
   readonly keyColumns: readonly string[];
+  readonly timeZone: string;
   /** Whole values before parts of values, and key columns before the others. */
   readonly matches: readonly FoundKey[];
   /** Other keys may match too. */
@@ -56,6 +94,7 @@ export async function searchKeys(db: Connection, history: History, text: string)
   }
   return {
     keyColumns: namesOf(history.keyColumns),
+    timeZone: history.timeZone,
     matches: [...matches.values()].slice(0, MAX_KEYS),
     more: stoppedEarly || matches.size > MAX_KEYS,
   };
@@ -97,7 +136,7 @@ function matchesSql(history: History, columns: readonly Column[], wanted: string
   return `
     WITH hits AS MATERIALIZED (
       SELECT ${stageAs(keyColumns, named("t"), "k").join(", ")}, ${textArray(columns, named("t"))} AS texts,
-        ${startOf(history, "t")} AS start, CASE WHEN NOT ${isOpen(history, "t")} THEN ${storedEndOf(history, "t")} END AS stop
+        ${startOf(history, "t")} AS start, CASE WHEN NOT ${isOpen(history, "t")} THEN ${endOf(history, "t")} END AS stop
       FROM ${qualified(history.name)} t WHERE ${isLive(history, "t")}
         AND CASE WHEN ${mayHold(columns, text)} THEN ${anyOf(columns.map(holds))} END
       LIMIT ${MAX_VERSIONS}
