@@ -37,5 +37,18 @@ test("a table is picked in another database", async () => {
   await db.exec(`CREATE TABLE ${s}.far_away (code text PRIMARY KEY)`);
   const yore = desk(db.url).open();
   await yore.press(`nj${enter}${db.url}${enter}`, "Which table?");
-  await yore.press(`/far_away${enter}`, `${s}.far_away in another database`, "key code");
+  await yore.press(`G${enter}`, `${s}.far_away in another database`, "key code");
+});
+
+test("a hand-made history is adopted from Browse, and saved with no source", async () => {
+  const s = await db.schema();
+  await db.exec(`CREATE TABLE ${s}.kunde (nr int, name text, gueltig_ab date, gueltig_bis date);
+    INSERT INTO ${s}.kunde VALUES (1, 'a', '2023-01-01', '2023-06-01'), (1, 'b', '2023-06-01', NULL)`);
+  const user = desk(db.url);
+  const yore = user.open();
+  await yore.press(`/kunde${enter}d`, "looks like a history", "Adopt it");
+  await yore.press(enter, "It can be read as it is", /valid_from +gueltig_ab/);
+  await yore.press("p", "It has no source");
+  await yore.press(`w${enter}`, "Saved histories/kunde.yaml");
+  expect(readOptions(user.read("histories/kunde.yaml"))).toMatchObject({ target: `${s}.kunde`, key_columns: ["nr"] });
 });

@@ -17,6 +17,7 @@ import {
 import { problemLines } from "../../src/format/values.ts";
 import { displayKey } from "../../src/text/cell.ts";
 import { counted } from "../../src/text/count.ts";
+import { sqlTokens } from "../../src/text/sql-tokens.ts";
 import type { Column } from "../../src/warehouse/catalog/table.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
@@ -66,11 +67,13 @@ function whenLine({ values, definition, suggestions, isForReading }: Facts): Lin
   return [joined(parts, "   ")];
 }
 
-/** What a column is where it is not a value of the row: its time, its order, or part of an adopted history. */
+/** What a column is where it is not a value of the row: its time, its order, a delete mark, or part of an adopted history. */
 export function partOf({ name }: Column, { values, isForReading }: Facts): string | undefined {
   const is = (typed: string | undefined): boolean => typed?.toLowerCase() === name.toLowerCase();
   if (is(timeColumn(values))) return "time";
   if (values.event_order?.some(is)) return "order";
+  const words = sqlTokens(values.deleted_when ?? "").map(({ text }) => text.replace(/^"|"$/g, ""));
+  if (words.some(is) && !values.key_columns?.some(is)) return "deletes";
   const named = { valid_from: "valid_from", valid_to: "valid_to", ...values.columns };
   return isForReading ? Object.entries(named).find(([, column]) => is(column))?.[0] : undefined;
 }

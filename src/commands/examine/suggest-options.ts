@@ -91,7 +91,7 @@ async function suggestSeries(series: Series): Promise<Suggestion | undefined> {
   const repeats = given && (await checkSourceKey(source, definition, namesOf(given))).duplicates > 0;
   const isOneRowEach = given && !repeats && file.length === 0;
   const found: Suggestion[] = [];
-  for (const suggest of [suggestLog, suggestDatedFiles, suggestSnapshots]) {
+  for (const suggest of [suggestLog, suggestSnapshots, suggestDatedFiles]) {
     const suggestion = await suggest({ ...series, repeats });
     if (suggestion?.sure) return suggestion;
     if (suggestion && !isOneRowEach) found.push(suggestion);

@@ -12,7 +12,7 @@ import { keyCandidates } from "./key-candidates.ts";
 import { tellingColumns } from "./suggest-key.ts";
 import { fewValues, spelledLike } from "./suggest-marks.ts";
 import type { Suggestion } from "./suggestion.ts";
-import { findDuplicates, uniqueInSample } from "./unique-in-data.ts";
+import { estimateRows, findDuplicates, uniqueInSample } from "./unique-in-data.ts";
 import { isNamedLike, isTime, namedLike } from "./usual-names.ts";
 
 type Key = readonly Column[];
@@ -29,6 +29,11 @@ export interface Series extends SourceRows {
 }
 
 const MAX_TRIES = 6;
+
+/** What could only be offered is not worth sorting a large table for. */
+async function isSmall({ db, relation }: Series): Promise<boolean> {
+  return (await estimateRows(db, relation)) <= 200_000;
+}
 
 /** The keys to try, and the columns whose values tell whether a row changed. */
 function candidatesFor(series: Series, technical: Key): { keys: Key[]; data: Key; own: OptionValues } {
@@ -106,7 +111,7 @@ export async function suggestSnapshots(series: Series): Promise<Suggestion | und
   const times = source.described.columns.filter(isTime);
   const [byName] = namedLike("snapshot", times);
   const time = stated ?? byName ?? rowKey.find((column) => isTime(column) && rowKey.length > 1);
-  if (!time) return undefined;
+  if (!time || (!stated && !byName && !(await isSmall(series)))) return undefined;
   const { keys, data, own } = candidatesFor(series, [time]);
   const dated = keys.map((key) => [...key, time]);
   let unproven: Suggestion | undefined;
@@ -208,7 +213,7 @@ export async function suggestLog(series: Series): Promise<Suggestion | undefined
   if (!time) return undefined;
   const operation = await operationOf(series);
   const isKeyedByTime = rowKey.includes(time) && rowKey.length > 1;
-  if (!stated && !operation && !isKeyedByTime && !series.repeats) return undefined;
+  if (!stated && !operation && !series.repeats && !(isKeyedByTime && (await isSmall(series)))) return undefined;
   const order = await orderOf(series);
   const { keys, data, own } = candidatesFor(series, [time, ...order, ...(operation ? [operation.column] : [])]);
   let offered: Suggestion | undefined;
