@@ -1,33 +1,139 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { type FileHandle, open, rename, rm } from "node:fs/promises";
+import { open, rename, rm } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
-import { type DataFormat, dataHeader, dataLines, eachBatch, type RowList } from "../format/row-stream.ts";
+import { rowPerChange, rowPerValue } from "../format/change-rows.ts";
+import {
+  type DataFormat,
+  dataHeader,
+  dataLines,
+  eachBatch,
+  type Looks,
+  type RowList,
+  type RowSource,
+  type Writer,
+  writeData,
+} from "../format/row-stream.ts";
+import { timelineRows } from "../format/timeline-rows.ts";
+import { trendRows } from "../format/trend-text.ts";
+import type { ChangeFilter, Changes, Diff, Plan, Timeline, Trend } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
+import { counted, formatCount } from "../text/count.ts";
 import { expandHome } from "../text/expand-home.ts";
 import { systemReason } from "../text/system-reason.ts";
-import type { Access, Rows } from "../warehouse/warehouse.ts";
+import type { Access } from "../warehouse/warehouse.ts";
+
+export type ChangesReport = ({ readonly plan: Plan } | { readonly diff: Diff | Changes; readonly title?: string }) & {
+  readonly filter?: ChangeFilter;
+  /** The filter in words. */
+  readonly filterText?: string;
+};
+
+/** An answer that has a page of its own, besides its rows. */
+export type Report = ChangesReport | { readonly trend: Trend } | { readonly timeline: Timeline };
+
+export type Exportable = RowSource | Report;
+
+export interface ExportOptions {
+  readonly raw?: boolean;
+  /** Changes are written one row for each changed value. */
+  readonly perValue?: boolean;
+}
+
+/** Hands on rows whose fields are known only with their first batch, which comes even when there are none. */
+export type Batches = (each: (batch: RowList) => Promise<void>) => Promise<void>;
+
+export type ExportFormat = DataFormat | "xlsx" | "html";
+
+type Write = (data: string | Buffer) => Promise<void>;
+
+/** A browser stays quick with this many. */
+export const rowsOnPage = 5000;
+
+const isPage = (path: string): boolean => /\.html?$/i.test(path);
 
 /** The format that a file's ending asks for. */
-export function exportFormat(path: string, raw: boolean = false): DataFormat {
+export function exportFormat(path: string, raw: boolean = false): ExportFormat {
   const ending = extname(path).toLowerCase();
   if (ending === ".csv") return raw ? "raw" : "csv";
   if ([".jsonl", ".ndjson", ".json"].includes(ending)) return "json";
+  if (ending === ".xlsx") return "xlsx";
+  if (isPage(path)) return "html";
   throw new Refusal({
     code: "unknown_format",
     cause: `The name ${path} does not say which format to write.`,
-    fix: "End it in .csv for CSV, or in .jsonl for JSON Lines.",
+    fix: "End it in .csv for CSV, .xlsx for Excel, .jsonl for JSON Lines or .html for a page.",
   });
 }
 
-/** Writes beside the file and renames at the end, so a failure leaves an existing file as it was. Returns the row count. */
-export async function exportRows(
+export function rowsOf(what: Exportable, { perValue }: ExportOptions = {}): RowSource {
+  if ("fields" in what) return what;
+  if ("trend" in what) return { ...trendRows(what.trend), timeZone: what.trend.timeZone };
+  if ("timeline" in what) return timelineRows(what.timeline);
+  const { changes, timeZone } = "plan" in what ? { ...what.plan.summary, changes: what.plan.changes } : what.diff;
+  return { ...(perValue ? rowPerValue : rowPerChange)(changes, what.filter), timeZone };
+}
+
+/** Gives the number of rows, of which a page holds only the first. */
+export function exportRows(
   access: Access,
-  rows: Rows | RowList,
+  what: Exportable,
   path: string,
-  { raw }: { readonly raw?: boolean } = {},
+  options: ExportOptions = {},
 ): Promise<number> {
-  const format = exportFormat(path, raw);
+  const format = exportFormat(path, options.raw);
+  const source = rowsOf(what, options);
+  const batches: Batches = (each) => eachBatch(access, source, (rows) => each({ fields: source.fields, rows }));
+  return writeWhole(access, path, async (write) => {
+    if (format !== "html" && format !== "xlsx") return writeData(access, source, format, write);
+    if (format === "html" && !("fields" in what)) {
+      const { html, count } = await (await import("../format/page/reports.ts")).reportPage(access, what, rowsOnPage);
+      await write(html);
+      return count;
+    }
+    if (format === "xlsx" && "count" in source && source.count) {
+      (await import("../format/workbook.ts")).refuseLongSheet(await source.count(access));
+    }
+    return writeBatches(batches, await writerFor(format, path, source), write);
+  });
+}
+
+export function exportBatches(access: Access, batches: Batches, path: string, format: ExportFormat): Promise<number> {
+  return writeWhole(access, path, async (write) => writeBatches(batches, await writerFor(format, path, {}), write));
+}
+
+export function wroteText(count: number, path: string): string {
+  const isCut = isPage(path) && count > rowsOnPage;
+  if (!isCut) return `Wrote ${counted(count, "row")} to ${path}.`;
+  return `Wrote the first ${formatCount(rowsOnPage)} of ${counted(count, "row")} to ${path}. A .csv or .xlsx file holds more.`;
+}
+
+async function writerFor(format: ExportFormat, path: string, looks: Looks): Promise<Writer> {
+  if (format === "xlsx") return new (await import("../format/workbook.ts")).Workbook(looks);
+  if (format === "html") return (await import("../format/page/reports.ts")).rowsPage(path, rowsOnPage);
+  return {
+    add: (batch, isFirst) => (isFirst ? dataHeader(batch.fields, format) : "") + dataLines(batch, format),
+    end: () => "",
+  };
+}
+
+async function writeBatches(batches: Batches, writer: Writer, write: Write): Promise<number> {
+  let count: number | undefined;
+  await batches((batch) => {
+    const data = writer.add(batch, count === undefined);
+    count = (count ?? 0) + batch.rows.length;
+    return write(data);
+  });
+  await write(writer.end());
+  return count ?? 0;
+}
+
+/** Writes beside the file and renames at the end, so a failure leaves an existing file as it was. */
+export async function writeWhole(
+  access: Access,
+  path: string,
+  work: (write: Write) => Promise<number>,
+): Promise<number> {
   const named = expandHome(path);
   const exists = existsSync(named);
   const destination = exists ? realpathSync(named) : named;
@@ -35,7 +141,7 @@ export async function exportRows(
   access.progress(`Writing ${path}`);
   try {
     const file = await open(partial, "wx", exists ? statSync(destination).mode : undefined);
-    const count = await writeRows(access, rows, format, file).finally(() => file.close());
+    const count = await work((data) => file.appendFile(data)).finally(() => file.close());
     await rename(partial, destination);
     return count;
   } catch (error) {
@@ -44,23 +150,7 @@ export async function exportRows(
   }
 }
 
-async function writeRows(
-  access: Access,
-  source: Rows | RowList,
-  format: DataFormat,
-  file: FileHandle,
-): Promise<number> {
-  const { fields } = source;
-  let count = 0;
-  await file.appendFile(dataHeader(fields, format));
-  await eachBatch(access, source, (rows) => {
-    count += rows.length;
-    return file.appendFile(dataLines({ fields, rows }, format));
-  });
-  return count;
-}
-
-function fileRefusal(error: unknown, path: string): unknown {
+export function fileRefusal(error: unknown, path: string): unknown {
   const reason = systemReason(error);
   if (reason === undefined) return error;
   const fix = "Choose a folder that exists, has room and can be written to.";

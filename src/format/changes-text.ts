@@ -1,20 +1,21 @@
-import { type Change, type ChangeSet, type ColumnChanges, type Counts, changeKinds } from "../history/index.ts";
-import { displayCell, printable } from "../text/cell.ts";
+import type { Change, ChangeSet, ColumnChanges } from "../history/index.ts";
+import { printable } from "../text/cell.ts";
 import { formatCount } from "../text/count.ts";
 import { formatTime } from "../text/time.ts";
 import { bar } from "./bar.ts";
-import { countsText } from "./counts.ts";
+import { countsText, type ShownCounts } from "./counts.ts";
 import { Grid, type GridCell, type GridRow, gridLines, indented, inset, untitled } from "./grid.ts";
+import { plainText } from "./line.ts";
 import type { Page } from "./output.ts";
 import { fieldColumns, valueCell } from "./row-text.ts";
 import { kindMarks } from "./style.ts";
-import { fit } from "./width.ts";
+import { changeLine, totalChanges } from "./values.ts";
 
 const mostColumns = 10;
 
 /** The changes of a plan or a diff. */
 export interface ChangesOverview {
-  readonly counts: Counts;
+  readonly counts: ShownCounts;
   readonly changedColumns: readonly ColumnChanges[];
   readonly changes: Pick<ChangeSet, "keyFields" | "valueFields">;
   readonly sample: readonly Change[];
@@ -39,9 +40,10 @@ function changeCell(change: Change, name: string, at: number, { width, style }: 
   const [before, after] = [change.old?.[at] ?? null, change.new?.[at] ?? null];
   if (!change.old || !change.new) return valueCell(change.new ? after : before, style);
   if (!change.changed.includes(name)) return valueCell(after, style);
-  // A long old value must leave room for the new one.
-  const old = Number.isFinite(width) ? fit(displayCell(before), Math.floor(width / 4)) : displayCell(before);
-  return { text: `${old} → ${displayCell(after)}`, paint: style[kindMarks[change.kind].colour] };
+  return {
+    text: plainText(changeLine(before, after, Math.floor(width * 0.6))),
+    paint: style[kindMarks[change.kind].colour],
+  };
 }
 
 function sampleLines({ changes, sample, timeZone }: ChangesOverview, page: Page): string[] {
@@ -75,7 +77,7 @@ function sampleLines({ changes, sample, timeZone }: ChangesOverview, page: Page)
 /** The counts, a bar for each changed column, and the sample as old → new. `more` says how to reach the rest. */
 export function changesLines(overview: ChangesOverview, more: string, page: Page): string[] {
   const { counts, changedColumns, sample } = overview;
-  const total = changeKinds.reduce((sum, kind) => sum + counts[kind], 0);
+  const total = totalChanges(counts);
   const rest = total > sample.length ? [page.style.dim(`and ${formatCount(total - sample.length)} more; ${more}`)] : [];
   return indented([
     countsText(counts, page.style),

@@ -1,5 +1,6 @@
-import { type ChangeKind, type Counts, changeKinds } from "../history/index.ts";
+import type { Counts } from "../history/index.ts";
 import { formatCount } from "../text/count.ts";
+import { kindsIn } from "./counts.ts";
 import type { GridCell, GridColumn } from "./grid.ts";
 import { kindMarks, type Style } from "./style.ts";
 
@@ -8,10 +9,7 @@ interface CountColumns {
   cells(counts: Counts): GridCell[];
 }
 
-/** Few histories have in-place columns, so that count shows only where there is one. */
-export function kindsIn(all: readonly Counts[]): ChangeKind[] {
-  return changeKinds.filter((kind) => kind !== "inplace" || all.some(({ inplace }) => inplace > 0));
-}
+export { kindsIn };
 
 /** The counts of several loads, as columns of a table. */
 export function countColumns(all: readonly Counts[], style: Style): CountColumns {

@@ -1,6 +1,7 @@
 /** A row of the screen. Text gets in only through `printable`, so data can never reach the terminal as an escape. */
 
 import { printable, printableLines } from "../text/cell.ts";
+import { lines, type Page } from "./output.ts";
 import { isColour, type Tone, theme } from "./theme.ts";
 import { fit, textWidth, wrap } from "./width.ts";
 
@@ -144,4 +145,18 @@ export function plainText(row: Line): string {
 
 export function paint(row: Line): string {
   return row.map(({ text, tones }) => tones.reduce((painted, tone) => theme[tone](painted), text)).join("");
+}
+
+/** For a command's output, in its own style. Nothing is cut, and no row ends in spaces. */
+export function printed(rows: readonly Line[], { style }: Page): string {
+  const tint = (text: string, tone: Tone): string =>
+    style[tone === "strike" ? "strikethrough" : tone === "selected" ? "inverse" : tone](text);
+  return lines(
+    rows.map((row) =>
+      row
+        .map(({ text, tones }) => tones.reduce(tint, text))
+        .join("")
+        .trimEnd(),
+    ),
+  );
 }

@@ -1,5 +1,6 @@
 import type { ColumnChanges, Counts, PlanSummary, Receipt } from "../history/index.ts";
 import { describeProblem } from "../refusal.ts";
+import { counted } from "../text/count.ts";
 import { problemJson } from "./problem.ts";
 
 export function countsJson({ inserted, updated, deleted, inplace, unchanged }: Counts): Counts {
@@ -10,14 +11,22 @@ function changedColumnsJson(changed: readonly ColumnChanges[]): Record<string, n
   return Object.fromEntries(changed.map(({ column, count }) => [column, count]));
 }
 
+const mostGuards = 10;
+
+/** A replay may trip a guard at each of thousands of loads. */
+function firstGuards(texts: readonly string[]): string[] {
+  if (texts.length <= mostGuards + 1) return [...texts];
+  return [...texts.slice(0, mostGuards), `${counted(texts.length - mostGuards, "more guard")} tripped too.`];
+}
+
 /** All that a person should read, guards and missing rights included. */
 export function planNotices({ notices, guards, missingRights }: PlanSummary): string[] {
-  return [...notices, ...[...guards, ...missingRights].map(describeProblem)];
+  return [...notices, ...firstGuards(guards.map(describeProblem)), ...missingRights.map(describeProblem)];
 }
 
 /** A guard that an applied run tripped was forced, so its fix no longer applies. */
 export function receiptNotices({ summary }: Receipt): string[] {
-  return [...summary.notices, ...summary.guards.map(({ cause }) => `Forced: ${cause}`)];
+  return [...summary.notices, ...firstGuards(summary.guards.map(({ cause }) => `Forced: ${cause}`))];
 }
 
 export function planJson(summary: PlanSummary): Record<string, unknown> {
@@ -54,6 +63,7 @@ export function receiptJson(receipt: Receipt): Record<string, unknown> {
     ...planJson(summary),
     status: summary.skipped ? "skipped" : summary.kind === "undo" ? "undone" : "applied",
     run,
+    present_changed: summary.presentChanges,
     notices: receiptNotices(receipt),
     milliseconds: Math.round(milliseconds),
   };

@@ -1,53 +1,44 @@
-import type { PlanSummary } from "../history/index.ts";
-import { printable } from "../text/cell.ts";
+import { changeKinds, type PlanSummary } from "../history/index.ts";
 import { counted } from "../text/count.ts";
 import { formatTime } from "../text/time.ts";
 import { type ChangesOverview, changesLines } from "./changes-text.ts";
-import { countColumns } from "./count-columns.ts";
-import { gridLines, indented, inset } from "./grid.ts";
+import { aligned } from "./layout.ts";
+import { bold, dim, good, type Line, line, type Part, printed, warning } from "./line.ts";
 import { lines, type Page } from "./output.ts";
-import { intervalText, rowCountsText } from "./receipt.ts";
+import { intervalText, type PlanFact, planFacts, planTitle, sentence } from "./receipt.ts";
+import { shortCounts } from "./values.ts";
 
-function heading(summary: PlanSummary, { style }: Page): string {
-  const [source, target] = [printable(summary.source), style.bold(printable(summary.target))];
-  if (summary.kind === "undo") return `Undo ${source} of ${target}`;
-  return `${source} → ${target}   ${style.dim(intervalText(summary))}`;
-}
+/** Of many loads, this many are listed at each end. */
+const loadsAtEachEnd = 8;
 
-function loadLines({ loads, timeZone }: PlanSummary, page: Page): string[] {
-  const tally = countColumns(loads, page.style);
-  const hasFiles = loads.some(({ file }) => file !== undefined);
-  const rows = loads.map((load) => [
-    ...(hasFiles ? [printable(load.file ?? "")] : []),
+/** One row for each snapshot of a replay. Past `most`, the middle ones are summed up in one row. */
+export function loadLines({ loads, timeZone }: PlanSummary, most: number = 2000): Line[] {
+  const row = (load: PlanSummary["loads"][number]): Part[] => [
+    load.file,
     formatTime(load.at, timeZone),
-    load.until === null ? "open" : formatTime(load.until, timeZone),
-    ...tally.cells(load),
-  ]);
-  const columns = [...(hasFiles ? [{ title: "file" }] : []), { title: "from" }, { title: "until" }, ...tally.columns];
-  return gridLines(columns, rows, page);
+    line(dim("→ "), load.until === null ? good("open") : formatTime(load.until, timeZone)),
+    shortCounts(load),
+  ];
+  if (loads.length <= most + 1) return aligned(loads.map(row));
+  const middle = loads.slice(most / 2, -most / 2);
+  const sums = changeKinds.map((kind) => [kind, middle.reduce((sum, load) => sum + load[kind], 0)]);
+  const between = line(dim(`… ${counted(middle.length, "more load")}  `), shortCounts(Object.fromEntries(sums)));
+  return aligned([...loads.slice(0, most / 2), ...loads.slice(-most / 2)].map(row)).toSpliced(most / 2, 0, between);
 }
 
-function facts(summary: PlanSummary): string[] {
-  const { createsTarget, layout, where, leftOut, presentChanges, rows, writes, blockers } = summary;
-  return [
-    createsTarget && `Creates the target, in the ${layout} layout.`,
-    where !== null && `Only keys where ${printable(where)}.`,
-    leftOut > 0 && `${counted(leftOut, "key")} left out.`,
-    presentChanges === 0 && "The present does not change.",
-    (presentChanges ?? 0) > 0 && `The present changes for ${counted(presentChanges ?? 0, "key")}.`,
-    blockers.length === 0 && (writes ? `${rowCountsText(rows)}.` : "Nothing to write."),
-  ].filter((fact) => fact !== false);
+export function factLines(facts: readonly PlanFact[]): Line[] {
+  return facts.map((fact) => (fact.warns ? warning : line)(sentence(fact)));
 }
 
 export function planText(summary: PlanSummary, shown: Pick<ChangesOverview, "changes" | "sample">, page: Page): string {
-  if (summary.skipped) return lines([heading(summary, page), "  Skipped: there is nothing to load."]);
+  const heading = printed(
+    [line(bold(planTitle(summary)), summary.kind === "load" && dim("   ", intervalText(summary)))],
+    page,
+  );
+  if (summary.skipped) return `${heading}  Skipped: there is nothing to load.\n`;
   const overview = { ...summary, ...shown, timeZone: summary.replay ? summary.timeZone : undefined };
   const more = summary.kind === "undo" ? "the workbench shows them all" : "plan --out FILE lists them all";
-  const closing = facts(summary);
-  return lines([
-    heading(summary, page),
-    ...changesLines(overview, more, page),
-    ...(summary.replay ? ["", ...indented(loadLines(summary, inset(page)))] : []),
-    ...(closing.length > 0 ? ["", ...indented(closing)] : []),
-  ]);
+  const blocks = [summary.replay ? loadLines(summary, 2 * loadsAtEachEnd) : [], factLines(planFacts(summary))];
+  const closing = blocks.flatMap((rows) => (rows.length > 0 ? [[], ...rows.map((row) => line("  ", row))] : []));
+  return heading + lines(changesLines(overview, more, page)) + printed(closing, page);
 }

@@ -15,10 +15,15 @@ function broken(line: string, width: number): string {
   return line.replace(new RegExp(`(.{1,${width}}|\\S+)(?: +|$)`, "g"), "$1\n").trimEnd();
 }
 
-/** Messages quote data and what was typed. Lines after the first are indented to clear the mark. */
+/** Messages quote data and what was typed, wherever they are shown. */
+export function safeMessage(text: string): string {
+  return printableLines(redactPasswords(text.trimEnd()));
+}
+
+/** Lines after the first are indented to clear the mark. */
 function message(text: string, { width }: Page): string {
-  const safe = printableLines(redactPasswords(text.trimEnd())).split("\n");
-  return safe
+  return safeMessage(text)
+    .split("\n")
     .map((line) => broken(line, width - 3))
     .join("\n")
     .replaceAll("\n", "\n  ");

@@ -1,6 +1,7 @@
 import type { Cell } from "../warehouse/warehouse.ts";
-import { bad, bold, dim, good, hanging, type Line, line, padded, warning, widest } from "./line.ts";
-import { wholeValue } from "./values.ts";
+import { pathChanges } from "./json-paths.ts";
+import { bad, bold, dim, good, hanging, type Line, line, padded, warning, widest, wrapped } from "./line.ts";
+import { changeLines, wholeValue } from "./values.ts";
 
 /** One column of a record. With `old`, it changed. */
 export interface RecordField {
@@ -9,13 +10,22 @@ export interface RecordField {
   readonly old?: Cell;
 }
 
-/** A row on its side, with every value whole. */
+export function changedFirst(fields: readonly RecordField[]): RecordField[] {
+  return [...fields.filter(({ old }) => old !== undefined), ...fields.filter(({ old }) => old === undefined)];
+}
+
+/** A row on its side, with every value whole. JSON that changed is told by its paths, and then shown as it is now. */
 export function recordLines(fields: readonly RecordField[], width: number): Line[] {
   const nameWidth = Math.min(widest(fields.map(({ name }) => name)), Math.floor(width / 3));
   const room = width - nameWidth - 3;
   return fields.flatMap(({ name, value, old }) => {
     const label = padded(name, nameWidth);
     if (old === undefined) return hanging(line(dim(label), "   "), wholeValue(value, room));
+    if (pathChanges(name, old, value)) {
+      const paths = changeLines(old, value, Number.POSITIVE_INFINITY, name).flatMap((row) => wrapped(row, room));
+      const rows = [...paths, ...wholeValue(value, room).map((row) => dim(row))];
+      return hanging(line(warning(label), " "), hanging(warning("~ "), rows));
+    }
     const before = hanging(bad("- "), wholeValue(old, room)).map((row) => dim(row));
     const after = hanging(good("+ "), wholeValue(value, room)).map((row) => bold(row));
     return hanging(line(warning(label), " "), [...before, ...after]);

@@ -1,55 +1,44 @@
-import { changeKinds, type Run, zoneOf } from "../history/index.ts";
-import { printable } from "../text/cell.ts";
-import { counted } from "../text/count.ts";
+import { type Run, zoneOf } from "../history/index.ts";
+import { formatCount } from "../text/count.ts";
 import { formatTime } from "../text/time.ts";
 import { bar } from "./bar.ts";
-import { countColumns } from "./count-columns.ts";
-import { gridLines, untitled } from "./grid.ts";
-import { lines, type Page } from "./output.ts";
+import { aligned } from "./layout.ts";
+import { accent, bold, dim, joined, type Line, line, printed, toned, warning } from "./line.ts";
+import type { Page } from "./output.ts";
+import { shortCounts, totalChanges } from "./values.ts";
 
-const changesOf = ({ counts }: Run): number => changeKinds.reduce((sum, kind) => sum + counts[kind], 0);
+function remarks({ run, runId, kind, status, backfill, times, leftOut, where, undoes }: Run): Line {
+  return joined(
+    [
+      kind === "undo" && warning(`undo of ${undoes.join(", ")}`),
+      status !== "applied" && warning(status),
+      kind === "load" &&
+        (times.length > 1 ? accent(`replay of ${formatCount(times.length)}`) : backfill && accent("backfill")),
+      leftOut > 0 && dim(`${formatCount(leftOut)} left out`),
+      where !== null && dim(`where ${where}`),
+      runId !== null && runId !== String(run) && dim(`id ${runId}`),
+    ],
+    dim(" · "),
+  );
+}
 
-function remarks(run: Run): string {
-  return [
-    run.kind === "undo" && `undoes ${run.undoes.join(", ")}`,
-    run.status !== "applied" && run.status,
-    run.backfill && "backfill",
-    run.times.length > 1 && counted(run.times.length, "load"),
-    run.leftOut > 0 && `${counted(run.leftOut, "key")} left out`,
-    run.where !== null && `where ${run.where}`,
-    run.runId !== null && `id ${run.runId}`,
-  ]
-    .filter(Boolean)
-    .join(", ");
+/** One row for each run, with who recorded it where there is room. */
+export function runLines(runs: readonly Run[], zone: string, width: number): Line[] {
+  const largest = runs.reduce((most, { counts }) => Math.max(most, totalChanges(counts)), 0);
+  const rows = runs.map((run) => [
+    bold(`#${run.run}`),
+    formatTime(run.at, zone).slice(0, width < 70 ? 16 : undefined),
+    run.status === "undone" ? toned("strike", dim(shortCounts(run.counts))) : shortCounts(run.counts),
+    width >= 90 && accent(bar(totalChanges(run.counts), largest, 6)),
+    width >= 120 && dim(`recorded ${formatTime(run.recordedAt, zone)} by ${run.recordedBy}`),
+    remarks(run),
+  ]);
+  return aligned(rows, [0]);
 }
 
 export function runsText(target: string, runs: readonly Run[], page: Page): string {
-  const { style } = page;
-  if (runs.length === 0) return lines([`${printable(target)} has no runs.`]);
-  const largest = runs.reduce((most, run) => Math.max(most, changesOf(run)), 0);
+  if (runs.length === 0) return printed([line(`${target} has no runs.`)], page);
   const zone = zoneOf(runs);
-  const time = (iso: string): string => formatTime(iso, zone).slice(0, 16);
-  const tally = countColumns(
-    runs.map(({ counts }) => counts),
-    style,
-  );
-  const roomy = page.width >= 110;
-  const rows = runs.map((run) => [
-    String(run.run),
-    time(run.at),
-    ...tally.cells(run.counts),
-    { text: bar(changesOf(run), largest, 6), paint: style.blue },
-    ...(roomy ? [{ text: `${time(run.recordedAt)} by ${printable(run.recordedBy)}`, paint: style.dim }] : []),
-    printable(remarks(run)),
-  ]);
-  const recorded = roomy ? [{ title: "recorded" }] : [];
-  const columns = [
-    { title: "run", right: true },
-    { title: `at (${printable(zone)})` },
-    ...tally.columns,
-    untitled,
-    ...recorded,
-    untitled,
-  ];
-  return lines([style.bold(printable(target)), ...gridLines(columns, rows, page)]);
+  const rows = runLines(runs, zone, page.width).map((row) => line("  ", row));
+  return printed([line(bold(target), "   ", dim(zone)), ...rows], page);
 }

@@ -6,6 +6,7 @@ const opened: Readonly<Record<string, Tone>> = {
   2: "dim",
   4: "underline",
   7: "inverse",
+  9: "strike",
   31: "red",
   32: "green",
   33: "yellow",
@@ -18,6 +19,7 @@ const closed: Readonly<Record<string, (tone: Tone) => boolean>> = {
   22: (tone) => tone === "bold" || tone === "dim",
   24: (tone) => tone === "underline",
   27: (tone) => tone === "inverse",
+  29: (tone) => tone === "strike",
   39: isColour,
 };
 

@@ -2,7 +2,23 @@
 
 import type { Timeline, Version } from "../history/index.ts";
 import { formatTime } from "../text/time.ts";
-import { accent, bad, bold, clip, dim, type Line, line, padded, spaces, toned, widthOf } from "./line.ts";
+import type { Cell } from "../warehouse/warehouse.ts";
+import { clamp } from "./layout.ts";
+import {
+  accent,
+  bad,
+  bold,
+  clip,
+  dim,
+  type Line,
+  line,
+  type Part,
+  padded,
+  spaces,
+  toned,
+  widest,
+  widthOf,
+} from "./line.ts";
 import { cellLine } from "./values.ts";
 
 /** The cell at which each boundary lies. An open end, `null`, is the last cell. */
@@ -46,7 +62,7 @@ function rank(time: string): number {
   return Number.isNaN(parsed) ? (time.startsWith("-") ? Number.MIN_SAFE_INTEGER : Number.MAX_SAFE_INTEGER) : parsed;
 }
 
-export function barLine({ versions }: Timeline, scale: Scale, current?: number): Line {
+function barLine({ versions }: Timeline, scale: Scale, current?: number): Line {
   const last = scale.cell(null);
   const first = versions[0] ? scale.cell(versions[0].from) : last + 1;
   const cells = Array.from({ length: last + 1 }, (_, at): Line => (at < first || at % 2 === 1 ? line(" ") : bad("·")));
@@ -64,37 +80,51 @@ export function barLine({ versions }: Timeline, scale: Scale, current?: number):
   return cells.flat();
 }
 
-/** The dates of as many boundaries as fit. */
-export function axisLine(scale: Scale, zone: string): Line {
-  const width = scale.cell(null) + 1;
+/** The dates of as many boundaries as fit, each with its cell. */
+export function axisLabels(scale: Scale, zone: string): { at: number; label: string }[] {
   const isShort = rank(scale.times.at(-1) ?? "") - rank(scale.times[0] ?? "") < 86_400_000;
-  let row: Line = [];
-  for (const [index, time] of scale.times.entries()) {
+  let free = 0;
+  return scale.times.flatMap((time, index) => {
+    const at = scale.cell(time);
+    if (at < free) return [];
     const text = formatTime(time, zone);
     const label = !isShort ? text.slice(0, 10) : index > 0 ? text.slice(11) || text : text;
-    const at = scale.cell(time);
-    const isFree = index === 0 || at >= widthOf(row) + 2;
-    if (isFree && at + label.length + 4 <= width) row = line(padded(row, at), label);
-  }
-  return dim(padded(row, width - 3), "now");
+    if (at + label.length + 3 > scale.cell(null)) return [];
+    free = at + label.length + 2;
+    return [{ at, label }];
+  });
 }
 
-/** One column's values, each as long as it held. */
-export function laneLine({ versions }: Timeline, column: number, scale: Scale, current: number): Line {
-  const holds = (index: number): boolean =>
-    versions[index - 1]?.to === versions[index]?.from &&
-    versions[index - 1]?.values[column] === versions[index]?.values[column];
+function axisLine(scale: Scale, zone: string): Line {
+  const row = axisLabels(scale, zone).reduce((left: Line, { at, label }) => line(padded(left, at), label), []);
+  return dim(padded(row, scale.cell(null) - 2), "now");
+}
+
+/** A value that a column kept from version `first` to version `last`. */
+interface Held extends Pick<Version, "from" | "to"> {
+  readonly cell: Cell;
+  readonly first: number;
+  readonly last: number;
+}
+
+export function heldValues({ versions }: Timeline, column: number): Held[] {
+  const all: Held[] = [];
+  for (const [index, { from, to, values }] of versions.entries()) {
+    const [cell, earlier] = [values[column] ?? null, all.at(-1)];
+    if (earlier?.to === from && earlier.cell === cell) all[all.length - 1] = { ...earlier, to, last: index };
+    else all.push({ from, to, cell, first: index, last: index });
+  }
+  return all;
+}
+
+function laneLine(timeline: Timeline, column: number, scale: Scale, current: number): Line {
   let row: Line = [];
-  for (const [index, version] of versions.entries()) {
-    if (holds(index)) continue;
-    let end = index;
-    while (end + 1 < versions.length && holds(end + 1)) end++;
-    const start = scale.cell(version.from);
-    const to = versions[end]?.to ?? null;
+  for (const { from, to, cell, first, last } of heldValues(timeline, column)) {
+    const start = scale.cell(from);
     const room = scale.cell(to) - start - (to === null ? 0 : 1);
     if (room < 0 || start < widthOf(row)) continue;
-    const value = clip(cellLine(version.values[column]), room);
-    const isCurrent = index <= current && current <= end;
+    const value = clip(cellLine(cell), room);
+    const isCurrent = first <= current && current <= last;
     const rest = "╌".repeat(Math.max(0, room - widthOf(value) - 1));
     const text = line(isCurrent ? bold(value) : value, room > widthOf(value) && " ", dim(rest));
     row = line(row, spaces(start - widthOf(row)), toned(isCurrent ? "blue" : "dim", "│"), text);
@@ -106,4 +136,30 @@ export function laneLine({ versions }: Timeline, column: number, scale: Scale, c
 export function changedColumns({ columns, versions }: Timeline): number[] {
   const counts = columns.map((name) => versions.filter(({ changed }) => changed.includes(name)).length);
   return [...columns.keys()].filter((index) => counts[index]).sort((a, b) => (counts[b] ?? 0) - (counts[a] ?? 0));
+}
+
+export interface ChartView {
+  /** The one whose versions are listed. */
+  readonly shown: Timeline;
+  /** Of a plan. */
+  readonly sides?: { readonly before: Timeline; readonly after: Timeline };
+  readonly current: number;
+}
+
+export function timelineChart({ shown, sides, current }: ChartView, width: number, mostLanes: number): Line[] {
+  const lanes = changedColumns(shown).slice(0, mostLanes);
+  const labelWidth = clamp(widest(lanes.map((column) => shown.columns[column])), sides ? 8 : 0, Math.floor(width / 6));
+  const labelled = (label: Part, row: Line): Line => line(padded(label, labelWidth), labelWidth > 0 && " ", row);
+  const scale = scaleOf(sides ? [sides.before, sides.after] : [shown], width - labelWidth - Math.sign(labelWidth));
+  const sideLine = (name: string, timeline: Timeline): Line =>
+    timeline === shown
+      ? labelled(bold(accent("▸ "), name), barLine(timeline, scale, current))
+      : labelled(dim(`  ${name}`), dim(barLine(timeline, scale)));
+  return [
+    labelled("", axisLine(scale, shown.timeZone)),
+    ...(sides
+      ? [sideLine("before", sides.before), sideLine("after", sides.after)]
+      : [labelled("", barLine(shown, scale, current))]),
+    ...lanes.map((column) => labelled(dim(shown.columns[column]), laneLine(shown, column, scale, current))),
+  ];
 }

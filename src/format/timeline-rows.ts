@@ -1,27 +1,40 @@
 import type { Timeline } from "../history/index.ts";
 import { freeName } from "../text/free-name.ts";
-import type { RowList } from "./row-stream.ts";
+import type { Field } from "../warehouse/warehouse.ts";
+import type { Looks, Row, RowList } from "./row-stream.ts";
 
 /** A timeline as a table, for export: one row for each version. */
-export function timelineRows({ keyColumns, key, columns, versions }: Timeline): RowList {
-  const own = (name: string): string => freeName(name, [...keyColumns, ...columns]);
-  const period = ["from", "to", "reason_start", "reason_end"].map(own);
-  const audit = ["changed", "run", "recorded_at", "recorded_by", "backfilled"].map(own);
-  const rows = versions.map((version) => [
-    ...key,
-    version.from,
-    version.to,
-    version.reasonStart,
-    version.reasonEnd,
-    ...version.values,
-    version.changed.join(", ") || null,
-    version.run?.toString() ?? null,
-    version.recordedAt,
-    version.recordedBy,
-    String(version.backfilled),
-  ]);
-  // A negative number must reach a spreadsheet as a number, and text that is one cannot be a formula.
-  const isNumeric = (index: number): boolean => rows.every((row) => /^-?\d+(\.\d+)?$/.test(row[index] ?? "0"));
-  const names = [...keyColumns, ...period, ...columns, ...audit];
-  return { fields: names.map((name, index) => ({ name, numeric: isNumeric(index) })), rows };
+export function timelineRows({
+  keyColumns,
+  keyFields,
+  key,
+  columns,
+  fields,
+  versions,
+  timeZone,
+}: Timeline): RowList & Looks {
+  const own = (name: string, type?: Field["type"]): Field => ({
+    name: freeName(name, [...keyColumns, ...columns]),
+    numeric: name === "run",
+    type,
+  });
+  const period = [own("from", "time"), own("to", "time"), own("reason_start"), own("reason_end")];
+  const audit = [
+    own("changed"),
+    own("run"),
+    own("recorded_at", "time"),
+    own("recorded_by"),
+    own("backfilled", "boolean"),
+  ];
+  const changedIn = new Map<Row, readonly string[]>();
+  const rows = versions.map((version) => {
+    const { from, to, reasonStart, reasonEnd, values, changed, run, recordedAt, recordedBy, backfilled } = version;
+    const recorded = [changed.join(", ") || null, run?.toString() ?? null, recordedAt, recordedBy, String(backfilled)];
+    const row = [...key, from, to, reasonStart, reasonEnd, ...values, ...recorded];
+    changedIn.set(row, changed);
+    return row;
+  });
+  const markOf: Looks["markOf"] = (row, at) =>
+    changedIn.get(row)?.includes(columns[at - key.length - period.length] ?? "") ? "updated" : undefined;
+  return { fields: [...keyFields, ...period, ...fields, ...audit], rows, timeZone, markOf };
 }

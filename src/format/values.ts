@@ -1,11 +1,12 @@
 /** Values, changes and problems, drawn one way on every screen. */
 
-import { type ChangeKind, type Counts, changeKinds } from "../history/index.ts";
+import { type ChangeKind, changeKinds } from "../history/index.ts";
 import type { Problem } from "../refusal.ts";
 import { displayCell } from "../text/cell.ts";
 import { formatCount } from "../text/count.ts";
 import type { Cell } from "../warehouse/warehouse.ts";
-import { countsText } from "./counts.ts";
+import { countsText, type ShownCounts } from "./counts.ts";
+import { type PathChange, pathChanges } from "./json-paths.ts";
 import {
   bad,
   bold,
@@ -24,6 +25,7 @@ import {
   warning,
   widthOf,
 } from "./line.ts";
+import { safeMessage } from "./problem.ts";
 import { kindMarks } from "./style.ts";
 import { styled } from "./styled.ts";
 import { formatStyle } from "./theme.ts";
@@ -46,15 +48,25 @@ function fromDifference(old: string, now: string, room: number): [string, string
   return [`…${before.slice(from).join("")}`, `…${after.slice(from).join("")}`];
 }
 
-/** `old → new`. Where room is short both sides give way, so neither is lost. */
-export function changeLine(old: Cell, now: Cell, width: number = Number.POSITIVE_INFINITY): Line {
-  const room = width - 3;
-  let [left, right] = [cellLine(old), cellLine(now)];
-  if (old !== null && now !== null && widthOf(left) + widthOf(right) > room) {
+/** `path old → new`. Where room is short both sides give way, so neither is lost. */
+export function pathLine({ path, old, new: now }: PathChange, width: number): Line {
+  const lead = path !== "" && line(clip(path, Math.floor(width / 2)), " ");
+  const room = width - 3 - widthOf(lead);
+  let [left = [], right = []] = [old, now].map((cell) => (cell === undefined ? dim("‹none›") : cellLine(cell)));
+  if (old && now && widthOf(left) + widthOf(right) > room) {
     [left = [], right = []] = fromDifference(old, now, room / 2).map(cellLine);
   }
   const after = clip(right, Math.max(Math.ceil(room / 2), room - widthOf(left)));
-  return line(dim(clip(left, room - widthOf(after))), warning(" → "), bold(after));
+  return line(lead, dim(clip(left, room - widthOf(after))), warning(" → "), bold(after));
+}
+
+/** One line for the value, after its name if one is given; for JSON, one for each path that changed. */
+export function changeLines(old: Cell, now: Cell, width: number, name: string = ""): Line[] {
+  return (pathChanges(name, old, now) ?? [{ path: name, old, new: now }]).map((one) => pathLine(one, width));
+}
+
+export function changeLine(old: Cell, now: Cell, width: number = Number.POSITIVE_INFINITY, name?: string): Line {
+  return joined(changeLines(old, now, width, name).slice(0, 8), dim(" · "));
 }
 
 /** A value whole, with JSON laid out. */
@@ -90,7 +102,7 @@ export function kindLine(kind: ChangeKind, ...parts: readonly Part[]): Line {
 }
 
 /** Closer together where room is short, and then on a second row. No count is parted from its word. */
-export function countsLines(counts: Counts, width: number): Line[] {
+export function countsLines(counts: ShownCounts, width: number): Line[] {
   const parts = countsText(counts, formatStyle).split("   ").map(styled);
   const spacious = joined(parts, "   ");
   if (widthOf(spacious) <= width) return [spacious];
@@ -101,12 +113,12 @@ export function countsLines(counts: Counts, width: number): Line[] {
 }
 
 /** The counts as one of a list of facts. */
-export function countsFact(counts: Counts, width: number): Line[] {
+export function countsFact(counts: ShownCounts, width: number): Line[] {
   return hanging(factName("Keys"), countsLines(counts, width - factNameWidth));
 }
 
 /** `+120 ~4,031 -17` */
-export function shortCounts(counts: Counts): Line {
+export function shortCounts(counts: ShownCounts): Line {
   const kinds = changeKinds.filter((kind) => counts[kind] > 0);
   if (kinds.length === 0) return dim("no changes");
   return joined(
@@ -115,7 +127,7 @@ export function shortCounts(counts: Counts): Line {
   );
 }
 
-export function totalChanges(counts: Counts): number {
+export function totalChanges(counts: ShownCounts): number {
   return changeKinds.reduce((sum, kind) => sum + counts[kind], 0);
 }
 
@@ -124,8 +136,8 @@ export function problemLines(
   width: number,
   mark: Line = bad("✗ "),
 ): Line[] {
-  const advice = fix ? paragraph(fix, width - 2).map((row) => dim(row)) : [];
-  return hanging(mark, [...paragraph(cause, width - 2), ...advice]);
+  const advice = fix ? paragraph(safeMessage(fix), width - 2).map((row) => dim(row)) : [];
+  return hanging(mark, [...paragraph(safeMessage(cause), width - 2), ...advice]);
 }
 
 export function problemsLines(problems: readonly Problem[], width: number): Line[] {

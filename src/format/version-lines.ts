@@ -1,23 +1,32 @@
 import type { Timeline, Version } from "../history/index.ts";
+import { isLiveNow } from "../history/index.ts";
+import { displayKey } from "../text/cell.ts";
+import { counted } from "../text/count.ts";
 import { formatDuration, formatTime } from "../text/time.ts";
 import { aligned } from "./layout.ts";
 import {
   accent,
   atMost,
   bad,
+  bold,
   dim,
   good,
   hanging,
   joined,
   type Line,
   line,
+  printed,
   spaces,
+  spread,
   warning,
   widest,
   widthOf,
 } from "./line.ts";
+import type { Page } from "./output.ts";
 import type { RecordField } from "./record.ts";
-import { cellLine, changeLine } from "./values.ts";
+import { changedFirst } from "./record.ts";
+import { timelineChart } from "./time-bar.ts";
+import { cellLine, changeLines } from "./values.ts";
 
 /** One version in the list: the rows that the cursor covers, and the gap after it, if any. */
 export interface VersionBlock {
@@ -25,24 +34,31 @@ export interface VersionBlock {
   readonly gap?: Line;
 }
 
-function duration(from: string, to: string): string {
+export function timelineHeading(timeline: Timeline, width: number): Line {
+  const { target, keyColumns, key, versions, timeZone } = timeline;
+  const state = versions.length === 0 ? dim("no such key yet") : isLiveNow(timeline) ? good("live") : bad("deleted");
+  const facts = line(counted(versions.length, "version"), dim(" · "), state, dim(` · ${timeZone} `));
+  return spread(line(" ", bold(displayKey(keyColumns, key)), dim("  in "), target), facts, width);
+}
+
+export function duration(from: string, to: string): string {
   const milliseconds = Date.parse(to) - Date.parse(from);
   return Number.isNaN(milliseconds) ? "" : formatDuration(Math.max(0, milliseconds));
 }
 
-function runLabel({ run, runId }: Version): string {
+export function runLabel({ run, runId }: Version): string {
   return run !== null ? `run ${run}` : runId !== null ? `id ${runId}` : "";
 }
 
 /** All values of a first version, and what changed in a later one. */
-function story({ columns, versions }: Timeline, index: number): Line {
+function story({ columns, versions }: Timeline, index: number, width: number): Line[] {
   const [earlier, version] = [versions[index - 1], versions[index]];
   const parts = columns.flatMap((name, at) => {
     const value = version?.values[at] ?? null;
     if (!earlier) return [line(dim(name), " ", cellLine(value))];
-    return version?.changed.includes(name) ? [line(name, " ", changeLine(earlier.values[at] ?? null, value, 64))] : [];
+    return version?.changed.includes(name) ? changeLines(earlier.values[at] ?? null, value, width, name) : [];
   });
-  return parts.length > 0 ? joined(parts.slice(0, 12), dim(" · ")) : dim("the same values");
+  return parts.length > 0 ? parts : [dim("the same values")];
 }
 
 /** The plan whose `before` this is would add it. */
@@ -59,9 +75,8 @@ function planMark(version: Version, before: Timeline): Line {
 }
 
 /** With `before`, each version is marked by how it differs from that timeline. */
-export function versionBlocks(timeline: Timeline, width: number, before?: Timeline): VersionBlock[] {
-  const { versions, timeZone, now } = timeline;
-  const facts = aligned(
+function periodLines({ versions, timeZone, now }: Timeline, before?: Timeline): Line[] {
+  return aligned(
     versions.map((version) => [
       version.reasonStart === "I" ? good("I") : warning("U"),
       formatTime(version.from, timeZone),
@@ -73,24 +88,49 @@ export function versionBlocks(timeline: Timeline, width: number, before?: Timeli
     ]),
     [3],
   );
-  const isRoomy = width - widest(facts) >= 44;
-  return versions.map(({ to }, index) => {
-    const next = versions[index + 1]?.from;
-    const lead = (isRoomy && facts[index]) || spaces(3);
-    const told = hanging(lead, atMost(index > 0 ? 2 : 1, story(timeline, index), width - widthOf(lead) - 3));
-    const rows = isRoomy ? told : [line(facts[index]), ...told];
-    if (to === null || (next === undefined ? to > now : to >= next)) return { rows };
-    return { rows, gap: bad("·  ", next ? `deleted for ${duration(to, next)}` : `deleted ${duration(to, now)} ago`) };
+}
+
+function gapAfter({ versions, now }: Timeline, index: number): Line | undefined {
+  const [to, next] = [versions[index]?.to, versions[index + 1]?.from];
+  if (!to || (next === undefined ? to > now : to >= next)) return undefined;
+  return bad("D  ", next ? `deleted for ${duration(to, next)}` : `deleted ${duration(to, now)} ago`);
+}
+
+/** Each version in a row or two, for a screen. */
+export function versionBlocks(timeline: Timeline, width: number, before?: Timeline): VersionBlock[] {
+  const periods = periodLines(timeline, before);
+  const isRoomy = width - widest(periods) >= 44;
+  return periods.map((period, index) => {
+    const lead = isRoomy ? period : spaces(3);
+    const parts = joined(story(timeline, index, 76).slice(0, 12), dim(" · "));
+    const told = hanging(lead, atMost(index > 0 ? 2 : 1, parts, width - widthOf(lead) - 3));
+    return { rows: isRoomy ? told : [period, ...told], gap: gapAfter(timeline, index) };
   });
+}
+
+/** The same with a row for each value, for a command's output. */
+export function timelineText(timeline: Timeline, page: Page): string {
+  const width = Math.min(page.width, 100) - 2;
+  const periods = periodLines(timeline);
+  const versions = timeline.versions.flatMap((version, index) => {
+    const [period, gap] = [line(periods[index]), gapAfter(timeline, index)];
+    const origin = dim(provenance(version, timeline.timeZone));
+    const isRoomy = widthOf(period) + widthOf(origin) + 2 < page.width;
+    const below = [...(isRoomy ? [] : [origin]), ...story(timeline, index, Number.POSITIVE_INFINITY)];
+    return [line(period, isRoomy && origin), ...below.map((row) => line("   ", row)), ...(gap ? [gap] : [])];
+  });
+  const body = [...timelineChart({ shown: timeline, current: -1 }, width - 1, 4), [], ...versions];
+  return printed([timelineHeading(timeline, width + 2), ...body.map((row) => line(" ", row))], page);
 }
 
 export function versionRecord({ columns, versions }: Timeline, index: number): RecordField[] {
   const [earlier, version] = [versions[index - 1], versions[index]];
-  return columns.map((name, at) => ({
+  const fields = columns.map((name, at) => ({
     name,
     value: version?.values[at] ?? null,
     old: version?.changed.includes(name) ? (earlier?.values[at] ?? null) : undefined,
   }));
+  return changedFirst(fields);
 }
 
 /** Who wrote it down and when, which for a backfill is long after it held. */

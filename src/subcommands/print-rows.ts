@@ -1,11 +1,10 @@
-import { exportRows } from "../commands/export.ts";
+import { type Exportable, exportRows, rowsOf, wroteText } from "../commands/export.ts";
 import { untilEnough } from "../commands/until-enough.ts";
 import { jsonLine } from "../format/json-lines.ts";
-import { eachBatch, type RowList } from "../format/row-stream.ts";
+import { eachBatch, type RowList, writeData } from "../format/row-stream.ts";
 import { printable } from "../text/cell.ts";
-import { counted } from "../text/count.ts";
-import type { Access, Rows } from "../warehouse/warehouse.ts";
-import { type Printing, RowPrinter } from "./row-printer.ts";
+import type { Access } from "../warehouse/warehouse.ts";
+import { dataFormat, type Printing, RowPrinter } from "./row-printer.ts";
 
 export async function printList(printing: Printing, { fields, rows }: RowList): Promise<void> {
   const printer = await RowPrinter.start(printing, fields);
@@ -13,7 +12,19 @@ export async function printList(printing: Printing, { fields, rows }: RowList): 
   await printer.end(true);
 }
 
-export async function printRows(printing: Printing, access: Access, source: Rows | RowList): Promise<void> {
+export async function printRows(printing: Printing, access: Access, what: Exportable): Promise<void> {
+  const { output, flags, display } = printing;
+  const source = rowsOf(what, flags);
+  const format = dataFormat(flags);
+  if (format && !output.terminal && !display) {
+    await untilEnough(async (enough) => {
+      await writeData(access, source, format, async (data) => {
+        await output.write(data.toString());
+        if (output.closed) enough();
+      });
+    });
+    return;
+  }
   const printer = await RowPrinter.start(printing, source.fields);
   const all = await untilEnough((enough) =>
     eachBatch(access, source, async (rows) => {
@@ -24,22 +35,22 @@ export async function printRows(printing: Printing, access: Access, source: Rows
   await printer.end(all);
 }
 
-/** Writes the rows to a file, and says so. */
+/** Writes a file, and says so. */
 export async function saveRows(
   { output, flags }: Printing,
   access: Access,
-  source: Rows | RowList,
+  what: Exportable,
   path: string,
 ): Promise<number> {
-  const count = await exportRows(access, source, path, flags);
-  output.note(`Wrote ${counted(count, "row")} to ${printable(path)}.\n`);
+  const count = await exportRows(access, what, path, flags);
+  output.note(`${printable(wroteText(count, path))}\n`);
   return count;
 }
 
 /** To the file of `--out` if there is one, else to the output. */
-export async function deliverRows(printing: Printing, access: Access, source: Rows | RowList): Promise<void> {
+export async function deliverRows(printing: Printing, access: Access, what: Exportable): Promise<void> {
   const { out, json } = printing.flags;
-  if (out === undefined) return printRows(printing, access, source);
-  const rows = await saveRows(printing, access, source, out);
+  if (out === undefined) return printRows(printing, access, what);
+  const rows = await saveRows(printing, access, what, out);
   if (json) await printing.output.write(jsonLine({ out, rows }));
 }

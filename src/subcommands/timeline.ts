@@ -55,6 +55,6 @@ export async function timeline(call: Call): Promise<number> {
   const found = await readTimeline(context, history, await parseKey(context, history, words));
   if (flags.out !== undefined || flags.csv || flags.raw) await deliverRows(call, context, timelineRows(found));
   else if (flags.json) await output.write(jsonLine(timelineJson(found)));
-  else await output.write((await import("../format/timeline-text.ts")).timelineText(found, output));
+  else await output.write((await import("../format/version-lines.ts")).timelineText(found, output));
   return 0;
 }

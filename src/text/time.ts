@@ -1,30 +1,53 @@
 import { formatCount } from "./count.ts";
 
-const clocks = new Map<string, Intl.DateTimeFormat>();
+/** A zone's rules as the server has them. All numbers are seconds. */
+export interface ZoneOffsets {
+  /** From each of these times on, the zone's clocks are this far ahead of UTC. */
+  readonly changes: readonly (readonly [from: number, offset: number])[];
+  readonly until: number;
+}
 
-/** `2026-03-01 08:00:00` on the zone's clocks. UTC is worked out without Intl, which is slow to start. */
-function wallClock(time: Date, zone: string): string {
-  const utc = time.toISOString().slice(0, 19).replace("T", " ");
-  if (/^(Etc\/)?(UTC|GMT)$/i.test(zone)) return utc;
-  // PostgreSQL reads the sign of an offset the POSIX way round, and Intl the ISO way.
-  if (/^[+-]/.test(zone)) throw new RangeError(zone);
-  let clock = clocks.get(zone);
-  // Swedish writes dates as ISO 8601 does.
-  clock ??= new Intl.DateTimeFormat("sv", { timeZone: zone, dateStyle: "short", timeStyle: "medium" });
-  clocks.set(zone, clock);
-  return clock.format(time);
+const zones = new Map<string, ZoneOffsets>();
+const clocks = new Map<string, Intl.DateTimeFormat>();
+const isUtc = (zone: string): boolean => /^(Etc\/)?(UTC|GMT)$/i.test(zone);
+
+export function knowsZone(zone: string): boolean {
+  return isUtc(zone) || zones.has(zone);
+}
+
+export function rememberZone(zone: string, offsets: ZoneOffsets): void {
+  zones.set(zone, offsets);
+}
+
+function intlOffset(time: number, zone: string): number | undefined {
+  if (!zone.includes("/")) return undefined;
+  try {
+    const clock =
+      clocks.get(zone) ?? new Intl.DateTimeFormat("sv", { timeZone: zone, dateStyle: "short", timeStyle: "medium" });
+    clocks.set(zone, clock);
+    return Date.parse(`${clock.format(time)}Z`) - Math.floor(time / 1000) * 1000;
+  } catch {
+    return undefined;
+  }
+}
+
+/** How many milliseconds the zone's clocks are ahead of UTC at a time, if that is known. */
+export function offsetAt(time: number, zone: string): number | undefined {
+  if (isUtc(zone)) return 0;
+  const known = zones.get(zone);
+  if (!known) return intlOffset(time, zone);
+  const offset = time < known.until * 1000 ? known.changes.findLast(([from]) => from * 1000 <= time)?.[1] : undefined;
+  return offset === undefined ? undefined : offset * 1000;
 }
 
 /** One of yore's own times in a zone, as short as it can be said: the date alone at midnight, seconds only if any. */
 export function formatTime(iso: string, zone: string): string {
-  const time = new Date(iso);
-  if (Number.isNaN(time.getTime())) return iso;
-  try {
-    return wallClock(time, zone).replace(/ 00:00:00$|:00$/, "");
-  } catch {
-    // PostgreSQL knows zones that Intl does not. The Z says that this time is not in that zone.
-    return `${wallClock(time, "UTC")}Z`;
-  }
+  const time = Date.parse(iso);
+  if (Number.isNaN(time)) return iso;
+  const offset = offsetAt(time, zone);
+  const clock = new Date(time + (offset || 0)).toISOString().slice(0, -5).replace("T", " ");
+  // The Z says that this time is not in that zone.
+  return offset === undefined ? `${clock}Z` : clock.replace(/ 00:00:00$|:00$/, "");
 }
 
 export function formatDuration(milliseconds: number): string {

@@ -1,7 +1,8 @@
 /** How a set of changes becomes a grid and a record. */
 
-import { bad, dim, joined, type Line, line, plainText, toned, warning, widthOf } from "../../src/format/line.ts";
+import { bad, dim, joined, type Line, line, plainText, toned, warning } from "../../src/format/line.ts";
 import type { RecordField } from "../../src/format/record.ts";
+import { changedFirst } from "../../src/format/record.ts";
 import { kindMarks } from "../../src/format/style.ts";
 import { cellLine, changeLine, kindLine } from "../../src/format/values.ts";
 import type { Change, ChangeSet, ColumnChanges } from "../../src/history/index.ts";
@@ -11,6 +12,8 @@ import type { Cell } from "../../src/warehouse/warehouse.ts";
 import type { GridColumn } from "../draw/grid.ts";
 
 export interface ChangeColumn extends GridColumn {
+  /** Its name, if it is one of the columns that changed. */
+  readonly changed?: string;
   value(change: Change): Cell;
   draw(change: Change, width?: number): Line;
 }
@@ -43,7 +46,7 @@ function summaryColumn({ valueFields }: ChangeSet): ChangeColumn {
     }
     const parts = changed.slice(0, 8).map((name) => {
       const index = indexes.get(name) ?? 0;
-      return line(name, " ", changeLine(old[index] ?? null, valueIn(change, index), width - widthOf(name) - 1));
+      return changeLine(old[index] ?? null, valueIn(change, index), width, name);
     });
     return joined(parts, dim(" · "));
   }
@@ -77,7 +80,10 @@ export function changeColumns(
   const time = datedIn ? [plain("at", false, ({ at }) => formatTime(at, datedIn))] : [];
   const ranks = new Map(changed.map(({ column }, rank) => [column, rank]));
   const values = set.valueFields.map(({ name, numeric }, index) => {
-    const same = plain(name, numeric, (change) => valueIn(change, index));
+    const same = {
+      ...plain(name, numeric, (change) => valueIn(change, index)),
+      changed: ranks.has(name) ? name : undefined,
+    };
     const rank = index === 0 ? -1 : (ranks.get(name) ?? changed.length);
     if (!ranks.has(name) || crowded) return { ...same, rank, share: 0.25 };
     const draw = (change: Change, width?: number): Line =>
@@ -110,5 +116,5 @@ export function changeRecord(set: ChangeSet, change: Change): RecordField[] {
     const differs = change.old && change.new && change.changed.includes(name);
     return { name, value: valueIn(change, index), old: differs ? (change.old[index] ?? null) : undefined };
   });
-  return [...keys, ...values];
+  return changedFirst([...keys, ...values]);
 }

@@ -19,8 +19,9 @@ export function ChangesScreen({ history, subject, load }: Screens["changes"]): R
     error,
     loading,
   } = useLoad("Finding the changes", load, [], { dispose: (old, context) => old.dispose(context) });
-  const browser = useChanges(diff && { ...diff, set: diff.changes, generation: diff }, ({ key }) =>
-    openKey(shell, history, key),
+  const browser = useChanges(
+    diff && { ...diff, set: diff.changes, generation: diff, exported: { diff, title: subject } },
+    ({ key }) => openKey(shell, history, key),
   );
   function draw({ width, height }: Size): Line[] {
     const heading = line(" ", bold(subject), dim(" of "), bold(diff?.target ?? history.target));

@@ -1,8 +1,11 @@
+import type { ShownCounts } from "../../src/format/counts.ts";
+import { pathChanges } from "../../src/format/json-paths.ts";
 import { aligned } from "../../src/format/layout.ts";
 import { bad, dim, joined, type Line, line, type Part, warning } from "../../src/format/line.ts";
 import { kindMarks } from "../../src/format/style.ts";
 import { cellLine, changeLine, kindLine, totalChanges } from "../../src/format/values.ts";
-import { type ChangeFilter, type ColumnChanges, type Counts, changeKinds } from "../../src/history/index.ts";
+import type { ValuePair } from "../../src/history/index.ts";
+import { type ChangeFilter, type ColumnChanges, changeKinds } from "../../src/history/index.ts";
 import { formatCount } from "../../src/text/count.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
 import { askForm } from "../dialogs/form.tsx";
@@ -11,7 +14,7 @@ import type { Shell } from "../shell/shell.ts";
 
 /** What the screens know of a set of changes besides its rows. */
 export interface Tally {
-  readonly counts: Counts;
+  readonly counts: ShownCounts;
   readonly changedColumns: readonly ColumnChanges[];
   readonly leftOut?: number;
 }
@@ -21,20 +24,21 @@ export function isFiltered(filter: ChangeFilter): boolean {
 }
 
 /** A side that is left open stands for any value. */
-export function pairLine({ old, new: now }: { readonly old?: Cell; readonly new?: Cell }, width?: number): Line {
-  if (old !== undefined && now !== undefined) return changeLine(old, now, width);
+export function pairLine({ old, new: now }: Omit<ValuePair, "count">, width?: number, column: string = ""): Line {
+  if (old !== undefined && now !== undefined) return changeLine(old, now, width, pathChanges("", old, now) && column);
   const side = (cell: Cell | undefined): Line => (cell === undefined ? dim("‹any value›") : cellLine(cell));
   return line(side(old), warning(" → "), side(now));
 }
 
 export function filterLine(filter: ChangeFilter): Line {
-  const { kinds, column, keyText, leftOut } = filter;
+  const { kinds, column, key, keyText, leftOut } = filter;
   const isPair = filter.old !== undefined || filter.new !== undefined;
   return joined(
     [
       kinds?.map((kind) => kindMarks[kind].word).join(", "),
       column !== undefined && (isPair ? line(`${column}: `, pairLine(filter, 44)) : `${column} changed`),
       leftOut !== undefined && (leftOut ? "left out" : "not left out"),
+      key && line("key ", joined(key.map(cellLine), ", ")),
       keyText !== undefined && `key has ${keyText}`,
     ],
     dim(" · "),

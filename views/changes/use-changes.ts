@@ -1,7 +1,8 @@
 import { useWindowSize } from "ink";
 import { useState } from "react";
+import type { ChangesReport } from "../../src/commands/export.ts";
 import { beside, clamp, textPane } from "../../src/format/layout.ts";
-import { bad, bold, dim, type Line, line, type Size } from "../../src/format/line.ts";
+import { bad, bold, dim, type Line, line, plainText, type Size } from "../../src/format/line.ts";
 import { recordLines } from "../../src/format/record.ts";
 import { totalChanges } from "../../src/format/values.ts";
 import type { Change, ChangeFilter, ChangeSet } from "../../src/history/index.ts";
@@ -21,6 +22,8 @@ import { type ChangePane, useColumns } from "./use-columns.ts";
 export interface ChangeSubject extends Tally {
   readonly set: ChangeSet;
   readonly target: string;
+  /** What the changes are of, which a page tells. */
+  readonly exported?: ChangesReport;
   /** The changes have times of their own, to be shown in this zone. */
   readonly datedIn?: string;
   /** Differs whenever the changes have been staged anew. */
@@ -36,10 +39,13 @@ export interface ChangeBrowser {
   readonly inGrid: boolean;
   /** The changes that are shown, or that the cursor in the column panes is on. */
   readonly scope: ChangeFilter;
+  /** The changed column that the cursor is on, in any pane. */
+  readonly column?: string;
   readonly commands: Command[];
   readonly waiting: boolean;
   readonly error?: Refusal;
   down(): void;
+  show(filter: ChangeFilter): void;
   draw(size: Size, empty: readonly Line[]): Line[];
 }
 
@@ -104,6 +110,8 @@ export function useChanges(
     setFocus("grid");
   }
   const toGrid = (): void => setFocus("grid");
+  const noChange =
+    focus === "grid" ? "There is no change under the cursor." : "That needs one change. Esc goes back to them.";
   const commands = subject && [
     ...bind("changes", {
       choose: focus !== "grid" && (() => show(panes.filter)),
@@ -114,12 +122,21 @@ export function useChanges(
           : focus === "grid"
             ? () => setFocus(changed.length > 1 ? "columns" : "pairs")
             : unhinted(toGrid),
-      timeline: change && (() => openTimeline(change)),
+      timeline: change ? () => openTimeline(change) : noChange,
       filter: async () => show(await chooseFilter(shell, subject, filter)),
-      details: change && (() => showRecord(shell, changeTitle(subject.set, change), changeRecord(subject.set, change))),
+      details: change
+        ? () => showRecord(shell, changeTitle(subject.set, change), changeRecord(subject.set, change))
+        : noChange,
       search: async () => show(await askKeyFilter(shell, filter)),
-      export: () => askExport(shell, `${subject.target} changes`, subject.set.rows(filter)),
-      copy: change && (() => shell.copy(columns[grid.column]?.value(change) ?? "", "the value")),
+      export: () =>
+        askExport(
+          shell,
+          `${subject.target} changes`,
+          subject.exported
+            ? { ...subject.exported, filter, filterText: plainText(filterLine(filter)) }
+            : subject.set.rows(filter),
+        ),
+      copy: change ? () => shell.copy(columns[grid.column]?.value(change) ?? "", "the value") : noChange,
     }),
     ...(focus === "grid" ? grid.commands : panes.commands),
     ...bind("move", focus === "grid" ? {} : { left: () => setFocus("columns"), right: () => setFocus("pairs") }),
@@ -151,7 +168,9 @@ export function useChanges(
     commands: commands ?? [],
     waiting: focus === "grid" ? list.loading || grid.waiting : panes.waiting,
     error: list.error ?? grid.error ?? panes.error,
+    column: focus === "grid" ? columns[grid.column]?.changed : panes.filter?.column,
     down: grid.down,
+    show,
     draw({ width, height }, empty) {
       if (changed.length === 0) return drawGrid({ width, height }, empty);
       if (!isTall && focus !== "grid") return panes.draw({ width, height });

@@ -78,11 +78,11 @@ export function useColumns(
       const left = Math.min(Math.floor(width * 0.4), nameWidth + 36);
       const columnRow = ({ column: name, count }: ColumnChanges, room: number): Line =>
         barRow(name, count, most, room, Math.max(4, room - nameWidth - formatCount(most).length - 3));
-      const longest = widest(found.map((one) => pairLine(one)));
+      const longest = widest(found.map((one) => pairLine(one, undefined, column)));
       const pairRow = (one: ValuePair, room: number): Line => {
         const barWidth = clamp(room - longest - 12, 6, 24);
         const used = Math.min(room, longest + barWidth + 12);
-        return barRow(pairLine(one, used - barWidth - 10), one.count, found[0]?.count ?? 1, used, barWidth);
+        return barRow(pairLine(one, used - barWidth - 10, column), one.count, found[0]?.count ?? 1, used, barWidth);
       };
       const columnFrame = { title: "Changed columns", focused: focus === "columns" };
       const pairFrame = {

@@ -1,9 +1,9 @@
 import { bold, dim, fact, hanging, type Line, line, type Part, warning, wrapped } from "../../src/format/line.ts";
-import { intervalText, rowCountsText } from "../../src/format/receipt.ts";
+import { factLines } from "../../src/format/plan-text.ts";
+import { intervalText, planFacts } from "../../src/format/receipt.ts";
 import { countsFact, problemLines } from "../../src/format/values.ts";
 import type { PlanSummary } from "../../src/history/index.ts";
 import { Refusal } from "../../src/refusal.ts";
-import { counted } from "../../src/text/count.ts";
 import { parseTableName } from "../../src/warehouse/catalog/table-name.ts";
 import type { Shell } from "../shell/shell.ts";
 import { askForm } from "./form.tsx";
@@ -11,19 +11,17 @@ import { confirm } from "./question.tsx";
 
 function writeLines(summary: PlanSummary, database: Part, replanned: boolean, width: number): Line[] {
   const row = (name: string, value: Part): Line[] => fact(name, value, width);
-  const added = summary.newColumns.filter(({ action }) => action === "add").map(({ name }) => name);
   const again = "The plan was lost with its connection, and has been made again. Check it once more.";
   return [
     ...(replanned ? [...hanging(warning("! "), wrapped(again, width - 2)), []] : []),
     ...row("Database", database),
-    ...row("Target", line(bold(summary.target), summary.createsTarget && " (will be created)")),
+    ...row("Target", bold(summary.target)),
     ...(summary.kind === "undo"
       ? row("Undoes", summary.source)
       : row("Time", intervalText(summary).replace(/^at /, ""))),
     ...countsFact(summary.counts, width),
-    ...row("Left out", summary.leftOut > 0 && counted(summary.leftOut, "key")),
-    ...row("Columns", added.length > 0 && `adds ${added.join(", ")}`),
-    ...row("Rows", rowCountsText(summary.rows)),
+    [],
+    ...factLines(planFacts(summary)).flatMap((text) => wrapped(text, width)),
     ...summary.guards.flatMap(({ cause }) => [[], ...problemLines({ cause, fix: "" }, width, warning("! "))]),
   ];
 }

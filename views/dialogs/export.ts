@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
-import { exportRows } from "../../src/commands/export.ts";
-import type { RowList } from "../../src/format/row-stream.ts";
+import type { Context } from "../../src/commands/context.ts";
+import { type Exportable, type ExportOptions, exportRows, wroteText } from "../../src/commands/export.ts";
 import { Refusal } from "../../src/refusal.ts";
-import { counted } from "../../src/text/count.ts";
 import { expandHome } from "../../src/text/expand-home.ts";
-import type { Rows } from "../../src/warehouse/warehouse.ts";
 import type { Shell } from "../shell/shell.ts";
 import { askForm } from "./form.tsx";
 
@@ -19,25 +17,42 @@ export function overwriteGuard(): (path: string, exists: boolean) => void {
   };
 }
 
-export async function askExport(shell: Shell, subject: string, rows: Rows | RowList): Promise<void> {
+const endings = [".xlsx", ".html", ".jsonl", ".csv"];
+
+export async function askExport(shell: Shell, subject: string, what: Exportable): Promise<void> {
+  const isChanges = "plan" in what || "diff" in what;
+  const save: Save = (context, path, options) => exportRows(context, what, path, options);
+  await askToSave(shell, subject, save, isChanges);
+}
+
+type Save = (context: Context, path: string, options: ExportOptions) => Promise<number>;
+
+export async function askToSave(shell: Shell, subject: string, save: Save, isChanges: boolean = false): Promise<void> {
   const guard = overwriteGuard();
   const name = subject.replace(/[^\p{L}\p{N}_-]+/gu, "_").replace(/^_|_$/g, "");
+  const exact = "CSV keeps a spreadsheet from running text as a formula. With yes, values are written as they are.";
+  const perValue = "One row for each changed value: key, time, column, old and new. It suits a pivot table.";
   const text = await askForm(shell, {
     title: "Export",
     verb: "export",
     step: "Exporting",
     fields: [
-      { label: "File", value: `${name}.csv`, help: "End it in .csv for CSV, or in .jsonl for JSON Lines." },
       {
-        label: "Exact values",
-        placeholder: "no",
-        help: "A CSV export keeps a spreadsheet from running text as a formula. With yes, values are written as they are.",
+        label: "File",
+        value: `${name}.csv`,
+        help: "The ending picks the format: .csv, .xlsx for Excel, .html for a page that anyone can read, or .jsonl.",
+        suggest: (typed) => endings.map((ending) => (typed.replace(/\.[^./]*$/, "") || name) + ending),
+        suggestsAtOnce: true,
       },
+      { label: "Exact values", toggle: true, help: exact },
+      ...(isChanges ? [{ label: "A row a value", toggle: true, help: perValue }] : []),
     ],
-    async submit([path = "", exact = ""], handle) {
+    async submit([path = "", raw, byValue], handle) {
       guard(path, existsSync(expandHome(path)));
-      const count = await exportRows(shell.context(handle), rows, path, { raw: /^y/i.test(exact) });
-      return `Wrote ${counted(count, "row")} to ${path}.`;
+      return wroteText(
+        await save(shell.context(handle), path, { raw: raw === "yes", perValue: byValue === "yes" }),
+        path,
+      );
     },
   });
   if (text) shell.notice.set({ kind: "done", text });

@@ -35,12 +35,19 @@ function placeholderLine(placeholder: string | undefined, focused: boolean): Lin
   return focused ? line(toned("inverse", text.slice(0, 1)), dim(text.slice(1))) : dim(text);
 }
 
+function toggleLine(text: string, focused: boolean): Line {
+  const choices = ["no", "yes"].map((word) =>
+    word === text ? (focused ? accent : line)(bold(`● ${word}`)) : dim(`○ ${word}`),
+  );
+  return line(joined(choices, "  "), focused && dim("    space switches"));
+}
+
 export function formLines(form: FormState, intro: readonly Line[], error: Refusal | undefined, room: Size): Line[] {
   const { fields, editors, focus } = form;
   const labelWidth = widest(fields.map(({ label }) => label));
   const width = room.width - labelWidth - 4;
   const rows = editors.flatMap((editor, index) => {
-    const { label = "", placeholder, kind } = fields[index] ?? {};
+    const { label = "", placeholder, kind, toggle } = fields[index] ?? {};
     const isFocused = index === focus;
     const isSelected = isFocused && form.selected;
     const height = fields.length === 1 ? 8 : 2;
@@ -48,7 +55,10 @@ export function formLines(form: FormState, intro: readonly Line[], error: Refusa
     const shown =
       editor.text === "" ? [placeholderLine(placeholder, isFocused)] : isSelected ? typed.map(highlighted) : typed;
     const name = padded(label, labelWidth);
-    return hanging(isFocused ? line(accent("▸ "), bold(name), "  ") : line("  ", name, "  "), shown);
+    return hanging(
+      isFocused ? line(accent("▸ "), bold(name), "  ") : line("  ", name, "  "),
+      toggle ? [toggleLine(editor.text, isFocused)] : shown,
+    );
   });
   const suggests = fields.some(({ suggest }) => suggest) ? [line(spaces(labelWidth + 4), suggestionLine(form))] : [];
   // Room is kept for the longest help, so the box does not jump as the focus moves.

@@ -10,6 +10,10 @@ export interface FormField {
   readonly placeholder?: string;
   readonly help?: string;
   readonly kind?: FieldKind;
+  /** A switch, whose value is `yes` or `no`. */
+  readonly toggle?: boolean;
+  /** Tab steps through the suggestions even while the field is untouched. */
+  readonly suggestsAtOnce?: boolean;
   /** Whole values for the field, given what is typed. */
   suggest?(typed: string): readonly string[];
 }
@@ -43,7 +47,7 @@ function focused(fields: readonly FormField[], editors: readonly EditorState[], 
 export function initialForm(fields: readonly FormField[]): FormState {
   return focused(
     fields,
-    fields.map(({ value }) => fieldWith(value ?? "")),
+    fields.map(({ value, toggle }) => fieldWith(value || (toggle ? "no" : ""))),
     0,
   );
 }
@@ -56,9 +60,21 @@ export function formValues({ fields, editors }: FormState): string[] {
   return editors.map(({ text }, index) => (fields[index]?.kind === "password" ? text : text.trim()));
 }
 
+function toggled(form: FormState, on: boolean = form.editors[form.focus]?.text !== "yes"): FormState {
+  return { ...form, editors: form.editors.with(form.focus, fieldWith(on ? "yes" : "no")) };
+}
+
+/** A switch takes all text, so that someone who types "yes" in full neither runs a command nor switches it back. */
+function toggleKey(form: FormState, { name, text = "" }: EditorKey): FormState | undefined {
+  if (name === "left" || name === "right" || (name === "text" && text === " ")) return toggled(form);
+  if (name !== "text") return undefined;
+  return /^[yn]/i.test(text) ? toggled(form, /^y/i.test(text)) : form;
+}
+
 /** Undefined if the key is not for the field. */
 export function formKey(form: FormState, key: EditorKey): FormState | undefined {
   const { fields, editors, focus, selected } = form;
+  if (fields[focus]?.toggle) return toggleKey(form, key);
   const replaces = selected && ["text", "paste", "backspace", "delete"].includes(key.name);
   const typed = typeInto((!replaces && editors[focus]) || fieldWith(""), key, fields[focus]?.kind);
   return typed && { fields, focus, editors: editors.with(focus, typed), selected: false };
@@ -67,7 +83,7 @@ export function formKey(form: FormState, key: EditorKey): FormState | undefined 
 export function suggestions({ fields, editors, focus, stepping, selected }: FormState): readonly string[] {
   const typed = editors[focus]?.text ?? "";
   // In a form of several fields, Tab on an untouched one moves on.
-  if (fields.length > 1 && (typed === "" || selected)) return [];
+  if (fields.length > 1 && !fields[focus]?.suggestsAtOnce && (typed === "" || selected)) return [];
   return stepping?.among ?? fields[focus]?.suggest?.(selected ? "" : typed).filter((text) => text !== typed) ?? [];
 }
 

@@ -1,4 +1,3 @@
-import { aligned } from "../../src/format/layout.ts";
 import {
   accent,
   atMost,
@@ -10,17 +9,14 @@ import {
   joined,
   type Line,
   line,
-  type Part,
   spread,
   warning,
   widthOf,
   wrapped,
 } from "../../src/format/line.ts";
-import { intervalText, rowCountsText } from "../../src/format/receipt.ts";
-import { countsLines, shortCounts } from "../../src/format/values.ts";
+import { intervalText, planFacts } from "../../src/format/receipt.ts";
+import { countsLines } from "../../src/format/values.ts";
 import type { PlanSummary } from "../../src/history/index.ts";
-import { counted } from "../../src/text/count.ts";
-import { formatTime } from "../../src/text/time.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
 
@@ -29,17 +25,16 @@ function paired(left: Line, right: Line, width: number): Line[] {
   return widthOf(left) + widthOf(right) + 2 <= width ? [spread(left, right, width)] : [left, right];
 }
 
-function pastLine(summary: PlanSummary): Line | false {
-  const { backfill, presentChanges, where, kind } = summary;
-  const present = presentChanges
-    ? warning(`the present changes for ${counted(presentChanges, "key")}`)
-    : "the present stays as it is";
-  const facts: Part[] = [
-    backfill && kind === "load" && line(accent("backfill  "), present),
-    where !== null && line(accent("where "), where),
-    (backfill || kind === "undo") && rowCountsText(summary.rows),
-  ];
-  return facts.some(Boolean) && joined(facts, dim(" · "));
+/** The facts that the rest of the screen does not show. */
+function factsLine(summary: PlanSummary): Line | false {
+  const isPlain = summary.kind === "load" && !summary.backfill;
+  const elsewhere = ["creates", "columns", "leftOut", isPlain && "rows"];
+  const facts = planFacts(summary).filter(({ topic }) => !elsewhere.includes(topic));
+  const texts = facts.map(({ text, warns }) => (warns ? warning(text) : text));
+  return (
+    facts.length > 0 &&
+    line(summary.kind === "load" && summary.backfill && accent("backfill  "), joined(texts, dim(" · ")))
+  );
 }
 
 /** What is loaded into what, when, and with which counts. */
@@ -47,7 +42,7 @@ export function summaryLines(summary: PlanSummary, width: number): Line[] {
   const { kind, source, target, createsTarget, layout } = summary;
   const route = kind === "undo" ? line(warning("Undo "), bold(source), dim(" of ")) : line(bold(source), accent(" → "));
   const note = joined([createsTarget && good("new table"), layout !== "standard" && dim(layout)], dim(", "));
-  const past = pastLine(summary);
+  const past = factsLine(summary);
   return [
     ...paired(line(route, bold(target), note.length > 0 && line("  ", note)), line(intervalText(summary)), width),
     ...countsLines(summary.counts, width),
@@ -76,14 +71,4 @@ export function problemDigest(summary: PlanSummary, notices: readonly string[], 
   ];
 }
 
-/** One row for each snapshot of a replay. */
-export function loadLines({ loads, timeZone }: PlanSummary): Line[] {
-  return aligned(
-    loads.map((load) => [
-      load.file,
-      formatTime(load.at, timeZone),
-      line(dim("→ "), load.until === null ? good("open") : formatTime(load.until, timeZone)),
-      shortCounts(load),
-    ]),
-  );
-}
+export { loadLines } from "../../src/format/plan-text.ts";

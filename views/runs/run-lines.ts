@@ -1,10 +1,9 @@
-import { aligned, clamp } from "../../src/format/layout.ts";
+import { clamp } from "../../src/format/layout.ts";
 import {
   accent,
   bold,
   dim,
   fact,
-  joined,
   type Line,
   line,
   type Part,
@@ -16,37 +15,13 @@ import {
 } from "../../src/format/line.ts";
 import { rowCountsText } from "../../src/format/receipt.ts";
 import { kindMarks } from "../../src/format/style.ts";
-import { countsFact, shortCounts, totalChanges } from "../../src/format/values.ts";
+import { countsFact, totalChanges } from "../../src/format/values.ts";
 import { type ChangeKind, type Counts, changeKinds, type Run } from "../../src/history/index.ts";
 import { counted, formatCount } from "../../src/text/count.ts";
 import { formatTime } from "../../src/text/time.ts";
 import { yamlLines } from "../draw/yaml.ts";
 
-function remarks({ kind, status, backfill, times, leftOut, where, undoes }: Run): Line {
-  return joined(
-    [
-      kind === "undo" && warning(`undo of ${undoes.join(", ")}`),
-      status !== "applied" && warning(status),
-      kind === "load" &&
-        (times.length > 1 ? accent(`replay of ${formatCount(times.length)}`) : backfill && accent("backfill")),
-      leftOut > 0 && dim(`${formatCount(leftOut)} left out`),
-      where !== null && dim(`where ${where}`),
-    ],
-    dim(" · "),
-  );
-}
-
-/** One row for each run, with who recorded it where there is room. */
-export function runLines(runs: readonly Run[], zone: string, width: number): Line[] {
-  const rows = runs.map((run) => [
-    bold(`#${run.run}`),
-    formatTime(run.at, zone).slice(0, width < 70 ? 16 : undefined),
-    run.status === "undone" ? toned("strike", dim(shortCounts(run.counts))) : shortCounts(run.counts),
-    width >= 110 && dim(`recorded ${formatTime(run.recordedAt, zone)} by ${run.recordedBy}`),
-    remarks(run),
-  ]);
-  return aligned(rows, [0]);
-}
+export { runLines } from "../../src/format/runs-text.ts";
 
 export function runDetails(run: Run, zone: string, width: number): Line[] {
   const row = (name: string, value: Part): Line[] => fact(name, value, width);

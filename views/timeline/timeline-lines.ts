@@ -1,58 +1,12 @@
 import { beside, centred, clamp, listRow, pane, textPane } from "../../src/format/layout.ts";
-import {
-  accent,
-  bad,
-  bold,
-  dim,
-  good,
-  highlighted,
-  type Line,
-  line,
-  type Part,
-  padded,
-  type Size,
-  spread,
-  widest,
-} from "../../src/format/line.ts";
+import { dim, highlighted, type Line, line, padded, type Size } from "../../src/format/line.ts";
 import { recordLines } from "../../src/format/record.ts";
-import { axisLine, barLine, changedColumns, laneLine, scaleOf } from "../../src/format/time-bar.ts";
-import { provenance, type VersionBlock, versionRecord } from "../../src/format/version-lines.ts";
-import { isLiveNow, type Timeline } from "../../src/history/index.ts";
-import { displayKey } from "../../src/text/cell.ts";
-import { counted } from "../../src/text/count.ts";
+import { type ChartView, timelineChart } from "../../src/format/time-bar.ts";
+import { provenance, timelineHeading, type VersionBlock, versionRecord } from "../../src/format/version-lines.ts";
 
-export interface TimelineView {
-  /** The one whose versions are listed. */
-  readonly shown: Timeline;
-  /** Of a plan. */
-  readonly sides?: { readonly before: Timeline; readonly after: Timeline };
-  readonly current: number;
+export interface TimelineView extends ChartView {
   blocks(width: number): readonly VersionBlock[];
   readonly scroll: { top: number; height: number };
-}
-
-function heading(timeline: Timeline, width: number): Line {
-  const { target, keyColumns, key, versions, timeZone } = timeline;
-  const state = versions.length === 0 ? dim("no such key yet") : isLiveNow(timeline) ? good("live") : bad("deleted");
-  const facts = line(counted(versions.length, "version"), dim(" · "), state, dim(` · ${timeZone} `));
-  return spread(line(" ", bold(displayKey(keyColumns, key)), dim("  in "), target), facts, width);
-}
-
-function chartLines({ shown, sides, current }: TimelineView, width: number, lanes: readonly number[]): Line[] {
-  const labelWidth = clamp(widest(lanes.map((column) => shown.columns[column])), sides ? 8 : 0, Math.floor(width / 6));
-  const labelled = (label: Part, row: Line): Line => line(padded(label, labelWidth), labelWidth > 0 && " ", row);
-  const scale = scaleOf(sides ? [sides.before, sides.after] : [shown], width - labelWidth - Math.sign(labelWidth));
-  const sideLine = (name: string, timeline: Timeline): Line =>
-    timeline === shown
-      ? labelled(bold(accent("▸ "), name), barLine(timeline, scale, current))
-      : labelled(dim(`  ${name}`), dim(barLine(timeline, scale)));
-  return [
-    labelled("", axisLine(scale, shown.timeZone)),
-    ...(sides
-      ? [sideLine("before", sides.before), sideLine("after", sides.after)]
-      : [labelled("", barLine(shown, scale, current))]),
-    ...lanes.map((column) => labelled(dim(shown.columns[column]), laneLine(shown, column, scale, current))),
-  ];
 }
 
 function versionList({ blocks, current, scroll }: TimelineView, { width, height }: Size): Line[] {
@@ -76,9 +30,8 @@ function versionList({ blocks, current, scroll }: TimelineView, { width, height 
 export function timelineLines(view: TimelineView, { width, height }: Size): Line[] {
   const { shown, sides, current } = view;
   const version = shown.versions[current];
-  const lanes = changedColumns(shown).slice(0, Math.max(0, Math.floor(height / 5) - (sides ? 1 : 0)));
-  const chart = chartLines(view, width - 4, lanes);
-  const above = [heading(shown, width), ...textPane({}, { width, height: chart.length + 2 }, () => chart)];
+  const chart = timelineChart(view, width - 4, Math.max(0, Math.floor(height / 5) - (sides ? 1 : 0)));
+  const above = [timelineHeading(shown, width), ...textPane({}, { width, height: chart.length + 2 }, () => chart)];
   const room = height - above.length;
   const side = width >= 170 && shown.versions.length > room / 3 ? clamp(Math.floor(width * 0.3), 50, 80) : 0;
   const needed = view.blocks(width - side - 2).reduce((sum, { rows, gap }) => sum + rows.length + (gap ? 1 : 0), 2);
