@@ -26,7 +26,7 @@ test("suggested types are shown and can be dropped, and files are saved by relat
   writeFileSync(join(user.cwd, "data/parts.csv"), "sku,count\n007,1\n008,2\n");
   const yore = user.open();
   await yore.press(`nG${enter}data/parts.csv${enter}`, "count: bigint", "key sku");
-  await yore.press("S", "What the data suggests", /✓ types/);
+  await yore.press("!", "What the data suggests", /✓ types/);
   await yore.press(`${enter}w${enter}`, "Saved histories/parts.yaml", without("not saved"));
   const saved = readOptions(user.read("histories/parts.yaml"));
   expect([saved.file, saved.types]).toEqual([["../data/parts.csv"], undefined]);

@@ -11,7 +11,7 @@ export const definingKeys = {
     exclude: key("x", "Leave out: never read or stored"),
     unset: key("backspace delete", "Put this option back to its default", "default"),
     when: key("W", "Say when these rows changed: at the load, in a column, as a log or as snapshots", "when"),
-    suggestions: key("S", "List what the data suggests, and take or drop one"),
+    suggestions: key("!", "List what the data suggests, and take or drop one"),
     save: key("w", "Save the definition", "save"),
     target: key("t", "Name the target", "target"),
     writable: key("T", "Put the target in a schema that this role can write"),
