@@ -59,7 +59,7 @@ export async function defineMany(
     const pattern = options.target === undefined ? undefined : parseTableName(options.target);
     const target = pattern
       ? displayName({ schema: pattern.schema ?? schema, name: pattern.name.replace("*", () => name) })
-      : await suggestTarget(context, subject, taken);
+      : await suggestTarget(context, subject, { sourceDb, taken });
     if (taken.has(target)) {
       const cause = `Another definition has the target ${target}.`;
       throw new Refusal({ code: "target_taken", cause, fix: "Define this table alone, with another --target." });

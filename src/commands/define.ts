@@ -36,20 +36,22 @@ export function checkKey(context: Context, definition: Definition, columns: read
 }
 
 /** `source` is a table's name, a query or a file's path. */
-export function suggestTarget(context: Context, source: string, taken?: ReadonlySet<string>): Promise<string> {
+export function suggestTarget(
+  context: Context,
+  source: string,
+  { sourceDb, taken }: { readonly sourceDb?: string; readonly taken?: ReadonlySet<string> } = {},
+): Promise<string> {
   return context.warehouse.use("browse", context.signal, async (db) => {
     const option = sourceOption(source);
-    const name =
-      option === "source"
-        ? await resolveTableName(db, source)
-        : { name: (option === "file" && fileSubject(source)) || option };
-    const isOfOther = ({ source: its }: Definition): boolean =>
-      its.kind === "table"
-        ? !("schema" in name) || spelling(its.name) !== displayName(name)
-        : its.kind === "query"
-          ? its.sql !== source
-          : option !== "file";
-    return displayName(await targetFor(db, { ...name, option }, taken ?? new Set(savedTargets(isOfOther).keys())));
+    const table = option === "source" ? await resolveTableName(db, source) : undefined;
+    function isOfOther({ source: its, sourceDb: itsDb }: Definition): boolean {
+      if (its.kind === "files") return option !== "file";
+      const isSame = its.kind === "query" ? its.sql === source : table && spelling(its.name) === displayName(table);
+      return !isSame || itsDb !== sourceDb;
+    }
+    const name = table ?? { name: (option === "file" && fileSubject(source)) || option };
+    const avoided = taken ?? new Set(savedTargets(isOfOther).keys());
+    return displayName(await targetFor(db, { ...name, option, sourceDb }, avoided));
   });
 }
 
@@ -124,7 +126,7 @@ export async function define(context: Context, request: DefineRequest): Promise<
     throw new Refusal({ code: "not_a_history", cause, fix });
   }
 
-  const target = stated.target ?? (await suggestTarget(context, source));
+  const target = stated.target ?? (await suggestTarget(context, source, { sourceDb: stated.source_db }));
   const habits = await targetHabits(context, target, stated.key_columns);
   const origin = option === "file" ? { file: [source, ...more.map((path) => resolve(path))] } : { [option]: source };
   const settled = { ...habits?.options, ...origin, ...stated, target };

@@ -110,3 +110,14 @@ test("dbt's snapshots are carried over, and planning them changes nothing", asyn
   expect(await db.rows(`SELECT id::text FROM ${s}.tombstones WHERE dbt_is_deleted = 'True'`)).toEqual([["3"]]);
   expect((await run("define --from-dbt histories/customer.yaml")).stderr).toContain("is not JSON");
 });
+
+test("a table of another database does not get the history of its namesake here", async () => {
+  const { source, run, write } = await newProject(db);
+  write("customer", `target: ${source}_history\nsource: ${source}\n`);
+  const there = `define ${source} --source-db ${db.url} --json`;
+  const [made] = (await run(`${there} --save far`)).json;
+  expect(readOptions(made.yaml)).toMatchObject({ source, source_db: db.url, key_columns: ["id"] });
+  expect(made.target).not.toBe(`${source}_history`);
+  expect((await run("apply far --yes")).stdout).toContain("3 new");
+  expect((await run(there)).json[0].target).toBe(made.target);
+});

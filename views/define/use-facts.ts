@@ -60,7 +60,10 @@ function read(draft: Draft): Pick<Facts, "values" | "definition" | "problems" | 
 async function examine(context: Context, definition: Definition): Promise<Findings & { target?: string }> {
   const { source } = definition;
   const label = source.kind === "table" ? source.name : source.kind === "query" ? source.sql : (source.paths[0] ?? "");
-  const target = definition.target === unnamedTarget ? await suggestTarget(context, label) : undefined;
+  const target =
+    definition.target === unnamedTarget
+      ? await suggestTarget(context, label, { sourceDb: definition.sourceDb })
+      : undefined;
   return { target, ...(await examineOptions(context, { ...definition, target: target ?? definition.target })) };
 }
 

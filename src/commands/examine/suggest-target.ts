@@ -9,6 +9,7 @@ interface SourceName {
   readonly schema?: string;
   readonly name: string;
   readonly option: "source" | "query" | "file";
+  readonly sourceDb?: string;
 }
 
 /** `<name>_history`, or a longer name where that is another table's history, no history at all, or `taken`. */
@@ -25,7 +26,11 @@ export async function targetFor(
   }
 }
 
-async function isFor(db: Connection, target: TableName, { schema = "", name, option }: SourceName): Promise<boolean> {
+async function isFor(
+  db: Connection,
+  target: TableName,
+  { schema = "", name, option, sourceDb }: SourceName,
+): Promise<boolean> {
   if (!(await findTable(db, target))) return true;
   if (!(await unlessRefused(locateTarget(db, { target: qualified(target) })))) return false;
   const last = await readLastDefinition(db, qualified(target));
@@ -33,7 +38,8 @@ async function isFor(db: Connection, target: TableName, { schema = "", name, opt
   const loaded = readOptions(last.yaml);
   // A table's history may last have been filled from files.
   if (loaded.file) return option !== "query";
-  return option === "source" && loaded.source !== undefined && last.source === displayName({ schema, name });
+  const isSame = [loaded.source, last.source].includes(displayName({ schema, name })) && loaded.source_db === sourceDb;
+  return option === "source" && isSame;
 }
 
 /** In a schema that this role may create tables in: one that has that history, else a ledger, else the source. */
