@@ -8,6 +8,7 @@ import {
   createUndoSql,
   grantsSql,
   historySettings,
+  joinSql,
   type Load,
   loadOf,
   locateTarget,
@@ -15,8 +16,8 @@ import {
   readHistory,
   sourceRequest,
   stateTableSql,
+  viewsSql,
 } from "../history/index.ts";
-import { joinSql, viewsSql } from "../history/read/views.ts";
 import { describeSource } from "../source/open-source.ts";
 import { databaseDefaults } from "../warehouse/catalog/database-defaults.ts";
 import { parseTableName } from "../warehouse/catalog/table-name.ts";

@@ -1,6 +1,15 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { type Diff, diffRun, diffTimes, type Run, readHistory } from "../history/index.ts";
-import { type Changes, type ChangesQuery, readChanges, uncountedChanges } from "../history/read/changes.ts";
+import {
+  type Changes,
+  type ChangesQuery,
+  type Diff,
+  diffRun,
+  diffTimes,
+  type Run,
+  readChanges,
+  readHistory,
+  uncountedChanges,
+} from "../history/index.ts";
 import type { Context } from "./context.ts";
 
 /** How the table at `t2` differs from the table at `t1`. The caller disposes the result. */

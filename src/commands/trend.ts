@@ -1,6 +1,5 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { readHistory } from "../history/index.ts";
-import { readTrend, type Trend, type TrendQuery } from "../history/read/trend.ts";
+import { readHistory, readTrend, type Trend, type TrendQuery } from "../history/index.ts";
 import type { Context } from "./context.ts";
 
 export function trend(context: Context, options: HistoryOptions, query: TrendQuery = {}): Promise<Trend> {

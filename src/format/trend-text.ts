@@ -1,4 +1,4 @@
-import type { Series, Trend } from "../history/read/trend.ts";
+import type { Series, Trend } from "../history/index.ts";
 import { counted } from "../text/count.ts";
 import { freeName } from "../text/free-name.ts";
 import type { Field } from "../warehouse/warehouse.ts";

@@ -12,15 +12,19 @@ export async function diff(call: Call): Promise<number> {
   const { output, flags, args } = call;
   const history = namedHistory(call);
   const context = await call.connect();
-  const { timeZone, ...found } = await compare(context, history, args[1] ?? "", args[2] ?? "");
+  const found = await compare(context, history, args[1] ?? "", args[2] ?? "");
+  const { timeZone } = found;
   await disposing(context, found, async () => {
-    if (flags.out !== undefined || dataFormat(flags)) return deliverRows(call, context, found.changes.rows());
+    if (flags.out !== undefined || dataFormat(flags)) return deliverRows(call, context, { diff: found });
     const { changesLines } = await import("../format/changes-text.ts");
     const sample = await found.changes.sample(context, flags.limit ?? 20);
     const period = `${formatTime(found.from, timeZone)} → ${formatTime(found.to, timeZone)} ${timeZone}`;
     const heading = `${output.style.bold(printable(found.target))}   ${output.style.dim(printable(period))}`;
     await output.write(
-      lines([heading, ...changesLines({ ...found, sample }, "--csv or --out FILE lists them all", output)]),
+      lines([
+        heading,
+        ...changesLines({ ...found, sample, timeZone: undefined }, "--csv or --out FILE lists them all", output),
+      ]),
     );
   });
   return 0;

@@ -3,7 +3,6 @@ import { findKeys, parseKey, timeline as readTimeline } from "../commands/timeli
 import type { HistoryOptions } from "../definition/definition.ts";
 import { byName, timelineJson } from "../format/history-json.ts";
 import { jsonLine } from "../format/json-lines.ts";
-import { timelineRows } from "../format/timeline-rows.ts";
 import { formatTime } from "../text/time.ts";
 import { namedHistory } from "./definitions.ts";
 import { usageRefusal } from "./parse.ts";
@@ -53,7 +52,7 @@ export async function timeline(call: Call): Promise<number> {
     return 0;
   }
   const found = await readTimeline(context, history, await parseKey(context, history, words));
-  if (flags.out !== undefined || flags.csv || flags.raw) await deliverRows(call, context, timelineRows(found));
+  if (flags.out !== undefined || flags.csv || flags.raw) await deliverRows(call, context, { timeline: found });
   else if (flags.json) await output.write(jsonLine(timelineJson(found)));
   else await output.write((await import("../format/version-lines.ts")).timelineText(found, output));
   return 0;

@@ -1,10 +1,12 @@
-import { asOf } from "../../src/commands/asof.ts";
-import { describeTable } from "../../src/commands/describe.ts";
+import { asOf, stepTime } from "../../src/commands/asof.ts";
+import type { Context } from "../../src/commands/context.ts";
+import { joinExample } from "../../src/commands/ddl.ts";
 import { diff, runChanges } from "../../src/commands/diff.ts";
 import { runs } from "../../src/commands/runs.ts";
 import { planUndo } from "../../src/commands/undo.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
-import type { Run } from "../../src/history/index.ts";
+import type { ChangesQuery, Run } from "../../src/history/index.ts";
+import { formatTime } from "../../src/text/time.ts";
 import type { Draft } from "../define/draft.ts";
 import { askForm } from "../dialogs/form.tsx";
 import type { bindings } from "../keys/bindings.ts";
@@ -12,10 +14,9 @@ import { bind, type Command } from "../keys/commands.ts";
 import type { RowSource } from "../screens/asking.ts";
 import { performRead } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
+import { askPeriod, timeHelp } from "./ask-period.ts";
 import { withKnownKey } from "./known-key.ts";
 import { findTimeline } from "./open-timeline.ts";
-
-const timeHelp = "A date or a time, such as 2026-01-31 or 2026-01-31 08:00, or now, today or yesterday.";
 
 /** `label` is the time as people read it. */
 export function asOfSource(history: HistoryOptions, time: string, label: string = time): RowSource {
@@ -23,10 +24,18 @@ export function asOfSource(history: HistoryOptions, time: string, label: string 
     title: `${history.target} as of ${label}`,
     name: `${history.target} ${label}`,
     open: (context, options) => asOf(context, history, time, options),
-    large: true,
-    keyColumns: history.keyColumns,
+    async step(context, step, options) {
+      const next = await stepTime(context, history, time, step, options);
+      return next === null ? null : datedSource(context, history, next);
+    },
     history,
   };
+}
+
+/** The time is read once, so that `now` and `3 weeks ago` stay where they are. */
+async function datedSource(context: Context, history: HistoryOptions, time: string): Promise<RowSource> {
+  const { at, timeZone } = await asOf(context, history, time);
+  return asOfSource(history, at, formatTime(at, timeZone));
 }
 
 async function askAsOf(shell: Shell, history: HistoryOptions): Promise<void> {
@@ -34,13 +43,7 @@ async function askAsOf(shell: Shell, history: HistoryOptions): Promise<void> {
     title: `${history.target} as it was`,
     fields: [{ label: "As of", placeholder: "now", help: timeHelp }],
     verb: "show",
-    async submit([time], handle) {
-      const context = shell.context(handle);
-      const chosen = asOfSource(history, time || "now");
-      await chosen.open(context, {});
-      const keyColumns = history.keyColumns ?? (await describeTable(context, history.target)).historyKey;
-      return { ...chosen, keyColumns };
-    },
+    submit: ([time], handle) => datedSource(shell.context(handle), history, time || "now"),
   });
   if (source) shell.layers.open({ screen: "rows", source });
 }
@@ -71,6 +74,17 @@ async function askDiff(shell: Shell, given: HistoryOptions): Promise<void> {
     });
 }
 
+export async function openChanges(shell: Shell, given: HistoryOptions, query: ChangesQuery): Promise<void> {
+  const history = await withKnownKey(shell, given);
+  if (history) shell.layers.open({ screen: "period", history, query });
+}
+
+async function openJoin(shell: Shell, given: HistoryOptions): Promise<void> {
+  const history = await withKnownKey(shell, given);
+  const text = history && (await performRead(shell, "Writing the join", (context) => joinExample(context, history)));
+  if (text) shell.layers.open({ screen: "repl", text });
+}
+
 export function openRunChanges(shell: Shell, history: HistoryOptions, run: Run): void {
   const subject = `Run ${run.run}`;
   shell.layers.open({ screen: "changes", history, subject, load: (context) => runChanges(context, history, run) });
@@ -89,7 +103,7 @@ export function historyCommands(
   shell: Shell,
   history: HistoryOptions,
   draft?: Draft,
-  only: readonly HistoryAction[] = ["timeline", "runs", "asOf", "diff", "check", "undo"],
+  only: readonly HistoryAction[] = ["timeline", "trend", "runs", "asOf", "changes", "diff", "check", "undo", "join"],
 ): Command[] {
   const { layers } = shell;
   const handlers: Record<HistoryAction, () => unknown> = {
@@ -97,6 +111,12 @@ export function historyCommands(
     runs: () => layers.open({ screen: "runs", history, draft }),
     asOf: () => askAsOf(shell, history),
     diff: () => askDiff(shell, history),
+    trend: () => layers.open({ screen: "trend", history }),
+    async changes() {
+      const period = await askPeriod(shell, history, `Every change in ${history.target}`, { from: "3 months ago" });
+      if (period) await openChanges(shell, history, period);
+    },
+    join: () => openJoin(shell, history),
     undo: () =>
       layers.open({
         screen: "preview",

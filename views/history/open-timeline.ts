@@ -9,6 +9,7 @@ import type { FoundKeys, Timeline } from "../../src/history/index.ts";
 import { asRefusal, Refusal } from "../../src/refusal.ts";
 import { displayKey } from "../../src/text/cell.ts";
 import { counted } from "../../src/text/count.ts";
+import { formatTime } from "../../src/text/time.ts";
 import { splitWords } from "../../src/text/words.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
 import { askForm } from "../dialogs/form.tsx";
@@ -50,13 +51,15 @@ async function lookUp(context: Context, history: HistoryOptions, text: string): 
   throw new Refusal({ code: "unknown_key", cause: `No key ever had the value ${text}.`, fix: "Try a part of it." });
 }
 
-function chooseMatch(shell: Shell, { keyColumns, matches, more }: FoundKeys): Promise<readonly Cell[] | undefined> {
+function chooseMatch(shell: Shell, found: FoundKeys): Promise<readonly Cell[] | undefined> {
+  const { keyColumns, matches, more, timeZone } = found;
+  const day = (time: string): string => formatTime(time, timeZone).slice(0, 10);
   const labels = aligned(
     matches.map(({ key, column, value, from, to }) => [
       bold(clip(displayKey(keyColumns, key), 30)),
       dim(column),
       clip(cellLine(value), 36),
-      to === null ? good("now") : dim(`${from.slice(0, 10)} → ${to.slice(0, 10)}`),
+      to === null ? good("now") : dim(`${day(from)} → ${day(to)}`),
     ]),
   );
   const title = more ? `The first ${counted(matches.length, "key")}; more match` : counted(matches.length, "key");

@@ -2,9 +2,11 @@ import type { TimeStep } from "../../src/commands/asof.ts";
 import type { Context } from "../../src/commands/context.ts";
 import type { RowOptions, TableRows } from "../../src/commands/select-rows.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
-import type { Diff } from "../../src/history/index.ts";
+import type { ChangesQuery, Diff } from "../../src/history/index.ts";
 import { ChangesScreen } from "../changes/changes-screen.tsx";
+import { PeriodScreen } from "../history/period.tsx";
 import { RowsScreen } from "../rows/rows-screen.tsx";
+import { TrendScreen } from "../trend/trend.tsx";
 
 /** Rows to look at, and what can be done with them. */
 export interface RowSource {
@@ -29,7 +31,9 @@ export interface RowSource {
 
 export interface AskingScreens {
   changes: { readonly history: HistoryOptions; readonly subject: string; load(context: Context): Promise<Diff> };
+  period: { readonly history: HistoryOptions; readonly query: ChangesQuery };
+  trend: { readonly history: HistoryOptions };
   rows: { readonly source: RowSource };
 }
 
-export const askingScreens = { changes: ChangesScreen, rows: RowsScreen };
+export const askingScreens = { changes: ChangesScreen, rows: RowsScreen, period: PeriodScreen, trend: TrendScreen };

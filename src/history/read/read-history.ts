@@ -6,7 +6,7 @@ import { formatTime } from "../../text/time.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import { unknownTable } from "../../warehouse/catalog/describe-table.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { allOf, displayName, qualified } from "../../warehouse/sql.ts";
+import { allOf, displayIdent, displayName, qualified } from "../../warehouse/sql.ts";
 import type { Access, Connection, Lane } from "../../warehouse/warehouse.ts";
 import { stands } from "../ledger/find-ledger.ts";
 import { knownKey, locateTarget, withKey } from "../ledger/open-target.ts";
@@ -35,12 +35,24 @@ export function readHistory<T>(
     const target = await locateTarget(db, options);
     const { table } = target;
     if (!table) throw await unknownTable(db, target.name, options.locate?.("target"));
+    refuseUnknownZone(target, options, access.warehouse.info.user);
     const keyColumns = knownKey(target, options) ?? (options.keyless ? [] : undefined);
     const history = withKey({ ...target, table }, { ...options, keyColumns });
     return db.transaction(async () => {
       await refuseReversedFlags(db, history);
       return work(db, history);
     }, beginReading(history));
+  });
+}
+
+/** Only the ledger knows the zone that yore loaded a table in, and a guess would shift every answer. */
+function refuseUnknownZone({ name, ledger }: Target, { timeZone }: HistoryOptions, user: string): void {
+  if (timeZone || !ledger.undoExists || !ledger.runsExist || ledger.readable || ledger.lastRun > 0) return;
+  const [runs, role] = [displayName(ledger.runs), displayIdent(user)];
+  throw new Refusal({
+    code: "permission_denied",
+    cause: `${role} may not read the ledger, ${runs}, which tells the time zone of ${displayName(name)}.`,
+    fix: `Use a definition that states time_zone, or ask the owner for: GRANT USAGE ON SCHEMA ${displayIdent(ledger.runs.schema)} TO ${role}; GRANT SELECT ON ${runs} TO ${role};`,
   });
 }
 

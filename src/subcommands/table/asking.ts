@@ -1,4 +1,4 @@
-import { type StepSize } from "../../text/calendar.ts";
+import { type StepSize, stepSizes } from "../../text/calendar.ts";
 import * as option from "../options.ts";
 import type { Subcommand } from "../subcommand.ts";
 
@@ -13,6 +13,12 @@ export interface AskingFlags {
   readonly find?: string;
   readonly state?: boolean;
   readonly grant?: string;
+}
+
+function stepSize(text: string): StepSize {
+  const size = stepSizes.find((name) => name === text.toLowerCase());
+  if (!size) throw new Error(`Give one of ${stepSizes.join(", ")}.`);
+  return size;
 }
 
 export const asking: readonly Subcommand[] = [
@@ -55,6 +61,50 @@ export const asking: readonly Subcommand[] = [
     ],
     examples: ["customer 2024-01-01 2024-07-01", "customer 2024-01-01 now --out changes.csv"],
     load: async () => (await import("../diff.ts")).diff,
+  },
+  {
+    name: "changes",
+    summary: "Show every change in a period, oldest first",
+    args: option.history,
+    options: [
+      { flags: "--from <time>", meaning: "changes after this time (default: all)" },
+      { flags: "--to <time>", meaning: "changes up to and at this time (default: now)" },
+      { flags: "--column <column>", meaning: "only updates that changed this column" },
+      { flags: "--where <condition>", meaning: "only changes whose old or new row meets this SQL" },
+      ...option.reading,
+      { ...option.limit, meaning: "show this many (default: 20)" },
+      option.out,
+      option.perValue,
+      ...option.csv,
+    ],
+    examples: [
+      "customer --from 2026-03 --to 2026-04 --column tier",
+      "customer --from '3 weeks ago' --out changes.xlsx",
+    ],
+    load: async () => (await import("../changes.ts")).changes,
+  },
+  {
+    name: "trend",
+    summary: "Chart the live keys, or a sum, over time",
+    args: option.history,
+    options: [
+      { flags: "--by <column>", meaning: "one series for each value of this column" },
+      {
+        flags: "--every <step>",
+        meaning: "day, week, month, quarter or year (default: month, or day for a short period)",
+        parse: stepSize,
+      },
+      { flags: "--sum <column>", meaning: "add this column up, in place of counting keys" },
+      { flags: "--from <time>", meaning: "start with the step that holds this time (default: the first load)" },
+      { flags: "--to <time>", meaning: "end with the step that holds this time (default: now)" },
+      { flags: "--where <condition>", meaning: "only these rows, as SQL" },
+      ...option.reading,
+      { ...option.limit, meaning: "draw this many series (default: 20)" },
+      option.out,
+      ...option.csv,
+    ],
+    examples: ["customer --by tier", "contract --sum fee --every quarter --from 2025 --out fees.xlsx"],
+    load: async () => (await import("../trend.ts")).trend,
   },
   {
     name: "ddl",

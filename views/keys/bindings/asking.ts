@@ -7,6 +7,9 @@ export const askingKeys = {
     undo: key("u", "Preview an undo of the latest run", "undo"),
     asOf: key("o", "Show the table as of a time", "as of"),
     diff: key("D", "Show what changed between two times", "diff"),
+    trend: key("T", "Chart the live keys, or a sum, over time", "trend"),
+    changes: key("W", "Show every change in a period", "changes"),
+    join: key("J", "Put a point-in-time join with this history in the REPL", "join"),
     check: key("c", "Check the history's integrity", "check"),
   },
   rows: {
