@@ -18,7 +18,7 @@ const wantsCsv = ({ flags }: Call): boolean => flags.out === undefined && Boolea
 
 async function printPlan(call: Call, access: Access, planned: Plan): Promise<void> {
   const { output, flags } = call;
-  const { summary, changes } = planned;
+  const { summary } = planned;
   if (!flags.json && !wantsCsv(call)) {
     const text = await planAsText(call, access, planned);
     // With --sql, the results are the SQL alone, ready for a file.
@@ -27,8 +27,8 @@ async function printPlan(call: Call, access: Access, planned: Plan): Promise<voi
   printNotices(output, planNotices(summary));
   if (flags.sql && !flags.json) await printSql(output, planned.sql());
   await refuseBlockers(call, access, summary);
-  if (flags.out !== undefined) await saveRows(call, access, changes.rows(), flags.out);
-  if (wantsCsv(call)) await printRows(call, access, changes.rows());
+  if (flags.out !== undefined) await saveRows(call, access, { plan: planned }, flags.out);
+  if (wantsCsv(call)) await printRows(call, access, { plan: planned });
   if (flags.json)
     await output.write(jsonLine({ name: call.name, ...planJson(summary), sql: flags.sql ? planned.sql() : undefined }));
 }

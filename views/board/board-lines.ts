@@ -1,5 +1,5 @@
 import { bar } from "../../src/format/bar.ts";
-import { kindsIn } from "../../src/format/count-columns.ts";
+import { kindsIn } from "../../src/format/counts.ts";
 import { clamp } from "../../src/format/layout.ts";
 import {
   accent,

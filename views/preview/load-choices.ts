@@ -54,7 +54,7 @@ const fields: Readonly<Record<keyof LoadChoices, FormField>> = {
   },
   atFilename: {
     label: "Times in names",
-    placeholder: "no",
+    toggle: true,
     help: "With yes, each file is one load, at the date in its name.",
   },
   restate: {
@@ -98,7 +98,7 @@ function fromTexts({ files, atFilename, restate, ...rest }: Texts): LoadChoices 
   return {
     ...rest,
     files: files ? splitWords(files) : undefined,
-    atFilename: /^(y|true)/i.test(atFilename ?? ""),
+    atFilename: atFilename === "yes" || undefined,
     restate: restate ? Number(restate) : undefined,
   };
 }

@@ -1,4 +1,5 @@
 import { plainText } from "../../src/format/line.ts";
+import { loadLines } from "../../src/format/plan-text.ts";
 import type { Change, LoadOptions } from "../../src/history/index.ts";
 import { isFiltered } from "../changes/filters.ts";
 import type { ChangeBrowser } from "../changes/use-changes.ts";
@@ -12,7 +13,6 @@ import type { LoadChoices, LoadRequest } from "../screens/loading.ts";
 import type { Shell } from "../shell/shell.ts";
 import { askChoices, askNote, draftToSave } from "./load-choices.ts";
 import { apply, applyObstacle, chooseNewColumns, leaveOutAll, planNotices, withIgnored } from "./plan-actions.ts";
-import { loadLines } from "./summary-lines.ts";
 import type { Planned, PlanState } from "./use-plan.ts";
 
 const notALoad = "Only a load has a definition and options to change.";
@@ -67,8 +67,9 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
   async function newColumn(request: LoadRequest): Promise<void> {
     setDraft(shell, state, request, await chooseNewColumns(shell, request.draft, summary));
   }
-  const { column } = browser.scope;
+  const { column } = browser;
   function ignore(request: LoadRequest, name: string): void {
+    browser.show({});
     setDraft(shell, state, request, withIgnored(request.draft, planned.plan, name));
     shell.notice.set({ kind: "done", text: `Changes of ${name} are ignored. w saves the definition.` });
   }

@@ -45,7 +45,9 @@ export function Preview({ request }: Screens["preview"]): ReactElement {
   const set = planned?.plan.changes;
   const datedIn = summary?.replay ? summary.timeZone : undefined;
   const browser = useChanges(
-    set && summary && { ...summary, set, datedIn, generation, version: summary },
+    set &&
+      planned &&
+      summary && { ...summary, set, exported: { plan: planned.plan }, datedIn, generation, version: summary },
     openTimelines,
   );
   const isLost = use(LayerContext).top && browser.error?.has("plan_lost") === true;
