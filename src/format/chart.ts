@@ -32,7 +32,7 @@ function rangeOf(values: readonly number[]): [number, number] {
 /** One row, from the series' own lowest to its highest. Zero is a dot. */
 export function sparkline(values: readonly number[], width: number, cursor?: number): Line {
   const [low, high] = rangeOf(values);
-  const { steps, size } = slotsFor(values.length, width, 2, cursor);
+  const { steps, size } = slotsFor(values.length, width, 3, cursor);
   return steps.flatMap((step) => {
     const value = values[step] ?? 0;
     const mark =
@@ -61,7 +61,7 @@ export function chartLines({ values, labels, cursor, zoom, tone }: Chart, { widt
     Math.abs(value) >= 1000 ? formatCount(Math.round(value)) : String(Number(value.toPrecision(4))),
   );
   const margin = widest([top, bottom]);
-  const { steps, size } = slotsFor(values.length, width - margin - 2, 8, cursor);
+  const { steps, size } = slotsFor(values.length, width - margin - 2, 12, cursor);
   const thickness = Math.max(1, size - 1);
   const levels = Math.max(1, height - 1);
   const perLevel = (high - floor || 1) / levels;

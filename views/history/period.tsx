@@ -57,7 +57,7 @@ export function PeriodScreen({ history, query }: Screens["period"]): ReactElemen
   }
 
   const { item } = busiest;
-  const noKey = "The keys have not been counted yet.";
+  const noKey = activity.value ? "No key changed more than once." : "Counting…";
   const overviewCommands = [
     ...bind("period", {
       step:
@@ -106,7 +106,7 @@ export function PeriodScreen({ history, query }: Screens["period"]): ReactElemen
       ),
       ...pane(frame, { width, height: height - upper }, (inner) => {
         if (activity.error) return failureLines(activity.error, inner.width);
-        return activity.value ? busiest.draw(inner, keyRow) : centred([dim("Counting…")], inner);
+        return item ? busiest.draw(inner, keyRow) : centred([dim(noKey)], inner);
       }),
     ];
   }

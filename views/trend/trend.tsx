@@ -57,7 +57,7 @@ export function TrendScreen({ history }: Screens["trend"]): ReactElement {
       earlier: () => setStep(Math.max(0, step - 1)),
       later: () => setStep(Math.min(lastStep, step + 1)),
       rows: withTrend(openRows),
-      changes: step > 0 ? withTrend(openStep) : "This is the first point, so no step leads to it.",
+      changes: !trend || step > 0 ? withTrend(openStep) : "This is the first point, so no step leads to it.",
       by: asking(() => chooseColumn(shell, history, query, "by")),
       sum: asking(() => chooseColumn(shell, history, query, "sum")),
       every: asking(() => chooseStep(shell, query, trend?.every)),

@@ -42,7 +42,7 @@ export interface ChangeStep extends Days {
 export interface Activity {
   readonly every: StepSize;
   readonly steps: readonly ChangeStep[];
-  /** The keys that changed most. */
+  /** The keys that changed most, of those that changed more than once. */
   readonly busiest: readonly { readonly key: readonly Cell[]; readonly count: number }[];
 }
 
@@ -100,7 +100,7 @@ export async function readChanges(db: Connection, history: History, query: Chang
   const overTime = stepsOf(tallies);
   const key = staged("c", "k");
   const busiestSql = `SELECT ${textArray(history.keyColumns, key)} AS key, c.count FROM (
-    ${perKeySql(comparison)} ORDER BY count(*) DESC, ${history.keyColumns.map((_, index) => index + 1)} LIMIT ${MOST_KEYS}) c`;
+    ${perKeySql(comparison)} HAVING count(*) > 1 ORDER BY count(*) DESC, ${history.keyColumns.map((_, index) => index + 1)} LIMIT ${MOST_KEYS}) c`;
   return {
     ...summary,
     ...overTime,

@@ -34,7 +34,13 @@ export function readHistory<T>(
   return access.warehouse.use(lane, access.signal, async (db) => {
     const target = await locateTarget(db, options);
     const { table } = target;
-    if (!table) throw await unknownTable(db, target.name, options.locate?.("target"));
+    if (!table) {
+      const { problems } = await unknownTable(db, target.name, options.locate?.("target"));
+      const fix = "Its history starts when the definition is first applied.";
+      throw new Refusal(
+        problems.map((problem) => (options.locate ? { ...problem, fix: `${fix} ${problem.fix}` } : problem)),
+      );
+    }
     refuseUnknownZone(target, options, access.warehouse.info.user);
     const keyColumns = knownKey(target, options) ?? (options.keyless ? [] : undefined);
     const history = withKey({ ...target, table }, { ...options, keyColumns });
@@ -81,7 +87,7 @@ export function refuseBackwards({ timeZone }: Target, from: Moment, to: Moment):
 
 /** `time` is SQL of the period columns' type. */
 export function liveAt(target: Target, row: string, time: string): string {
-  return allOf([covers(target, row, time), isLive(target, row)]);
+  return target.roles.is_deleted ? allOf([covers(target, row, time), isLive(target, row)]) : covers(target, row, time);
 }
 
 /** A column that plays no role, by its name as typed. */

@@ -108,6 +108,7 @@ export async function joinSql(db: Connection, history: History): Promise<string>
   const sameKey = keys.map((key, index) => `h.${key} = o.${facts.keys[index]}`).join(" AND ");
   return [
     ...(found ? [] : ["-- Put a table of your own, with the key and a time, in the place of o."]),
+    ...(isMade ? [] : [`-- \\ddl ${displayName(history.name)} --views prints a function that shortens this.`]),
     `SELECT ${["o.*", ...values.map((name) => `h.${name}`)].join(", ")}`,
     `FROM ${facts.table} o`,
     isMade

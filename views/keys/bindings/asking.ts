@@ -30,7 +30,7 @@ export const askingKeys = {
   changes: {
     details: key("enter", "Show this change whole", "details"),
     choose: key("enter", "Show only these changes", "show these"),
-    columns: key("c", "See how each column changed, commonest first", "columns"),
+    columns: key("c F", "See how each column changed, commonest first", "columns"),
     filter: key("f", "Filter by kind of change or by column", "filter"),
     timeline: key("t", "Open this key's timeline; in a preview, before and after", "timeline"),
     search: key("/", "Filter by key", "key"),
