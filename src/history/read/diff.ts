@@ -10,7 +10,7 @@ import { keyIs, named } from "../table/comparing.ts";
 import type { History } from "../table/target.ts";
 import { DiffChanges } from "./diff-changes.ts";
 import { atTimes, betweenMoments, type Comparison, type Narrowing, type Sides, talliesSql } from "./diff-sql.ts";
-import { comparedColumns, liveAt, readMoment } from "./read-history.ts";
+import { comparedColumns, liveAt, preferHashing, readMoment } from "./read-history.ts";
 
 /** What changed between two times, or in one run. Times are ISO 8601 in UTC. */
 export interface Diff {
@@ -101,6 +101,7 @@ export async function summarise(
   comparison: Comparison,
 ): Promise<Summary & { tallies: DayTally[]; home: DiffChanges }> {
   const home = new DiffChanges(comparison);
+  await preferHashing(db);
   const tallies = await db.records<DayTally>(talliesSql(comparison));
   return {
     tallies,

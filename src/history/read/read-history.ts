@@ -85,6 +85,11 @@ export function refuseBackwards({ timeZone }: Target, from: Moment, to: Moment):
   throw new Refusal({ code: "bad_time", cause, fix: "Swap the two times." });
 }
 
+/** For counting by day or step. The server expects a group for each time, so it would sort, and without its workers. */
+export function preferHashing(db: Connection): Promise<void> {
+  return db.script("SET LOCAL enable_sort = off; SET LOCAL parallel_tuple_cost = 0.001");
+}
+
 /** `time` is SQL of the period columns' type. */
 export function liveAt(target: Target, row: string, time: string): string {
   return target.roles.is_deleted ? allOf([covers(target, row, time), isLive(target, row)]) : covers(target, row, time);

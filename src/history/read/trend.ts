@@ -17,7 +17,7 @@ import { comparable } from "../table/comparing.ts";
 import { isLive } from "../table/flags.ts";
 import { endOf, startOf } from "../table/periods.ts";
 import type { Target } from "../table/target.ts";
-import { plainColumn, readMoment, refuseBackwards } from "./read-history.ts";
+import { plainColumn, preferHashing, readMoment, refuseBackwards } from "./read-history.ts";
 
 /** Times are text as typed. */
 export interface TrendQuery {
@@ -70,6 +70,7 @@ export async function readTrend(db: Connection, target: Target, query: TrendQuer
   }
   const { every, days } = await stepsOf(db, target, query);
   const mostSeries = Math.floor(MAX_POINTS / days.length);
+  await preferHashing(db);
   const { rows } = await db.query(`${levelsSql(target, days, by, sum, query.where)} LIMIT ${mostSeries + 2}`);
   if (rows.length > mostSeries + 1) {
     const cause = `${query.by} has over ${formatCount(mostSeries)} values, which make over ${formatCount(MAX_POINTS)} points.`;
@@ -150,7 +151,7 @@ function levelsSql(target: Target, days: readonly string[], by?: Column, sum?: C
   const amount = sum ? `sum(${row}.${ident(sum.name)}${isExact ? "" : "::numeric"})` : "count(*)";
   const versions = `(SELECT * FROM ${qualified(target.name)} ${row} WHERE ${isLive(target, row)}) ${row}`;
   return `
-    WITH spans AS (
+    WITH spans AS MATERIALIZED (
       SELECT ${by ? comparable(by, `${row}.${ident(by.name)}`) : "NULL::int"} AS value,
         ${stepOf(startOf(target, row))} AS enters, ${stepOf(endOf(target, row))} AS leaves, ${amount} AS amount
       FROM ${versions} ${where ? `WHERE\n${embedded(where)}` : ""} GROUP BY 1, 2, 3
