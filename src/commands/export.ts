@@ -50,15 +50,24 @@ type Write = (data: string | Buffer) => Promise<void>;
 /** A browser stays quick with this many. */
 export const rowsOnPage = 5000;
 
-const isPage = (path: string): boolean => /\.html?$/i.test(path);
+const endings: Readonly<Record<string, ExportFormat>> = {
+  ".csv": "csv",
+  ".xlsx": "xlsx",
+  ".html": "html",
+  ".htm": "html",
+  ".jsonl": "json",
+  ".ndjson": "json",
+  ".json": "json",
+};
+
+export function formatOfEnding(path: string): ExportFormat | undefined {
+  return endings[extname(path).toLowerCase()];
+}
 
 /** The format that a file's ending asks for. */
 export function exportFormat(path: string, raw: boolean = false): ExportFormat {
-  const ending = extname(path).toLowerCase();
-  if (ending === ".csv") return raw ? "raw" : "csv";
-  if ([".jsonl", ".ndjson", ".json"].includes(ending)) return "json";
-  if (ending === ".xlsx") return "xlsx";
-  if (isPage(path)) return "html";
+  const format = formatOfEnding(path);
+  if (format) return format === "csv" && raw ? "raw" : format;
   throw new Refusal({
     code: "unknown_format",
     cause: `The name ${path} does not say which format to write.`,
@@ -103,7 +112,7 @@ export function exportBatches(access: Access, batches: Batches, path: string, fo
 }
 
 export function wroteText(count: number, path: string): string {
-  const isCut = isPage(path) && count > rowsOnPage;
+  const isCut = formatOfEnding(path) === "html" && count > rowsOnPage;
   if (!isCut) return `Wrote ${counted(count, "row")} to ${path}.`;
   return `Wrote the first ${formatCount(rowsOnPage)} of ${counted(count, "row")} to ${path}. A .csv or .xlsx file holds more.`;
 }

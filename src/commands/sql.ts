@@ -25,7 +25,7 @@ export interface StatementResult {
 const controlsTransaction =
   /^(begin|start|end|abort|savepoint|release|(commit|rollback)(?! prepared)|set (local |session )?transaction)\b/;
 /** These may send rows before they are committed. Some of the others refuse to run in a transaction. */
-const mayReturnRows = /^(\(|select|with|insert|update|delete|merge|values|table|execute|explain)/;
+const mayReturnRows = /^(\(|select|with|insert|update|delete|merge|values|table|execute|explain|copy)/;
 const objectKind = /\b(table|view|index|schema|function|procedure|sequence|type|trigger|role|database|extension)\b/;
 
 /** Once a transaction has run a query, the server refuses to make it read-write. */
@@ -60,8 +60,8 @@ async function execute(db: Connection, { sql, mayWrite, onBatch }: Statement): P
 }
 
 /** Before PostgreSQL 16, a RESET inside the statement lifts read-only. A transaction that wrote has an id. */
-async function executeReadOnly(db: Connection, statement: Statement): Promise<StatementResult> {
-  const result = await execute(db, statement).catch((error: unknown) => {
+async function readOnly<T>(db: Connection, work: () => Promise<T>): Promise<T> {
+  const result = await work().catch((error: unknown) => {
     const [problem] = error instanceof SqlError && /^2500[16]$/.test(error.sqlState) ? error.problems : [];
     throw problem ? new Refusal({ ...problem, code: "read_only", fix: writeOn }) : error;
   });
@@ -84,20 +84,38 @@ function withDoubt(error: unknown): never {
   throw new Refusal({ ...problem, fix, retryable: false }, "failed");
 }
 
-/** Runs one of the user's statements. Read-only is set anew for each, so no setting and no reconnect can lose it. */
-export function runStatement({ warehouse, signal }: Access, statement: Statement): Promise<StatementResult> {
-  const opening = openingWords(statement.sql);
+/** Read-only is set anew for each statement, so no setting and no reconnect can lose it. */
+function guarded<T>(
+  { warehouse, signal }: Access,
+  { sql, mayWrite, onNotice }: Omit<Statement, "onBatch">,
+  run: (db: Connection) => Promise<T>,
+): Promise<T> {
+  const opening = openingWords(sql);
   return warehouse.use("repl", signal, async (db) => {
-    db.onNotice(statement.onNotice);
+    db.onNotice(onNotice);
+    const work = (): Promise<T> => run(db);
     const isIdle = warehouse.replTransaction() === "idle";
-    if (controlsTransaction.test(opening)) return execute(db, statement).catch(withDoubt);
-    if (!isIdle && statement.mayWrite) return execute(db, statement);
+    if (controlsTransaction.test(opening)) return work().catch(withDoubt);
+    if (!isIdle && mayWrite) return work();
     if (!isIdle) {
       await db.script(pinReadOnly);
-      return executeReadOnly(db, statement);
+      return readOnly(db, work);
     }
-    if (!statement.mayWrite) return db.transaction(() => executeReadOnly(db, statement), `BEGIN; ${pinReadOnly}`);
-    if (mayReturnRows.test(opening)) return db.transaction(() => execute(db, statement), "BEGIN");
-    return execute(db, statement).catch(withDoubt);
+    if (!mayWrite) return db.transaction(() => readOnly(db, work), `BEGIN; ${pinReadOnly}`);
+    return mayReturnRows.test(opening) ? db.transaction(work, "BEGIN") : work().catch(withDoubt);
   });
+}
+
+/** Runs one of the user's statements. */
+export function runStatement(access: Access, statement: Statement): Promise<StatementResult> {
+  return guarded(access, statement, (db) => execute(db, statement));
+}
+
+/** Runs a user's COPY TO STDOUT, and gives its row count. */
+export function runCopy(
+  access: Access,
+  statement: Omit<Statement, "onBatch">,
+  each: (bytes: Buffer) => Promise<void>,
+): Promise<number> {
+  return guarded(access, statement, (db) => db.copyOut(statement.sql, each));
 }

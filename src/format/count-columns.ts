@@ -9,8 +9,6 @@ interface CountColumns {
   cells(counts: Counts): GridCell[];
 }
 
-export { kindsIn };
-
 /** The counts of several loads, as columns of a table. */
 export function countColumns(all: readonly Counts[], style: Style): CountColumns {
   const kinds = kindsIn(all);

@@ -1,4 +1,5 @@
 import { displayCell, printable, printableLines } from "../text/cell.ts";
+import { counted } from "../text/count.ts";
 import type { Cell, Field } from "../warehouse/warehouse.ts";
 import { Grid, type GridCell, type GridColumn, gridLines } from "./grid.ts";
 import { lines, type Page } from "./output.ts";
@@ -20,6 +21,24 @@ export function fieldColumns(fields: readonly Field[]): GridColumn[] {
 export function rowListLines({ fields, rows }: RowList, page: Page): string[] {
   const cells = rows.map((row) => row.map((cell) => valueCell(cell, page.style)));
   return gridLines(fieldColumns(fields), cells, page);
+}
+
+/** A few rows in the columns that fit, where a grid can show the rest. */
+export function digestLines({ fields, rows }: RowList, page: Page): string[] {
+  const cells = rows.slice(0, 5).map((row) => row.map((cell) => valueCell(cell, page.style)));
+  const columns = fieldColumns(fields).slice(0, page.width / 3);
+  while (columns.length > 1 && new Grid(columns, cells, page).overflows) columns.pop();
+  const hidden = fields.length - columns.length;
+  const more = hidden > 0 ? [page.style.dim(`and ${counted(hidden, "more column")}`)] : [];
+  return [...gridLines(columns, cells, page), ...more];
+}
+
+/** Whether the rows can be read in this many lines: as a table, or a single one as a record. */
+export function fitsIn(height: number, { fields, rows }: RowList, page: Page): boolean {
+  if (fields[0]?.name === "QUERY PLAN") return true;
+  if (rows.length + 3 > height) return false;
+  const cells = rows.map((row) => row.map((cell) => valueCell(cell, page.style)));
+  return !new Grid(fieldColumns(fields), cells, page).overflows || (rows.length <= 1 && fields.length + 2 <= height);
 }
 
 /** Draws a result batch by batch. The first batch settles the widths. */

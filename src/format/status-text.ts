@@ -4,7 +4,7 @@ import type { Run } from "../history/index.ts";
 import { printable } from "../text/cell.ts";
 import { counted, formatCount } from "../text/count.ts";
 import { redactPasswords } from "../text/redact.ts";
-import { formatDuration } from "../text/time.ts";
+import { timeAgo } from "../text/time.ts";
 import { countColumns } from "./count-columns.ts";
 import { type GridCell, gridLines, untitled } from "./grid.ts";
 import { lines, type Page } from "./output.ts";
@@ -52,13 +52,8 @@ export function tallyParts(total: number, standings: readonly Standing[]): strin
   return [counted(total, "history", "histories"), ...some, ...calm];
 }
 
-function ageOf({ recordedAt }: Run): string {
-  const elapsed = Date.now() - Date.parse(recordedAt);
-  return elapsed < 60_000 ? "just now" : `${formatDuration(Math.max(elapsed, 120_000))} ago`;
-}
-
 export function lastRunText(run: Run | undefined): string {
-  return run ? `#${run.run} ${ageOf(run)}` : "never";
+  return run ? `#${run.run} ${timeAgo(run.recordedAt)}` : "never";
 }
 
 export function statusText(all: readonly StatusLine[], page: Page): string {

@@ -17,7 +17,7 @@ async function valuesFor(placeholder: string, names: Names, typed: string, takes
   if (/table|source|pattern/.test(placeholder)) return tableCandidates(await names.tables(), typed);
   if (/path|file/.test(placeholder)) return files(typed);
   if (placeholder === "<end>") return matching(["open", "next"], typed, "option");
-  if (placeholder !== "<def>") return [];
+  if (!/^[<[]def/.test(placeholder)) return [];
   if (typed.includes("/")) return files(typed);
   const ready = names.demo ? demoDefinitions().map(({ name }) => name) : [];
   const saved = [...savedPaths().map(definitionName), ...ready].map((name) => joinWords([name]));
@@ -31,13 +31,15 @@ async function candidatesFor(names: Names, [first, ...given]: readonly string[],
   const all = [...subcommands, ...metaCommands].map(({ name }) => `\\${name}`);
   if (first === undefined) return matching(all, typed, "command");
   const meta = metaCommands.find(({ name }) => `\\${name}` === first);
+  if (meta?.name === "copy" && given.at(-1)?.toLowerCase() !== "to") return valuesFor("<table>", names, typed, false);
   if (meta) return meta.choices ? matching(meta.choices, typed, "option") : valuesFor(meta.args, names, typed, false);
   const command = subcommands.find(({ name }) => `\\${name}` === first);
   if (!command) return [];
   const options = [...command.options, json].map(({ flags }) => flags.replace(/^-\w, /, "").split(" "));
   const placeholderOf = (word: string | undefined): string | undefined => options.find(([flag]) => flag === word)?.[1];
   const positional = given.filter((word, at) => !word.startsWith("-") && !placeholderOf(given[at - 1]));
-  const [argument, meaning = ""] = Object.entries(command.args)[positional.length] ?? [];
+  const args = Object.entries(command.args);
+  const [argument, meaning = ""] = args[positional.length] ?? args.find(([name]) => name === "[def...]") ?? [];
   const placeholder = placeholderOf(given.at(-1)) ?? argument;
   if (placeholder && !typed.startsWith("--")) return valuesFor(placeholder, names, typed, meaning.includes("table"));
   return matching(

@@ -36,6 +36,7 @@ function setRowLimit(settings: Settings, word: string): string {
 export const metaCommands: readonly MetaCommand[] = [
   { name: "d", args: "[table]", summary: "Describe a table, or list them all" },
   { name: "dt", args: "[pattern]", summary: "List tables and views" },
+  { name: "dn", args: "[schema]", summary: "List schemas" },
   {
     name: "write",
     args: "on|off",
@@ -64,6 +65,10 @@ export const metaCommands: readonly MetaCommand[] = [
     },
   },
   { name: "limit", args: "[rows]", summary: "Set how many rows of a result are shown", set: setRowLimit },
+  { name: "export", args: "<file>", summary: "Write the last result to .csv, .xlsx, .html or .jsonl" },
+  { name: "copy", args: "(query) to <file>", summary: "Write a query's or a table's rows to a file" },
+  { name: "o", args: "[file]", summary: "Send results to a file; with none, show them again" },
+  { name: "i", args: "<file>", summary: "Run a file of SQL and commands" },
   { name: "e", args: "", summary: "Edit the SQL typed, or the last run, in $EDITOR" },
   { name: "g", args: "", summary: "Run the SQL typed, as a semicolon does" },
   { name: "?", args: "[command]", summary: "Show this help, or a command's options" },

@@ -1,12 +1,33 @@
-import { type DataFormat, dataHeader, dataLines, type RowList } from "../format/row-stream.ts";
-import type { RowText } from "../format/row-text.ts";
+import { lines } from "../format/output.ts";
+import { type DataFormat, dataHeader, dataLines, type Row, type RowList } from "../format/row-stream.ts";
+import type { Expanded, RowText } from "../format/row-text.ts";
 import { printable } from "../text/cell.ts";
 import { counted, formatCount } from "../text/count.ts";
 import type { Field } from "../warehouse/warehouse.ts";
 import { printNotices } from "./print.ts";
 import type { Call, Flags } from "./subcommand.ts";
 
-export type Printing = Pick<Call, "output" | "display" | "flags">;
+/** A result's first rows, kept after it was printed. */
+export interface HeldRows extends RowList {
+  /** There are no more. */
+  readonly whole: boolean;
+  /** It did not fit the pane, so only a little of it was printed. */
+  readonly overflowed: boolean;
+}
+
+/** How a REPL wants rows drawn. */
+export interface Display {
+  readonly expanded: Expanded;
+  readonly rowLimit: number;
+  /** The height of a pane beside which a grid can open. */
+  readonly paneHeight?: number;
+  keep?(rows: HeldRows): void;
+}
+
+export type Printing = Pick<Call, "output" | "flags"> & { readonly display?: Display };
+
+/** As many as are kept of a result for a grid or an export, unless more are shown. */
+const heldRows = 10_000;
 
 export function dataFormat({ json, csv, raw }: Flags): DataFormat | undefined {
   return json ? "json" : raw ? "raw" : csv ? "csv" : undefined;
@@ -15,14 +36,22 @@ export function dataFormat({ json, csv, raw }: Flags): DataFormat | undefined {
 /** Prints one result a batch at a time, as a table, CSV or JSON, up to the display's limit. */
 export class RowPrinter {
   private seen: number = 0;
+  private readonly held: Row[] = [];
   private readonly limit: number;
+  /** How many rows are wanted, to print or to hold. */
+  private readonly wanted: number;
+  /** Set while printing waits to see whether the result fits the pane. */
+  private readonly paneHeight: number | undefined;
 
   private constructor(
     private readonly printing: Printing,
     private readonly fields: readonly Field[],
     private readonly form: DataFormat | RowText,
   ) {
-    this.limit = printing.display?.rowLimit ?? Number.POSITIVE_INFINITY;
+    const { rowLimit = Number.POSITIVE_INFINITY, paneHeight, expanded } = printing.display ?? {};
+    this.limit = rowLimit;
+    this.wanted = paneHeight === undefined ? rowLimit : Math.max(rowLimit, heldRows);
+    this.paneHeight = typeof form === "string" || expanded === "on" ? undefined : paneHeight;
   }
 
   static async start(printing: Printing, fields: readonly Field[]): Promise<RowPrinter> {
@@ -34,20 +63,44 @@ export class RowPrinter {
 
   /** No further row would be read by anyone. */
   get full(): boolean {
-    return this.seen > this.limit || this.printing.output.closed === true;
+    return this.seen > this.wanted || this.printing.output.closed === true;
   }
 
   async add(batch: RowList["rows"]): Promise<void> {
-    const { form, fields, seen } = this;
-    const rows = batch.slice(0, Math.max(0, this.limit - seen));
+    const { seen } = this;
     this.seen += batch.length;
-    if (rows.length === 0) return;
-    if (typeof form !== "string") return this.printing.output.write(form.batch(rows));
-    await this.writeData((seen === 0 ? dataHeader(fields, form) : "") + dataLines({ fields, rows }, form));
+    const most = Number.isFinite(this.wanted) ? this.wanted : heldRows;
+    if (this.printing.display?.keep) for (const row of batch.slice(0, Math.max(0, most - seen))) this.held.push(row);
+    if (this.paneHeight === undefined) await this.print(batch, seen);
   }
 
   /** `all` says that every row was added, even past the limit. */
   async end(all: boolean): Promise<void> {
+    const { fields, held: rows, paneHeight, seen } = this;
+    const { output, display } = this.printing;
+    let overflowed = false;
+    if (paneHeight !== undefined) {
+      const { digestLines, fitsIn } = await import("../format/row-text.ts");
+      overflowed = !fitsIn(paneHeight, { fields, rows }, output);
+      const count = all ? counted(seen, "row") : `more than ${counted(this.wanted, "row")}`;
+      const footer = output.style.dim(`(${count}; ctrl+g opens them in a grid)`);
+      await (overflowed
+        ? output.write(lines([...digestLines({ fields, rows }, output), footer]))
+        : this.print(rows, 0));
+    }
+    display?.keep?.({ fields, rows, overflowed, whole: all && rows.length === seen });
+    if (!overflowed) await this.printEnd(all);
+  }
+
+  private async print(batch: RowList["rows"], before: number): Promise<void> {
+    const { form, fields } = this;
+    const rows = batch.slice(0, Math.max(0, this.limit - before));
+    if (rows.length === 0) return;
+    if (typeof form !== "string") return this.printing.output.write(form.batch(rows));
+    await this.writeData((before === 0 ? dataHeader(fields, form) : "") + dataLines({ fields, rows }, form));
+  }
+
+  private async printEnd(all: boolean): Promise<void> {
     const { form, seen, limit } = this;
     const { output, display } = this.printing;
     const first = `the first ${formatCount(limit)} ${all ? `of ${counted(seen, "row")}` : "rows; there are more"}`;

@@ -60,3 +60,8 @@ export function formatDuration(milliseconds: number): string {
   if (seconds < 23 * 3600) return `${Math.round(seconds / 3600)} h`;
   return `${formatCount(Math.round(seconds / 86_400))} d`;
 }
+
+export function timeAgo(iso: string): string {
+  const elapsed = Date.now() - Date.parse(iso);
+  return elapsed < 60_000 ? "just now" : `${formatDuration(Math.max(elapsed, 120_000))} ago`;
+}

@@ -57,5 +57,5 @@ test("a file that is replaced keeps its mode and its links", async () => {
 
 test("a missing folder and an unknown ending are refused by name", async () => {
   await expect(exported("no/a.csv")).rejects.toThrow(/Cannot write .*no\/a.csv: no such file or directory/);
-  await expect(exported("a.xlsx")).rejects.toThrow("End it in .csv");
+  await expect(exported("a.pdf")).rejects.toThrow("End it in .csv");
 });

@@ -26,14 +26,17 @@ function writeLines(summary: PlanSummary, database: Part, replanned: boolean, wi
   ];
 }
 
+/** Test and production often differ in nothing but their server. */
+export function databaseLine(shell: Shell): Line {
+  const info = shell.warehouse.get()?.info;
+  return info?.embedded ? bold("the practice warehouse") : line(bold(info?.label), "  ", dim(info?.address));
+}
+
 /** The question before every write, from a screen or the REPL. Past a guard, the answer is the table's name. */
 export async function confirmWrite(shell: Shell, summary: PlanSummary, replanned: boolean): Promise<boolean> {
-  const info = shell.warehouse.get()?.info;
-  // Test and production often differ in nothing but their server.
-  const database = info?.embedded ? bold("the practice warehouse") : line(bold(info?.label), "  ", dim(info?.address));
   const verb = summary.kind === "undo" ? "undo" : "apply";
   const title = summary.kind === "undo" ? `Undo ${summary.source}?` : "Apply this load?";
-  const lines = (width: number): Line[] => writeLines(summary, database, replanned, width);
+  const lines = (width: number): Line[] => writeLines(summary, databaseLine(shell), replanned, width);
   if (summary.guards.length === 0) return confirm(shell, { title, lines, verb });
   const { name } = parseTableName(summary.target);
   function submit([typed]: readonly string[]): true {

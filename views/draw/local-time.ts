@@ -1,9 +1,6 @@
-import { formatDuration, formatTime } from "../../src/text/time.ts";
+export { timeAgo } from "../../src/text/time.ts";
 
-export function timeAgo(iso: string): string {
-  const elapsed = Date.now() - Date.parse(iso);
-  return elapsed < 60_000 ? "just now" : `${formatDuration(Math.max(elapsed, 120_000))} ago`;
-}
+import { formatTime } from "../../src/text/time.ts";
 
 /** On this machine's clock, to the minute. */
 export function localTime(iso: string): string {

@@ -70,5 +70,3 @@ export function problemDigest(summary: PlanSummary, notices: readonly string[], 
     ),
   ];
 }
-
-export { loadLines } from "../../src/format/plan-text.ts";

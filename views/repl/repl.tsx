@@ -10,8 +10,11 @@ import type { EditorAction, EditorKey, EditorState } from "../../src/repl/editor
 import { editorView } from "../../src/repl/editor-view.ts";
 import { editExternally } from "../../src/repl/external-editor.ts";
 import { isComplete } from "../../src/repl/script.ts";
+import { counted } from "../../src/text/count.ts";
+import { askToSave } from "../dialogs/export.ts";
 import { bind } from "../keys/commands.ts";
 import { Screen } from "../parts/screen.tsx";
+import { listSource } from "../rows/list-source.ts";
 import { useShell } from "../shell/hooks.ts";
 import { perform, report } from "../shell/perform.ts";
 import type { Screens } from "../shell/routes.ts";
@@ -42,13 +45,22 @@ export function Repl({ text: recalled }: Screens["repl"]): ReactElement {
   const promptLines = (shown: EditorState, height: number, drawCursor: boolean): Line[] =>
     editorView(shown, { prompt, width, height, style: formatStyle, drawCursor }).lines.map(styled);
 
+  function openGrid(): void {
+    const result = repl.results.last;
+    if (!result) return;
+    const title = result.whole ? "Result" : `The first ${counted(result.rows.length, "row")} of the result`;
+    shell.layers.open({ screen: "rows", source: listSource(title, result) });
+  }
+
   async function run(text: string): Promise<void> {
     session.print(promptLines(setText(initialEditor([]), text), Number.POSITIVE_INFINITY, false), width);
     setRunning(true);
-    const result = await perform(shell, "Running", (context) => repl.run(context, text, session.output(width)));
+    const output = { ...session.output(width), paneHeight: drawn.height - 2 };
+    const result = await perform(shell, "Running", (context) => repl.run(context, text, output));
     setRunning(false);
     if (result?.ok === false) shell.keys.drop();
     if (result?.quit) shell.layers.close();
+    if (result?.overflowed) openGrid();
     const toEdit = result?.edit;
     if (toEdit === undefined) return;
     await shell
@@ -66,7 +78,7 @@ export function Repl({ text: recalled }: Screens["repl"]): ReactElement {
     else if (action.kind !== "interrupt") shell.layers.close();
   }
   function onKey(key: EditorKey): boolean {
-    if (key.name === "pageup" || key.name === "pagedown") return false;
+    if (["pageup", "pagedown", "ctrl+g", "ctrl+x"].includes(key.name)) return false;
     const { state: next, action } = editKey(editor.get(), key, isComplete);
     editor.set(next);
     setScrolledBack(0);
@@ -77,9 +89,14 @@ export function Repl({ text: recalled }: Screens["repl"]): ReactElement {
     setScrolledBack(clamp(scrolledBack + pages * (drawn.height - 1), 0, drawn.most));
   // The editor takes the others itself; they are bound for the footer.
   const shown = (): void => {};
+  const noResult = "There is no result yet. Run a query first.";
   const commands = bind("repl", {
     leave: shown,
     complete: shown,
+    grid: repl.results.last ? openGrid : noResult,
+    export: repl.results.last
+      ? () => askToSave(shell, "result", (context, path, { raw }) => repl.results.export(context, path, raw))
+      : noResult,
     search: shown,
     pageUp: scroll(1),
     pageDown: scroll(-1),

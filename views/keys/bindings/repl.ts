@@ -4,6 +4,8 @@ export const replKeys = {
   repl: {
     leave: key("escape", "Go back to the screen", "back"),
     complete: key("tab", "Complete a command, table, column or definition", "complete"),
+    grid: key("ctrl+g", "Open the last result in a grid", "grid"),
+    export: key("ctrl+x", "Export the last result", "export"),
     search: key("ctrl+r", "Search the history", "history"),
     pageUp: key("pageup", "Scroll the output back", "scroll"),
     pageDown: key("pagedown", "Scroll the output on"),
