@@ -33,10 +33,11 @@ footer { margin-top: 20px; font-size: 13px }
 .notes li { margin: 4px 0; padding: 1px 12px; border-left: 3px solid var(--hue, var(--rule)); white-space: pre-wrap }
 .bars { display: grid; grid-template-columns: fit-content(62%) auto 1fr; gap: 5px 12px; align-items: center;
   overflow-wrap: anywhere }
-.bars i { height: 10px; min-width: 2px; border-radius: 3px; background: var(--hue, var(--accent)) }
+.bars > i { height: 10px; min-width: 2px; border-radius: 3px; background: var(--hue, var(--accent)) }
 .number { text-align: right; white-space: nowrap }
 svg { display: block; width: 100%; overflow: visible }
 svg text { font-size: 12px; fill: var(--soft) }
+svg .updated, .legend .updated { --hue: #e5a23a }
 svg line { stroke: var(--rule) }
 svg rect, svg circle { fill: var(--hue) }
 svg polyline { fill: none; stroke: var(--hue); stroke-width: 2.2; stroke-linejoin: round }
@@ -48,6 +49,7 @@ svg polyline { fill: none; stroke: var(--hue); stroke-width: 2.2; stroke-linejoi
 .lane > span { position: absolute; height: 100%; min-width: 2px; overflow: hidden; white-space: nowrap;
   text-indent: 6px; text-overflow: ellipsis; border-left: 2px solid var(--hue, var(--rule));
   background: color-mix(in srgb, var(--hue, transparent) 17%, transparent) }
+.lane .value { white-space: pre }
 .tools { display: flex; flex-wrap: wrap; gap: 8px 12px; align-items: center; margin-bottom: 8px }
 .tools h2 { margin: 0 }
 .tools output { flex: 1; color: var(--soft) }
@@ -59,7 +61,9 @@ th, td { padding: 6px 16px 6px 0; text-align: left; vertical-align: top; border-
 th { border: 0; color: var(--soft); font-size: 12.5px; white-space: nowrap }
 td { overflow-wrap: break-word }
 td.rest { width: 55%; overflow-wrap: anywhere }
-.tight, .mark { white-space: nowrap }
+.tight, .mark, td.number { white-space: nowrap }
+.tight { width: 1% }
+.origin small { display: block; min-width: 16em }
 .mark { color: var(--hue); font-weight: 600 }
 .value { white-space: pre-wrap; unicode-bidi: isolate }
 .null { color: var(--null); font-size: .88em; font-style: italic }
@@ -73,7 +77,7 @@ ins { font-weight: 600; background: color-mix(in srgb, var(--inserted) 14%, tran
   input, select { display: none }
   body > section { padding: 8px 0; border: 0 }
   .scroll { overflow: visible }
-  td, th { overflow-wrap: anywhere; white-space: normal }
+  .wrap td, .wrap th { overflow-wrap: anywhere; white-space: normal }
   tr, .figures { break-inside: avoid }
   .tools { break-after: avoid } }`;
 

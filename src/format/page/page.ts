@@ -4,8 +4,8 @@ import { displayCell, printable, printableLines } from "../../text/cell.ts";
 import { counted, formatCount } from "../../text/count.ts";
 import { formatTime } from "../../text/time.ts";
 import type { Cell } from "../../warehouse/warehouse.ts";
-import { type Content, Markup, markup } from "../markup.ts";
 import { pathChanges } from "../json-paths.ts";
+import { type Content, Markup, markup } from "../markup.ts";
 import { script, styles } from "./assets.ts";
 
 const longestValue = 2000;
@@ -84,10 +84,14 @@ function tableSection({ title, columns, rows, count, lists = [] }: Table): Marku
   const selects = offered.map((names, at) => {
     const options = names.map((name, number) => markup`<option value="${number}">${printable(name)}</option>`);
     const all = markup`<option value="">${lists[at]}</option>`;
-    return names.length > 1 && markup`<select name="list${at}" aria-label="${lists[at]}" hidden>${all}${options}</select>`;
+    return (
+      names.length > 1 && markup`<select name="list${at}" aria-label="${lists[at]}" hidden>${all}${options}</select>`
+    );
   });
   const body = rows.map(({ cells, choices = [] }) => {
-    const data = choices.map((names, at) => markup` data-list${at}="${names.map((name) => numbers[at]?.get(name)).join(" ")}"`);
+    const data = choices.map(
+      (names, at) => markup` data-list${at}="${names.map((name) => numbers[at]?.get(name)).join(" ")}"`,
+    );
     return markup`<tr${data}>${cells.map((cell, at) => markup`<td class="${columns[at]?.style}">${cell}</td>`)}</tr>\n`;
   });
   const titles = columns.map(({ name, style }) => markup`<th class="${style}">${printable(name)}</th>`);
@@ -96,7 +100,7 @@ function tableSection({ title, columns, rows, count, lists = [] }: Table): Marku
   return markup`<section id="rows"><div class="tools"><h2>${title}</h2><output>${held}</output>${selects}
     <input type="search" placeholder="Filter" aria-label="Filter the rows" hidden></div>
     ${count > rows.length && markup`<ul class="notes"><li class="updated">${limit}</li></ul>`}
-    <div class="scroll"><table><thead><tr>${titles}</tr></thead><tbody>\n${body}</tbody></table></div></section>`;
+    <div class="scroll"><table class="${columns.length > 8 && "wrap"}"><thead><tr>${titles}</tr></thead><tbody>\n${body}</tbody></table></div></section>`;
 }
 
 export function pageHtml({ kind, title, subtitle = "", figures = [], notes = [], panels, table }: PageContent): string {

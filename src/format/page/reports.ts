@@ -1,10 +1,11 @@
 /** What the page of a plan, a diff, changes, a trend or a timeline says. */
+
 import { basename, extname } from "node:path";
 import type { ChangesReport, Report } from "../../commands/export.ts";
 import type { Trend } from "../../history/index.ts";
 import { type ChangeKind, type Counts, isLiveNow, type Plan, type Timeline } from "../../history/index.ts";
 import { describeProblem } from "../../refusal.ts";
-import { displayKey, printable } from "../../text/cell.ts";
+import { displayCell, displayKey, printable } from "../../text/cell.ts";
 import { counted, formatCount } from "../../text/count.ts";
 import { redactPasswords } from "../../text/redact.ts";
 import { formatTime } from "../../text/time.ts";
@@ -13,12 +14,13 @@ import { type ChangeRow, isWholeRow, readChanges } from "../change-rows.ts";
 import { formatDecimal } from "../chart.ts";
 import { kindsIn } from "../counts.ts";
 import { pathChanges } from "../json-paths.ts";
+import { plainText } from "../line.ts";
 import { type Content, type Markup, markup } from "../markup.ts";
 import { planNotices } from "../plan-json.ts";
 import { intervalText, planFacts, planTitle, sentence } from "../receipt.ts";
 import type { Writer } from "../row-stream.ts";
 import { kindMarks } from "../style.ts";
-import { trendTitle } from "../trend-text.ts";
+import { moveLine, trendTitle } from "../trend-text.ts";
 import { duration, provenance, runLabel } from "../version-lines.ts";
 import { bars, lanes, lineChart, stackedChart } from "./charts.ts";
 import { arrow, change, type Figure, named, type PageContent, pageHtml, panel, type Table, value } from "./page.ts";
@@ -112,7 +114,7 @@ async function changesPage(access: Access, report: ChangesReport, limit: number)
     count: rows.length < limit ? rows.length : await source.count(access),
     lists: ["Every kind", "Every column"],
     columns: [
-      { name: "change" },
+      { name: "change", style: "tight" },
       ...(isDated ? [{ name: "at", style: "tight" as const }] : []),
       ...fieldColumns([...changes.keyFields, ...changes.valueFields.slice(0, 1)]),
       { name: "what changed", style: "rest" },
@@ -122,13 +124,16 @@ async function changesPage(access: Access, report: ChangesReport, limit: number)
       choices: [[kindMarks[row.kind].word], isWholeRow(row.kind) ? [] : row.changed.map(({ name }) => name)],
     })),
   };
-  return { ...heading, title: target, figures: countFigures(counts, !("activity" in subject)), panels, table };
+  const narrowed = report.filterText
+    ? [{ text: `The counts and charts are of all changes. The rows are only these: ${report.filterText}.` }]
+    : [];
+  const notes = [...(heading.notes ?? []), ...narrowed];
+  return { ...heading, notes, title: target, figures: countFigures(counts, !("activity" in subject)), panels, table };
 }
 
 function trendPage(trend: Trend, limit: number): PageContent {
   const { target, timeZone, by, sum, labels, series, total } = trend;
   const lines = series.slice(0, mostLines).map((one) => ({ name: value(one.value), points: one.points }));
-  const steps = [...new Set([0, labels.length - 1])];
   const rows = labels.slice(0, Math.ceil(limit / Math.max(1, series.length))).flatMap((label, step) =>
     series.map((one) => ({
       cells: [label, ...(by === undefined ? [] : [value(one.value)]), formatDecimal(one.points[step] ?? "")],
@@ -140,11 +145,14 @@ function trendPage(trend: Trend, limit: number): PageContent {
   return {
     kind: "Trend",
     title: target,
-    subtitle: `${trendTitle(trend)} · ${timeZone}`,
-    figures: steps.map((step) => ({
-      name: `${sum ?? "keys"} at the start of ${labels[step]}`,
-      text: formatDecimal(total[step] ?? "0"),
-    })),
+    subtitle: `${trendTitle(trend)} · ${labels[0]} → ${labels.at(-1)} ${timeZone}`,
+    figures: [{ value: undefined, points: total }, ...(by === undefined ? [] : series.slice(0, 4))].map(
+      (one, index) => ({
+        text: formatDecimal(one.points.at(-1) ?? "0"),
+        name: `${one.value === undefined ? "all" : displayCell(one.value)}, ${plainText(moveLine(one.points[0], one.points.at(-1)))} since ${labels[0]}`,
+        hue: index > 0 ? `s${index - 1}` : undefined,
+      }),
+    ),
     panels: [lines.length > 0 && panel(drawn, lineChart(labels, lines), true)],
     table: {
       title: "Points",
@@ -175,7 +183,7 @@ function timelinePage(timeline: Timeline, limit: number): PageContent {
       to === null ? "open" : formatTime(to, timeZone),
       duration(from, to ?? now),
     ];
-    const origin = markup`${runLabel(version)} <small>${printable(provenance(version, timeZone))}</small>`;
+    const origin = markup`<div class="origin">${runLabel(version)} <small>${printable(provenance(version, timeZone))}</small></div>`;
     return {
       cells: [index + 1, kindMark(earlier?.to === from ? "updated" : "inserted"), ...period, story, origin],
       choices: [changed],
