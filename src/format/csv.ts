@@ -30,46 +30,49 @@ export function csvLines(fields: readonly Field[], rows: readonly (readonly Cell
   return rows.map((row) => `${row.map((cell, at) => csvCell(cell, exact[at] ?? raw)).join(",")}\n`).join("");
 }
 
-const [tab, newline, space, quote, comma, backslash, letterN] = [9, 10, 32, 34, 44, 92, 78];
-const [ends, quoted, odd] = [1, 2, 4];
+const [tab, newline, space, quote, apostrophe, comma, backslash, letterN] = [9, 10, 32, 34, 39, 44, 92, 78];
+/** What a byte says about its cell. `odd` is anything that only `csvCell` can tell. */
+const [ends, quoted, guarded, odd] = [1, 2, 4, 8];
 
-/** What each byte means inside a cell. 0xEF starts a byte order mark. */
-const inside = new Uint8Array(256);
-inside[tab] = inside[newline] = ends;
-inside[comma] = inside[quote] = inside[";".charCodeAt(0)] = quoted;
-inside[backslash] = inside[0xef] = odd;
+function meanings(...groups: readonly (readonly [latin1: string, meaning: number])[]): Uint8Array {
+  const table = new Uint8Array(256);
+  for (const [bytes, meaning] of groups) for (const byte of Buffer.from(bytes, "latin1")) table[byte] = meaning;
+  return table;
+}
 
-/** Whether a cell that starts with the byte may need a guard or quotes. The last four start Unicode's spaces. */
-const suspect = new Uint8Array(256);
-for (const byte of [...Buffer.from("\t\n '=+-@"), 0xc2, 0xe1, 0xe2, 0xe3]) suspect[byte] = 1;
+/** 0xEF starts a byte order mark and the wide forms of = + - @; 0xC2 and 0xE1 to 0xE3 start Unicode's spaces. */
+const anywhere = meanings(["\t\n", ends], ['",;', quoted], ["\\\xef", odd]);
+const startingExact = meanings(["\t\n ", odd]);
+const startingText = meanings(["=+@", guarded], ["\t\n '-\xc2\xe1\xe2\xe3", odd]);
 
 /**
  * `csvLines` for whole rows in COPY's text format. Most cells are copied byte by byte, which is several times as
- * quick as making a string of each; any that might need more goes through `csvCell`.
+ * quick as making a string of each.
  */
 export function csvFromCopy(fields: readonly Field[], bytes: Buffer, raw: boolean): Buffer {
+  const starts = fields.map(({ numeric }) => (raw || numeric ? startingExact : startingText));
   // At worst an empty cell's one byte becomes three.
   const out = Buffer.allocUnsafe(bytes.length * 3);
   let filled = 0;
   for (let at = 0, column = 0; at < bytes.length; at++) {
-    const [start, outStart] = [at, filled];
-    let found = 0;
+    const start = at;
+    const outStart = filled;
     let byte = bytes[at] as number;
-    const first = byte;
-    for (let meaning = inside[byte] as number; meaning !== ends; meaning = inside[byte] as number) {
+    let found = (starts[column] as Uint8Array)[byte] as number;
+    if (found === guarded) out[filled++] = apostrophe;
+    for (let meaning = anywhere[byte] as number; meaning !== ends; meaning = anywhere[byte] as number) {
       found |= meaning;
       out[filled++] = byte;
       byte = bytes[++at] as number;
     }
-    const exact = raw || fields[column]?.numeric === true;
-    if (first === backslash && bytes[start + 1] === letterN) filled = outStart;
-    else if (found >= odd || (suspect[first] && !(exact && first > space)) || bytes[at - 1] === space) {
-      const text = bytes.toString("utf8", start, at);
-      const cell = found >= odd ? (fromCopyText(`${text}\n`)[0]?.[0] ?? null) : text;
-      filled = outStart + out.write(csvCell(cell, exact), outStart);
-    } else if (found === quoted) {
+    if (found >= odd || bytes[at - 1] === space) {
+      const isNull = bytes[start] === backslash && bytes[start + 1] === letterN;
+      const cell = isNull ? null : (fromCopyText(`${bytes.toString("utf8", start, at)}\n`)[0]?.[0] ?? null);
+      filled = outStart + (isNull ? 0 : out.write(csvCell(cell, starts[column] === startingExact), outStart));
+    } else if (found & quoted) {
       filled = outStart;
       out[filled++] = quote;
+      if (found & guarded) out[filled++] = apostrophe;
       for (let from = start; from < at; from++) {
         if (bytes[from] === quote) out[filled++] = quote;
         out[filled++] = bytes[from] as number;

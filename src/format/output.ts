@@ -15,6 +15,8 @@ export interface Output extends Page {
   readonly closed?: boolean;
   /** Results. Awaiting it keeps a large result from piling up in memory. */
   write(text: string): void | Promise<void>;
+  /** The same for UTF-8, where that spares decoding it. */
+  writeBytes?(bytes: Buffer): Promise<void>;
   /** Notices and errors. */
   note(text: string): void;
 }

@@ -19,7 +19,7 @@ export async function printRows(printing: Printing, access: Access, what: Export
   if (format && !output.terminal && !display) {
     await untilEnough(async (enough) => {
       await writeData(access, source, format, async (data) => {
-        await output.write(data.toString());
+        await (typeof data !== "string" && output.writeBytes ? output.writeBytes(data) : output.write(data.toString()));
         if (output.closed) enough();
       });
     });
