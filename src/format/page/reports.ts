@@ -77,7 +77,7 @@ async function diffHeading(
     panel(`Changes each ${every}`, stackedChart(steps), true),
     panel("Keys that changed most", bars(keys)),
   ];
-  return { ...said, kind: "Every change", panels: keys.length > 0 ? panels : [] };
+  return { ...said, kind: title ?? "Every change", panels: keys.length > 0 ? panels : [] };
 }
 
 /** The first value, which tends to name the row, has a column of its own. */
