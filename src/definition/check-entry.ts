@@ -1,5 +1,6 @@
 import type { Node } from "yaml";
 import { Refusal } from "../refusal.ts";
+import { checkSourceDb } from "../source/remote/check-source-db.ts";
 import { parseTableName } from "../warehouse/catalog/table-name.ts";
 import { type Entry, nodeOf } from "./entries.ts";
 import { formatInName } from "./file-formats.ts";
@@ -50,6 +51,8 @@ export function checkEntry(file: YamlFile, entry: Entry): void {
       for (const { code, cause, fix } of error.problems) file.complain(nodeOf(file, entry, option), code, cause, fix);
     }
   }
+
+  if (values.source_db) checkSourceDb(values.source_db, file.where(nodeOf(file, entry, "source_db")));
 
   if (values.end_of_time && !isFarOff(values.end_of_time)) {
     const cause = `end_of_time must lie far in the future, which ${values.end_of_time} does not.`;

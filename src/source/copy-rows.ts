@@ -12,17 +12,20 @@ export async function copyRows(
   scratch: Scratch,
   like: string,
   selects: Iterable<string>,
-): Promise<string> {
+): Promise<{ relation: string; rowCount: number }> {
   const table = scratch.sql("source_rows");
   await db.script(`CREATE TABLE ${table} AS SELECT * FROM ${like} WITH NO DATA`);
+  let rowCount = 0;
   await readOnly(db, async () => {
     const branches: string[] = [];
-    const flush = (): Promise<unknown> => db.query(`INSERT INTO ${table} ${branches.splice(0).join("UNION ALL ")}`);
+    const flush = async (): Promise<void> => {
+      rowCount += (await db.query(`INSERT INTO ${table} ${branches.splice(0).join("UNION ALL ")}`)).rowCount;
+    };
     for (const select of selects) {
       if (branches.push(`SELECT * FROM ${embedded(select)} q\n`) === selectsPerStatement) await flush();
     }
     if (branches.length > 0) await flush();
   });
   await db.script(`ANALYZE ${table}`);
-  return table;
+  return { relation: table, rowCount };
 }

@@ -9,6 +9,7 @@ import type { LoopRow } from "./variables.ts";
 const maxLoopRows = 10_000;
 
 export interface Loop {
+  readonly select: string;
   readonly rows: readonly LoopRow[];
   /** A row of NULLs, which gives a query its columns when the loop has no row. */
   readonly blank: LoopRow;
@@ -39,5 +40,5 @@ export async function runLoop(db: Connection, query: readonly SqlToken[], all: b
   const [blank = [], ...named] = [[], ...rows].map((row) =>
     names.map((name, at) => ({ name, value: row[at] ?? null })),
   );
-  return { rows: named, blank };
+  return { select, rows: named, blank };
 }

@@ -7,7 +7,7 @@ import type { TableName } from "../warehouse/sql.ts";
 export interface Source {
   /** For people: `stage.customer`, `query`, `export.csv`. */
   readonly label: string;
-  /** Can follow FROM and take an alias. It is valid until the plan's transaction ends. */
+  /** The name of a table or view. It is valid until the plan's transaction ends. */
   readonly relation: string;
   readonly columns: readonly Column[];
   readonly uniqueKeys: readonly UniqueKey[];
@@ -47,6 +47,10 @@ export interface SourceRequest {
   readonly atFilename: boolean;
   /** Tell the files apart in `dated`, in the order given, whatever their names and columns. */
   readonly eachFile?: boolean;
+  /** `--where`, for a source that can apply it early. The load applies it in any case. */
+  readonly where?: string;
+  /** The caller answers the refusal `table_replaced` with a new transaction, in which it no longer sets this. */
+  readonly mayStartAgain?: boolean;
   /** The load is for the present: no time was given for it. */
   readonly atNow?: boolean;
   /** The column that dates each row of a replay. */

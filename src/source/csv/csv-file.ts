@@ -1,107 +1,114 @@
 import Papa from "papaparse";
 import type { ReadingOptions } from "../../definition/definition.ts";
-import type { ErrorCode } from "../../error-codes.ts";
-import { refuseAt } from "../../refusal.ts";
-import { counted, formatCount } from "../../text/count.ts";
-import { countOf, readText } from "./file-text.ts";
-import { findHeader, type Header, searchedCharacters } from "./header.ts";
+import { unguarded } from "../../format/csv.ts";
+import { type Refusal, refuseAt } from "../../refusal.ts";
+import { emptyText } from "../cells/value.ts";
+import {
+  type DataFile,
+  maxRowCharacters,
+  type Records,
+  rowTooLarge,
+  type Shortcut,
+  type Wanted,
+} from "../files/data-file.ts";
+import { countOf, readText } from "../files/file-text.ts";
+import { placeIn } from "../files/header.ts";
+import { type Input, unpacked } from "../files/input.ts";
+import { quotingFix } from "../files/ragged-rows.ts";
+import { type CsvHeader, findHeader, searchedCharacters } from "./header.ts";
 import { unpad } from "./padding.ts";
 
-const maxRecordCharacters = 10_000_000;
-const quotingFix = 'Put double quotes round a cell that holds a separator, a line break or a quote, and write " as "".';
+/** Stands for `""` while a row is parsed. No file's text can hold it. */
+const emptyMark = "\0";
 
-export interface CsvFile {
-  readonly path: string;
-  readonly options: ReadingOptions;
-  readonly header: Header;
-  /** The line of the first row after the header. */
-  readonly firstLine: number;
-}
-
-/** Rows as written, each with the line that it starts on. */
-export interface Records {
-  readonly rows: readonly string[][];
-  readonly lines: readonly number[];
-}
-
-export async function openCsv(path: string, keyColumns: readonly string[], options: ReadingOptions): Promise<CsvFile> {
+export async function openCsv(input: Input, { keyColumns, options }: Wanted): Promise<DataFile> {
   let start = "";
-  for await (const text of readText(path, options.encoding)) {
+  for await (const text of readText(unpacked(input), input.path, options.encoding)) {
     start += text;
     if (start.length >= searchedCharacters) break;
   }
-  const header = findHeader(start, keyColumns, options.rename, path);
-  return { path, options, header, firstLine: header.line + 1 + countOf(header.newline, header.cells.join("")) };
+  if (!options.format && /^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:/.test(start)) {
+    const fix = "End its name in .json or .jsonl, or set format: json or format: jsonl.";
+    throw refuseAt(input.path, { code: "unsupported_format", cause: "This is not CSV, but JSON.", fix });
+  }
+  const found = findHeader(start, keyColumns, options.rename, input.path);
+  const header = options.formulaGuard === "strip" ? { ...found, names: found.names.map(unguarded) } : found;
+  const likeExport = isLikeExport(header, start);
+  const tellsEmpty = options.quotedEmpty ? options.quotedEmpty === "text" : likeExport;
+  return {
+    input,
+    header,
+    csv: { ...header, likeExport },
+    place: (line) => placeIn(input.path, line),
+    records: (shortcut) => readRecords(input, header, options, tellsEmpty, shortcut),
+  };
 }
 
-/** The rows after the header, in batches, less the empty ones. Each has a cell for every named header. */
-export async function* readRecords(file: CsvFile): AsyncGenerator<Records> {
-  const { newline, separator = file.options.decimal === "," ? ";" : "," } = file.header;
-  const parser = new Papa.Parser({ delimiter: separator, newline });
-  const isData = rowCheck(file);
-  let line = file.firstLine;
-  let pending = "";
-  const broken = (cause: string, code: ErrorCode = "bad_row"): Error =>
-    refuseAt(`${file.path}:${line}`, { code, cause, fix: quotingFix });
+/** yore writes commas and bare line feeds, starts with the header, and quotes no plain word. */
+function isLikeExport({ separator = ",", line, end, padded }: CsvHeader, start: string): boolean {
+  const needlessQuotes = /(^|[,\n])"\w+"[,\n]/.test(start.slice(0, 10_000));
+  return separator === "," && line === 1 && !padded && /[^\r]\n$/.test(start.slice(0, end)) && !needlessQuotes;
+}
 
-  for await (const text of textAfterHeader(file)) {
-    pending = file.header.padded ? unpad(pending + text, separator) : pending + text;
+export function separatorOf(header: CsvHeader, { decimal }: ReadingOptions): string {
+  return header.separator ?? (decimal === "," ? ";" : ",");
+}
+
+async function* readRecords(
+  input: Input,
+  header: CsvHeader,
+  options: ReadingOptions,
+  tellsEmpty: boolean,
+  shortcut?: Shortcut,
+): AsyncGenerator<Records> {
+  const { newline } = header;
+  const separator = separatorOf(header, options);
+  const parser = new Papa.Parser({ delimiter: separator, newline });
+  // The parser does not say which cells were quoted, so this walks over the quoted ones before it does.
+  const quoted = new RegExp(
+    `(?<=^|[${separator}\r\n])(?:""(?=[${separator}\r\n])|("[^"]*(?:""[^"]*)*"?))|\r(?=\n)`,
+    "g",
+  );
+  const mark = (found: string, cell?: string): string => cell ?? (found === '""' && tellsEmpty ? emptyMark : "");
+  let line = header.line + 1 + countOf(newline, header.cells.join(""));
+  let pending = "";
+  const broken = (cause: string): Refusal =>
+    refuseAt(`${input.path}:${line}`, { code: "bad_row", cause, fix: quotingFix });
+
+  for await (const text of textAfterHeader(input, header, options)) {
+    pending = header.padded ? unpad(pending + text, separator) : pending + text;
+    const taken = shortcut?.(pending, line) ?? 0;
+    line += countOf(newline, pending.slice(0, taken));
+    pending = pending.slice(taken);
     // Whole lines only, so that a quote at the end of a piece is never judged without what follows it.
-    const whole = pending.slice(0, pending.lastIndexOf(newline) + 1);
+    const end = pending.lastIndexOf(newline) + 1;
+    const walked = (tellsEmpty && pending.includes('""')) || (newline === "\n" && pending.includes('\r"'));
+    const whole = walked ? pending.slice(0, end).replace(quoted, mark) : pending.slice(0, end);
     const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(whole, 0, true);
     const rowsSpanLines = countOf(newline, whole) !== data.length;
-    const rows: string[][] = [];
-    const lines: number[] = [];
+    const hasMarks = whole.includes(emptyMark);
+    const records: Records = { rows: [], lines: [] };
     for (const row of data.slice(0, errors[0]?.row)) {
       const last = row.length - 1;
-      if (newline === "\n" && row[last]?.endsWith("\r")) row[last] = row[last].slice(0, -1);
-      if (isData(row, line)) {
-        rows.push(row);
-        lines.push(line);
-      }
+      if (!walked && newline === "\n" && row[last]?.endsWith("\r")) row[last] = row[last].slice(0, -1);
+      records.rows.push(hasMarks ? row.map((cell) => (cell === emptyMark ? emptyText : cell)) : row);
+      records.lines.push(line);
       line += rowsSpanLines ? 1 + countOf(newline, row.join("")) : 1;
     }
+    yield records;
     if (errors.length > 0) throw broken("A quoted cell of this row goes on after its closing quote, or lacks one.");
-    pending = pending.slice(meta.cursor);
-    if (pending.length > maxRecordCharacters) {
-      const cause = `This row is over ${formatCount(maxRecordCharacters)} characters long; a quote may be left open.`;
-      throw broken(cause, "row_too_large");
-    }
-    if (rows.length > 0) yield { rows, lines };
+    pending = whole.slice(meta.cursor).replaceAll(emptyMark, '""') + pending.slice(end);
+    if (pending.length > maxRowCharacters)
+      throw rowTooLarge(`${input.path}:${line}`, quotingFix, "; a quote may be left open");
   }
   if (pending) throw broken("A quote opens in this row and never closes.");
 }
 
-async function* textAfterHeader({ path, options, header }: CsvFile): AsyncGenerator<string> {
+async function* textAfterHeader(input: Input, header: CsvHeader, { encoding }: ReadingOptions): AsyncGenerator<string> {
   let skip = header.end;
-  for await (const text of readText(path, options.encoding)) {
+  for await (const text of readText(unpacked(input), input.path, encoding)) {
     yield text.slice(skip);
     skip = Math.max(0, skip - text.length);
   }
   yield header.newline;
-}
-
-/** Tells data from an empty row, and refuses a row that does not fit the header. */
-function rowCheck({ path, header }: CsvFile): (row: readonly string[], line: number) => boolean {
-  const { cells, names } = header;
-  const namedWidth = names.findLastIndex(Boolean) + 1;
-  const unnamed = names.flatMap((name, index) => (name ? [] : [index]));
-  return (row, line) => {
-    if (row.every((cell) => cell.trim() === "")) return false;
-    const refuse = (cause: string, fix: string): Error => refuseAt(`${path}:${line}`, { code: "bad_row", cause, fix });
-    // An extra cell is refused even when empty: an unquoted separator may have pushed the others along.
-    if (row.length < namedWidth || row.length > names.length) {
-      const cause = `This row has ${counted(row.length, "cell")}, but the header on line ${header.line} has ${names.length}.`;
-      throw refuse(cause, row.length > names.length ? quotingFix : "Complete the row, or remove it if it is no data.");
-    }
-    const stray = unnamed.find((index) => row[index]?.trim());
-    if (stray !== undefined) {
-      const fix = 'Name it in the file, or under rename ("": its_name); exclude_columns can then leave it out.';
-      throw refuse(`Column ${stray + 1} has a value here, but no name in the header.`, fix);
-    }
-    if (namedWidth > 1 && row.every((cell, index) => cell.trim() === cells[index])) {
-      throw refuse("This row repeats the header.", "Remove it, or give the exports as separate files.");
-    }
-    return true;
-  };
 }

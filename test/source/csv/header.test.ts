@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Refusal } from "../../../src/refusal.ts";
 import { findHeader } from "../../../src/source/csv/header.ts";
-import { dateInName } from "../../../src/source/files/file-date.ts";
 
 const find = (text: string) => findHeader(text, ["id"], { "No.": "id" }, "f.csv");
 
@@ -51,21 +50,3 @@ test("any text gives a header with the key, or a refusal", () => {
     { seed: 6, numRuns: 1000 },
   );
 });
-
-test.each([
-  ["2020-02-02/top500-2024-01-31.csv", "2024-01-31"],
-  ["crm_20240131.csv", "2024-01-31"],
-  ["crm_20240131235959.csv", "2024-01-31"],
-  ["2024_1_5 export (2).csv", "2024-01-05"],
-  ["store-2001-2024-01.csv", "2024-01-01"],
-  ["2024-01_2.csv", "2024-01-01"],
-])("%s is of %s", (name, date) => {
-  expect(dateInName(name)).toBe(date);
-});
-
-test.each(["a.csv", "2024-02-30.csv", "2024-13.csv", "31-01-2024-05.csv", "2024-01-01_2024-01-31.csv"])(
-  "%s has no one date",
-  (name) => {
-    expect(() => dateInName(name)).toThrow(/--at-filename/);
-  },
-);

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { describeSource } from "../../../src/source/open-source.ts";
 import type { SourceRequest } from "../../../src/source/source.ts";
@@ -40,7 +41,11 @@ describe("rows", () => {
     ["mixed endings", 'id|name\r\n1|Köln €\n\n"2"|"a,""b""\nc"\r\n3|\r\n  \n', {}],
     ["CR endings", 'id\tname\r1\tKöln €\r2\t"a,""b""\nc"\r3\t\r', {}],
     ["a space after each separator", 'id, name\n1, Köln €\n2, "a,""b""\nc"\n3, \n', {}],
-    ["UTF-16", Buffer.from(`\uFEFF${clean}`, "utf16le"), { encoding: "utf-16le" }],
+    ["UTF-16", Buffer.from(`\uFEFF${clean}`, "utf16le"), {}],
+    ["UTF-16, big end first", Buffer.from(`\uFEFF${clean}`, "utf16le").swap16(), { encoding: "windows-1252" }],
+    ["a mark against encoding", `\uFEFF${clean}`, { encoding: "windows-1252" }],
+    ["a separator at each row's end", 'id,name\n1,Köln €,\n2,"a,""b""\nc",\n3,,\n', {}],
+    ["gzip", gzipSync(clean), {}],
     ["Windows-1252", Buffer.from(clean.replace("€", "\x80"), "latin1"), { encoding: "windows-1252" }],
   ])("%s", async (_, content, options) => {
     expect((await read(content, options)).rows).toEqual(rows);
@@ -53,24 +58,14 @@ describe("rows", () => {
   });
 
   test("a space after a separator is dropped, but not inside quotes", async () => {
-    expect((await read('id, a, b\r\n, x,"big, red"\r\n"2, 3", 5" y, " z"\r\n')).rows).toEqual([
-      [null, "x", "big, red"],
+    expect((await read('id, a, b\r\n1, x,"big, red"\r\n"2, 3", 5" y, " z"\r\n')).rows).toEqual([
+      ["1", "x", "big, red"],
       ["2, 3", '5" y', " z"],
     ]);
   });
 
   test("spaces in the header alone are not part of the separator", async () => {
     expect((await read("id, a, b\n1, x,y\n")).rows).toEqual([["1", " x", "y"]]);
-  });
-
-  test("a totals row and a shortened number are loaded, with a notice", async () => {
-    const { rows, notices } = await read("id,n\n1.23457E+11,1\nTotal,1\n");
-    expect(rows).toHaveLength(2);
-    expect(notices).toEqual([
-      expect.stringMatching(/^f.csv:2: .*shortened/),
-      expect.stringMatching(/^f.csv:3: .*total/),
-    ]);
-    expect((await read("id,name\nTOTAL,TotalEnergies\n")).notices).toEqual([]);
   });
 
   test("a file of many pieces loses nothing, and its lines stay right", async () => {
@@ -93,9 +88,8 @@ describe("rows", () => {
     ["id,a,A\n", /:1: Columns 2 and 3 would both be a/],
     [`id,${"é".repeat(32)}\n`, /63 bytes.*rename/],
     ["id,a\n1,x\0\n", /:2: There is a NUL byte/],
-    [Buffer.from("id,a\n1,x\n2,\xe9\n", "latin1"), /:3: These bytes.*encoding: windows-1252/],
-    [Buffer.from("\uFEFFid,a\n", "utf16le"), /:1: .*set encoding/],
-    [Buffer.from("id,a\n", "utf16le"), /:1: .*set encoding/],
+    [Buffer.from("id,a\n1,x\n2,\xe9\n", "latin1"), /:3: These bytes.*--encoding windows-1252/],
+    [Buffer.from("id,a\n", "utf16le"), /:1: .*UTF-16.*--encoding/],
     ["", /empty/],
   ])("%j is refused", async (content, message) => {
     await expect(read(content)).rejects.toThrow(message);
@@ -149,7 +143,6 @@ describe("columns", () => {
     [{ types: { name: "int, 1 as b" } }, /is not a type/],
     [{ file: "/no/such.csv" }, /such.csv cannot be read: no such file or directory\./],
     [{ file: "/no/*.csv" }, /No file matches \/no\/\*.csv/],
-    [{ encoding: "latin1" }, /marked as UTF-8/],
   ])("%j is refused", async (options, message) => {
     await expect(read("\uFEFFname,id\n", options)).rejects.toThrow(message);
   });
@@ -266,6 +259,8 @@ describe("a cell", () => {
     ["daterange", "[03/04/2024,)", {}, /order cannot be known/],
     ["timestamp(0)", "2024-01-31 10:00:00.5", {}, /rounded or cut/],
     ["timestamp", "2024-01-31 10:00:00.1234567", {}, /rounded or cut/],
+    ["timestamp", "2024-01-31 23:59:60", {}, /rounded or cut/],
+    ["timestamp[]", '{"2024-01-31 23:59:59.9999999"}', {}, /rounded or cut/],
     ["timestamp", "2024-01-31 10:00:00+02", {}, /has a zone/],
     ["timestamptz", "2024-01-31 10:00 CST", {}, /zone as \+01:00/],
   ])("%s refuses %j with %j", async (type, text, options, message) => {

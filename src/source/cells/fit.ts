@@ -27,11 +27,7 @@ export function isDataError(error: unknown): error is SqlError {
 }
 
 /** Why the column's type rejects, rounds or cuts one of the values, if it does. */
-export async function faultAmong(
-  db: Connection,
-  column: Column,
-  values: readonly Cell[],
-): Promise<BadCell | undefined> {
+async function faultAmong(db: Connection, column: Column, values: readonly Cell[]): Promise<BadCell | undefined> {
   if (column.type === "text") return undefined;
   // Counting the values makes the server convert each.
   const sql = `WITH staged AS MATERIALIZED (SELECT cell::${stagedType(column)} AS value FROM jsonb_array_elements_text($1) cell)
@@ -41,7 +37,25 @@ export async function faultAmong(
     return rows[0]?.[0] === "t" ? wouldCut(column.type) : undefined;
   } catch (error) {
     if (!isDataError(error)) throw error;
-    const fix = "Mend the cell, leave it empty for NULL, or give the column another type.";
+    const fix = "Mend the cell, list it under null_values, or give the column another type.";
     return new BadCell(`is not a valid ${column.type}: ${error.serverMessage}`, fix);
   }
+}
+
+/** The first `wanted` of the entries whose values the column's type does not take, each with the reason. */
+export async function rejected<Entry extends { readonly value: Cell }>(
+  db: Connection,
+  column: Column,
+  entries: readonly Entry[],
+  wanted: number,
+): Promise<(Entry & { fault: BadCell })[]> {
+  const [first] = entries;
+  if (!first || wanted === 0) return [];
+  const values = entries.map(({ value }) => value);
+  const fault = await faultAmong(db, column, values);
+  if (!fault) return [];
+  if (entries.length === 1) return [{ ...first, fault }];
+  // The server does not say which value is at fault, so they are halved until one is left.
+  const early = await rejected(db, column, entries.slice(0, entries.length >> 1), wanted);
+  return early.concat(await rejected(db, column, entries.slice(entries.length >> 1), wanted - early.length));
 }

@@ -14,3 +14,13 @@ export class BadCell extends Error {
 export function wouldCut(type: string): BadCell {
   return new BadCell(`would be rounded or cut by ${type}`, "Give the column a type that holds it, or mend the cell.");
 }
+
+/** What `read` gives, or the fault that it finds. */
+export function orFault<T>(read: () => T): T | BadCell {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof BadCell) return error;
+    throw error;
+  }
+}

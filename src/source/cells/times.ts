@@ -2,9 +2,9 @@ import { BadCell, wouldCut } from "./bad-cell.ts";
 
 export interface TimeStyle {
   /** The definition's `date_order`. */
-  readonly dateOrder: "dmy" | "mdy" | undefined;
-  /** Times without a zone are in UTC, so a column without one loses nothing of a time marked UTC. */
-  readonly utc: boolean;
+  readonly dateOrder?: "dmy" | "mdy";
+  /** The zone of times that name none. If it is UTC, a column without a zone loses nothing of a time marked UTC. */
+  readonly zone: string;
 }
 
 export const timeTypes = [
@@ -15,7 +15,9 @@ export const timeTypes = [
   "time with time zone",
 ];
 
-const months = "january february march april may june july august september october november december".split(" ");
+export const months = "january february march april may june july august september october november december".split(
+  " ",
+);
 const yearFirst = /^(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))(?!\d)/;
 const yearLast = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)/;
 const dayThenMonthName = /^(?:[a-z]+,? )?(\d\d?)(?:st|nd|rd|th|\.)?[- ]?([a-z]{3,})\.?,?[- ]?(\d{4}|\d\d)(?!\d)/i;
@@ -23,13 +25,24 @@ const monthNameThenDay = /^(?:[a-z]+,? )?([a-z]{3,})\.?[- ](\d\d?)(?:st|nd|rd|th
 /** Abbreviations such as CST and IST name several zones each, so only offsets and full names count. */
 const clock =
   /^(\d\d?:\d\d(?::\d\d)?)(?:(?<=:\d\d:\d\d)[.,](\d+))?\s?([ap]m)?\s?(z|utc|gmt|[-+]\d\d?(?::?\d\d){0,2}|[a-z]+\/[a-z_/-]+)?$/i;
-const iso = /^\d{4}-\d\d-\d\d$/;
-const isoWithTime = /^\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d(?:\.\d{1,6})?)?$/;
+const isoDate = String.raw`\d{4}-\d\d-\d\d`;
+const isoClock = String.raw`\d\d:\d\d:[0-5]\d(?:\.\d{1,6})?`;
+
+export function isUtc(zone: string): boolean {
+  return /^(etc\/)?(utc|gmt)$/i.test(zone);
+}
+
+/** The pattern of times that the server reads just as they are meant, and that no change of the clocks puts in doubt. */
+export function plainTime(type: string, { zone }: TimeStyle): string {
+  if (type === "date") return isoDate;
+  const offset = type.includes("without") ? "" : String.raw`(?:Z|[-+]\d\d(?::\d\d)?)${isUtc(zone) ? "?" : ""}`;
+  return type.startsWith("time ") ? isoClock + offset : `${isoDate}(?:[ T]${isoClock}${offset})?`;
+}
 
 /** Reads a date or time as people write it into ISO form. The server would guess an order and drop what does not fit. */
 export function timeReader(type: string, style: TimeStyle): (text: string) => string {
   if (type.startsWith("time ")) return (text) => readClock(text, type, style);
-  const plain = type === "date" ? iso : isoWithTime;
+  const plain = new RegExp(`^${plainTime(type, style)}$`);
   return (text) => {
     if (plain.test(text) || /^-?infinity$/i.test(text)) return text;
     const { date, rest } = readDate(text, style);
@@ -43,8 +56,14 @@ export function timeReader(type: string, style: TimeStyle): (text: string) => st
   };
 }
 
-/** Inside an array or a range the server reads dates itself, so only the year-first form may stand there. */
-export function checkNestedDates(text: string): string {
+/** Types whose values hold times that the server reads itself. */
+export function holdsTimes(type: string): boolean {
+  return /^(date|time.*)\[\]$|^(date|ts|tstz)(multi)?range|^interval/.test(type);
+}
+
+/** There only the year-first form may stand, and nothing that the server would round. */
+export function checkNestedTimes(text: string): string {
+  if (/:\d\d\.\d{6}0*[1-9]/.test(text)) throw wouldCut("a type that counts microseconds");
   if (!/(?<![\d:./-])\d\d?([-/.])\d\d?\1\d/.test(text)) return text;
   throw new BadCell("holds a date whose order cannot be known", "Write the dates of arrays and ranges as 2024-01-31.");
 }
@@ -93,16 +112,17 @@ function monthNumber(name: string = ""): number {
 function notADate(): Error {
   return new BadCell(
     "is not a date",
-    "Format the column as a date such as 2024-01-31, and leave the cell empty for NULL.",
+    "Format the column as a date such as 2024-01-31. If the cell stands for NULL, list it under null_values.",
   );
 }
 
-function readClock(text: string, type: string, { utc }: TimeStyle): string {
+function readClock(text: string, type: string, style: TimeStyle): string {
   const [, time, digits = "", half, zone] = clock.exec(text) ?? [];
   if (!time) throw new BadCell("has no time of day that can be read", "Write it as 13:45:00, and a zone as +01:00.");
   const fraction = digits.replace(/0+$/, "");
-  if (fraction.length > 6) throw wouldCut(type);
-  if (zone && type.includes("without") && !(utc && /^(z|utc|gmt|[-+][0:]+)$/i.test(zone))) {
+  // The server would carry a seventh digit or a leap second into the next second, which may be in the next day.
+  if (fraction.length > 6 || /:\d\d:60$/.test(time)) throw wouldCut(type);
+  if (zone && type.includes("without") && !(isUtc(style.zone) && /^(z|utc|gmt|[-+][0:]+)$/i.test(zone))) {
     throw new BadCell(
       `has a zone, which ${type} would drop`,
       "Give the column a type with time zone, or export local times.",

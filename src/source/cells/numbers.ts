@@ -1,10 +1,12 @@
+import type { Column } from "../../warehouse/catalog/table.ts";
 import { BadCell, wouldCut } from "./bad-cell.ts";
+import type { Value } from "./value.ts";
 
 type Mark = "," | ".";
 
 export interface NumberStyle {
   /** The definition's `decimal`. */
-  readonly decimal: Mark | undefined;
+  readonly decimal?: Mark;
   /** In a file that commas separate, 1.234 has a decimal point. */
   readonly commaSeparated: boolean;
 }
@@ -31,12 +33,40 @@ function spelling(mark: Mark): RegExp {
 
 const spellings: Readonly<Record<Mark, RegExp>> = { ".": spelling("."), ",": spelling(",") };
 
+/** The pattern of numbers that the server reads just as they are meant. */
+export function plainNumber(type: string, { decimal, commaSeparated }: NumberStyle): string {
+  const held = floatTypes.includes(type) ? String.raw`(?![\d.]{${type === "real" ? 7 : 16}})` : "";
+  if (integerTypes.includes(type) || decimal === ",") return String.raw`-?${held}\d+`;
+  const fraction = decimal || commaSeparated ? String.raw`\d+` : String.raw`(?:\d{4,}|\d\d?)`;
+  return String.raw`-?${held}\d+(?:\.${fraction})?`;
+}
+
+/** Reads a number that its file has typed as one. Its spelling leaves no doubt, but it must still fit. */
+export function exactNumberReader({ baseType, modifier }: Column): (value: Value) => string {
+  const read = numberReader(baseType, { decimal: ".", commaSeparated: false });
+  const hasScale = integerTypes.includes(baseType) || baseType === "money" || modifier >= 0;
+  return ({ text, more }) => {
+    // A sheet's 0.1 + 0.2 is off in the 17th digit, where the sheet itself shows and compares 15.
+    const meant = more.binary && hasScale && text.includes(".") ? String(Number(Number(text).toPrecision(15))) : text;
+    return floatTypes.includes(baseType) ? read(meant) : read(withoutExponent(meant));
+  };
+}
+
+/** 1.5e3 as 1500. One too long to spell out stays as it is. */
+export function withoutExponent(text: string): string {
+  const [, sign, whole = "", fraction = "", exponent] = /^(-?)(\d+)(?:\.(\d+))?e([-+]?\d{1,3})$/i.exec(text) ?? [];
+  if (exponent === undefined) return text;
+  const point = whole.length + Number(exponent);
+  const digits = point > 0 ? (whole + fraction).padEnd(point, "0") : "0".repeat(1 - point) + whole + fraction;
+  const at = Math.max(point, 1);
+  return `${sign}${digits.slice(0, at)}${digits.length > at ? "." : ""}${digits.slice(at)}`;
+}
+
 /** Reads a number as people write it into PostgreSQL's form. One that can be read in two ways is refused. */
 export function numberReader(type: string, style: NumberStyle): (text: string) => string {
   const integer = integerTypes.includes(type);
   const float = floatTypes.includes(type);
-  const pointIsSafe = style.decimal === "." || (style.commaSeparated && !style.decimal);
-  const plain = float ? /^-?\d{1,6}$/ : pointIsSafe && !integer ? /^-?\d+(\.\d+)?$/ : /^-?\d+$/;
+  const plain = new RegExp(`^${plainNumber(type, style)}$`);
   return (text) => {
     if (plain.test(text) || /^([-+]?inf(inity)?|nan)$/i.test(text)) return text;
     const { sign, whole, fraction, exponent } = parse(undress(text, type), style);
@@ -78,7 +108,7 @@ function parse(text: string, { decimal, commaSeparated }: NumberStyle): Decimal 
   if (decimal && read(text, decimal === "." ? "," : ".")) {
     throw new BadCell(`does not fit decimal: "${decimal}"`, "Change decimal, or mend the cell.");
   }
-  throw new BadCell("is not a number", "Export it without units, and leave the cell empty for NULL.");
+  throw new BadCell("is not a number", "Export it without units. If it stands for NULL, list it under null_values.");
 }
 
 function read(text: string, mark: Mark): Decimal | undefined {
