@@ -19,13 +19,17 @@ export function readSource(
   const target = given.target ?? { schema: "public", name: "h" };
   const scratch = new Scratch();
   return warehouse.use("plan", neverAborted, (db) =>
-    db.transaction(async () => {
-      const targetColumns = (await findTable(db, target))?.columns ?? [];
-      const request = { target, targetColumns, keyColumns: definition.keyColumns, atFilename: false, scratch };
-      const source = await open(db, definition, { ...request, progress() {}, ...given });
-      const rows = source.skipped ? [] : (await db.query(`SELECT * FROM ${source.relation} s`)).rows;
-      await scratch.drop(db);
-      return { ...source, rows, types: source.columns.map(({ name, type }) => `${name} ${type}`) };
-    }, beginHistory("UTC")),
+    db.transaction(
+      async () => {
+        const targetColumns = (await findTable(db, target))?.columns ?? [];
+        const request = { target, targetColumns, keyColumns: definition.keyColumns, atFilename: false, scratch };
+        const source = await open(db, definition, { ...request, progress() {}, ...given });
+        const rows = source.skipped ? [] : (await db.query(`SELECT * FROM ${source.relation} s`)).rows;
+        const sparedRows = source.spared ? (await db.query(`SELECT * FROM ${source.spared} s ORDER BY s`)).rows : [];
+        await scratch.drop(db);
+        return { ...source, rows, sparedRows, types: source.columns.map(({ name, type }) => `${name} ${type}`) };
+      },
+      beginHistory(definition.timeZone ?? "UTC"),
+    ),
   );
 }

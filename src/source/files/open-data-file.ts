@@ -40,6 +40,12 @@ export async function openDataFile(input: Input, wanted: Wanted): Promise<DataFi
     const cause = `This is not ${format}, but ${binary === "xlsx" ? "a workbook or a zip archive" : "a Parquet file"}.`;
     throw refuse(cause, `End its name in .${binary}, or set format: ${binary}.`);
   }
+  if (!binary && format === "xlsx") {
+    throw refuse(
+      "This is not a workbook, whatever its name says.",
+      "If it is CSV, set format: csv. Else open it in a spreadsheet and save it as .xlsx.",
+    );
+  }
   if (binary && (await isGzipped(input))) throw refuse(`This is ${binary} inside gzip.`, "Unpack it first.");
   return openers[format](input, wanted);
 }

@@ -1,16 +1,13 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { describeSource } from "../../../src/source/open-source.ts";
 import type { SourceRequest } from "../../../src/source/source.ts";
 import { useDatabase } from "../../support/database.ts";
+import { useFolder } from "../files/folder.ts";
 import { readSource } from "../read-source.ts";
 
 const db = useDatabase();
-const folder = mkdtempSync(join(tmpdir(), "yore-csv-"));
-afterAll(() => rmSync(folder, { recursive: true }));
+const { file } = useFolder();
 
 beforeAll(() =>
   db.exec(`
@@ -18,11 +15,6 @@ beforeAll(() =>
     CREATE DOMAIN tenth AS numeric(5,1) CHECK (VALUE > 0);
     CREATE TABLE typed (id int, "Price" numeric(5,1), code varchar(5) COLLATE "C")`),
 );
-
-function file(content: string | Buffer, name = "f.csv") {
-  writeFileSync(join(folder, name), content);
-  return join(folder, name);
-}
 
 const read = (content: string | Buffer, options: object = {}, request: Partial<SourceRequest> = {}) =>
   readSource(db.warehouse, { file: file(content), key_columns: "id", ...options }, request);
