@@ -1,6 +1,6 @@
 /** Two ways in which a read can miss rows and raise no error. Both are asked after it, in its transaction. */
-import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import { metRowSecurity } from "../hidden-rows.ts";
 import type { RemoteRows } from "./remote-rows.ts";
 
 /** Every table that the read has touched, also through views and functions, beside its row in the snapshot. */
@@ -14,26 +14,13 @@ export async function wasReplaced(remote: Connection): Promise<boolean> {
   return (await remote.count(`SELECT count(*) FROM ${TOUCHED} AND ${isTable} AND ${replaced}`)) > 0;
 }
 
-/** With row_security off, the server refuses just what a policy would filter, whichever role a view reads as. */
+/** `selects` gave `rowCount` rows. */
 export async function hasRowSecurity(
   remote: Connection,
-  rows: RemoteRows,
+  { table, loop }: RemoteRows,
   selects: readonly string[],
+  rowCount: number,
 ): Promise<boolean> {
-  if (rows.table?.rowSecurity) return true;
-  const probes = [
-    ...(rows.table?.kind.endsWith("table") ? [] : selects),
-    ...(rows.loop ? [`SELECT * FROM ${rows.loop} l`] : []),
-  ];
-  if ((await remote.count(`SELECT count(*) FROM ${TOUCHED} AND c.relrowsecurity`)) === 0) return false;
-  try {
-    await remote.savepoint(async () => {
-      await remote.script("SET LOCAL row_security = off");
-      for (const select of probes) await remote.query(`SELECT count(q.*) FROM (${select}) q`);
-    });
-    return false;
-  } catch (error) {
-    if (error instanceof SqlError && error.sqlState === "42501") return true;
-    throw error;
-  }
+  if (loop && (await metRowSecurity(remote, [`SELECT * FROM ${loop} l`], 0))) return true;
+  return table?.kind.endsWith("table") ? table.rowSecurity : metRowSecurity(remote, selects, rowCount);
 }

@@ -11,8 +11,6 @@ import { LOCALE, portableScope } from "./portable-scope.ts";
 import { findRemoteRows } from "./remote-rows.ts";
 import { inSourceDb, interrupted, openSourceDb } from "./source-db.ts";
 
-type Request = SourceRequest & { readonly where?: string };
-
 /** Runs work on the target's connection. */
 type Here = <T>(work: (db: Connection) => Promise<T>) => Promise<T>;
 
@@ -31,7 +29,7 @@ export async function openRemote(
   db: Connection,
   sourceDb: string,
   definition: Definition,
-  request: Request,
+  request: SourceRequest,
   read: boolean,
 ): Promise<Source | undefined> {
   // This transaction is idle for as long as the other server thinks.
@@ -69,7 +67,7 @@ async function stage(
   remote: Connection,
   here: Here,
   definition: Definition,
-  request: Request,
+  request: SourceRequest,
   read: boolean,
 ): Promise<Source | undefined> {
   const rows = await findRemoteRows(remote, definition, request.target, read);
@@ -81,13 +79,14 @@ async function stage(
 
   const where = read ? request.where : undefined;
   const scope = where && (await scopeAtSource(remote, here, where, wanted, definition, request));
-  const nameFor = (column: PlainColumn): string => (scope ? targetName(column, definition) : column.name);
+  const nameFor = (column: PlainColumn): string => (scope ? targetName(column, wanted, definition) : column.name);
   const selects = selectsOf(rows.parts, wanted, nameFor, read ? scope || "true" : "false");
   const uniqueKeys = rows.table?.uniqueKeys ?? [];
+  let rowCount = 0;
   if (read) {
     request.progress(`Reading ${rows.label} from the other database`);
     for (const select of selects) {
-      await remote.copyOut(`COPY (${select}) TO STDOUT`, (bytes) =>
+      rowCount += await remote.copyOut(`COPY (${select}) TO STDOUT`, (bytes) =>
         here((db) => db.copyIn(staged, namesOf(wanted), bytes)),
       );
     }
@@ -99,7 +98,7 @@ async function stage(
     const { notNull = false, comment = null } = rows.table?.columns[index] ?? {};
     return { ...column, notNull, comment };
   });
-  const rowSecurity = await hasRowSecurity(remote, rows, selects);
+  const rowSecurity = await hasRowSecurity(remote, rows, selects, rowCount);
   const notices = where && !scope ? [NOT_SCOPED] : [];
   return { label: rows.label, relation, columns, uniqueKeys, rowSecurity, kept: "copied", skipped: false, notices };
 }
@@ -111,9 +110,9 @@ async function scopeAtSource(
   where: string,
   columns: readonly PlainColumn[],
   definition: Definition,
-  { scratch, targetColumns }: Request,
+  { scratch, targetColumns }: SourceRequest,
 ): Promise<string | undefined> {
-  const renamed = columns.map((column) => ({ ...column, name: targetName(column, definition) }));
+  const renamed = columns.map((column) => ({ ...column, name: targetName(column, columns, definition) }));
   if (new Set(namesOf(renamed)).size < renamed.length) return undefined;
   const retyped = Object.keys(definition.csv.types).map((name) => matchColumn(renamed, name));
   const unchanged = renamed.filter((column) => !retyped.includes(column));
@@ -124,8 +123,8 @@ async function scopeAtSource(
   });
 }
 
-function targetName(column: PlainColumn, { csv }: Definition): string {
-  return csv.rename[column.name] ?? column.name;
+function targetName(column: PlainColumn, columns: readonly PlainColumn[], { csv }: Definition): string {
+  return Object.entries(csv.rename).find(([from]) => matchColumn(columns, from) === column)?.[1] ?? column.name;
 }
 
 async function createTable(db: Connection, table: string, columns: readonly PlainColumn[]): Promise<Table> {
@@ -135,7 +134,11 @@ async function createTable(db: Connection, table: string, columns: readonly Plai
 }
 
 /** What `exclude_columns` names stays where it is, and needs no grant, unless another option may read it. */
-function withoutExcluded(columns: readonly PlainColumn[], definition: Definition, request: Request): PlainColumn[] {
+function withoutExcluded(
+  columns: readonly PlainColumn[],
+  definition: Definition,
+  request: SourceRequest,
+): PlainColumn[] {
   const { excludeColumns, updatedAt, eventTime, eventOrder, deletedWhen, csv } = definition;
   const read = [request.keyColumns, request.atColumn, request.where, updatedAt, eventTime, eventOrder, deletedWhen];
   const mentions = [...read, Object.entries(csv.rename)].join().toLowerCase();

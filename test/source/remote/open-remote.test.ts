@@ -86,6 +86,7 @@ describe.skipIf(!realServer)("a source in another database", () => {
       expect(await scoped(where), where).toEqual([4, 1]);
     }
     expect(await scoped("id < '3'", "as_text")).toEqual([4, 1]);
+    expect((await read({ source: "item", rename: { ID: "item_no" } }, { where: "item_no = 1" })).rows).toHaveLength(1);
   });
 
   test("where text is ordered otherwise, only a test of equality is sent", async () => {
