@@ -139,6 +139,17 @@ describe("files", () => {
     expect((await defined(source)).options).toEqual({ key_columns: ["name"], at_filename: true });
   });
 
+  test("a row with an empty first cell counts too", async () => {
+    const source = files({
+      "a.csv": "region,id,name\n,01,a\nnorth,01,b\nnorth,2,c\n",
+      "b.csv": "region,id,name\nsouth,5,d\n",
+    });
+    expect((await defined(source)).options.key_columns).not.toEqual(["id"]);
+    expect((await defined(files({ "a.csv": "region,id,n\n,1,007\nnorth,2,8\n" }))).options.types).toEqual({
+      id: "bigint",
+    });
+  });
+
   test("dated parts of one snapshot are no replay", async () => {
     const source = files({ "o-2024-01.csv": "code\na\nb\n", "o-2024-02.csv": "code\nc\n" });
     expect((await defined(source)).options).toEqual({ key_columns: ["code"] });

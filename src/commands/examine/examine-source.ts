@@ -1,7 +1,7 @@
 import type { Definition } from "../../definition/definition.ts";
 import { historySettings } from "../../history/index.ts";
 import { Refusal } from "../../refusal.ts";
-import { dateInName } from "../../source/files/file-date.ts";
+import { timeInName } from "../../source/files/file-date.ts";
 import { describeSource, openSource } from "../../source/open-source.ts";
 import { readOnly } from "../../source/read-only.ts";
 import type { Source } from "../../source/source.ts";
@@ -86,7 +86,11 @@ function examine<T>(
       const result = await work({
         described,
         async read<R>(use: (rows: SourceRows) => Promise<R>): Promise<R> {
-          opened ??= await openSource(db, definition, { ...request, keyColumns, scratch: reading });
+          opened ??= await openSource(db, definition.keyColumns ? definition : withEveryRow(definition), {
+            ...request,
+            keyColumns,
+            scratch: reading,
+          });
           const relation = opened.skipped ? `(SELECT * FROM ${described.relation} s LIMIT 0)` : opened.relation;
           const file = opened.dated
             ? [{ ...(opened.columns[0] as Column), ...INTEGER, name: opened.dated.column }]
@@ -102,6 +106,12 @@ function examine<T>(
   );
 }
 
+/** The column that stands in for an unknown key must not cost a row: the row may be the one that refutes a guess. */
+function withEveryRow(definition: Definition): Definition {
+  const doubtfulRows = { ...definition.csv.doubtfulRows, empty_key: "load", shortened_key: "load" };
+  return { ...definition, duplicates: undefined, csv: { ...definition.csv, doubtfulRows } };
+}
+
 const INTEGER: Partial<Column> = {
   baseType: "integer",
   category: "N",
@@ -109,10 +119,13 @@ const INTEGER: Partial<Column> = {
   equality: { kind: "operator", schema: "pg_catalog" },
 };
 
-function hasDatedFiles({ source, atFilename }: Definition): boolean {
+function hasDatedFiles({ source, atFilename, csv }: Definition): boolean {
   if (source.kind !== "files" || atFilename !== undefined) return atFilename ?? false;
   try {
-    return source.paths.length > 1 && new Set(source.paths.map(dateInName)).size === source.paths.length;
+    return (
+      source.paths.length > 1 &&
+      new Set(source.paths.map((path) => timeInName(path, csv.dateOrder))).size === source.paths.length
+    );
   } catch (error) {
     if (error instanceof Refusal) return false;
     throw error;
