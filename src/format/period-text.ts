@@ -3,7 +3,7 @@ import { type Change, type Changes, type ChangesQuery, changeKinds } from "../hi
 import { formatTime } from "../text/time.ts";
 import { changesLines } from "./changes-text.ts";
 import { chartLines } from "./chart.ts";
-import { bold, dim, joined, type Line, line, printed, type Size } from "./line.ts";
+import { bold, dim, joined, type Line, line, plainText, printed, type Size } from "./line.ts";
 import { lines, type Page } from "./output.ts";
 import { kindMarks } from "./style.ts";
 import type { Tone } from "./theme.ts";
@@ -18,6 +18,12 @@ export function narrowedLine({ column, where, equal = [], moving }: ChangesQuery
   const values = equal.map(({ column: name, value }) => line(`${name} = `, cellLine(value)));
   const moves = moving && "only what moved the trend";
   return joined([column !== undefined && `${column} changed`, ...values, where && `where ${where}`, moves], ", ");
+}
+
+/** For a page, whose reader must not take some changes for all. */
+export function periodTitle(query: ChangesQuery): string | undefined {
+  const narrowed = [query.within?.label, plainText(narrowedLine(query))].filter(Boolean);
+  return narrowed.length > 0 ? `Changes (${narrowed.join(", ")})` : undefined;
 }
 
 /** A column for each step, stacked by kind. */

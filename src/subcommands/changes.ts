@@ -18,10 +18,8 @@ export async function changes(call: Call): Promise<number> {
     return 0;
   }
   const found = await readChanges(context, history, query);
-  if (format) await deliverRows(call, context, { diff: found });
-  else {
-    const { periodReport } = await import("../format/period-text.ts");
-    await output.write(periodReport(found, query, await found.oldest(context, flags.limit ?? 20), output));
-  }
+  const { periodReport, periodTitle } = await import("../format/period-text.ts");
+  if (format) await deliverRows(call, context, { diff: found, title: periodTitle(query) });
+  else await output.write(periodReport(found, query, await found.oldest(context, flags.limit ?? 20), output));
   return 0;
 }

@@ -3,7 +3,7 @@ import { changes as readChanges } from "../../src/commands/diff.ts";
 import { bar } from "../../src/format/bar.ts";
 import { centred, clamp, pane, textPane } from "../../src/format/layout.ts";
 import { accent, bold, dim, type Line, line, padded, type Size, spread, widest } from "../../src/format/line.ts";
-import { activityLines, narrowedLine, periodText } from "../../src/format/period-text.ts";
+import { activityLines, narrowedLine, periodText, periodTitle } from "../../src/format/period-text.ts";
 import { countsLines, shortCounts, totalChanges } from "../../src/format/values.ts";
 import type { Activity, Changes } from "../../src/history/index.ts";
 import { displayKey } from "../../src/text/cell.ts";
@@ -32,7 +32,13 @@ export function PeriodScreen({ history, query }: Screens["period"]): ReactElemen
     dispose: (old, context) => old.dispose(context),
   });
   const browser = useChanges(
-    found && { ...found, set: found.changes, generation: found, datedIn: found.timeZone, exported: { diff: found } },
+    found && {
+      ...found,
+      set: found.changes,
+      generation: found,
+      datedIn: found.timeZone,
+      exported: { diff: found, title: periodTitle(query) },
+    },
     ({ key }) => openKey(shell, history, key),
   );
   const [inOverview, setInOverview] = useState(false);

@@ -18,7 +18,7 @@ export function RowsScreen({ source: first }: Screens["rows"]): ReactElement {
     if (!step) return "Only a history's rows as of a time can step through time.";
     return async () => {
       const next = await performRead(shell, "Finding the time", (context) => step(context, { by, back }, options));
-      if (next) setSource(next);
+      if (next) setSource({ ...next, initial: first.initial });
       else if (next === null) {
         const text = back ? "These rows have no earlier state." : "These rows have not changed since.";
         shell.notice.set({ kind: "warning", text });

@@ -131,7 +131,12 @@ export function useRows(source: RowSource | undefined, active: boolean, subject:
   });
 
   return {
-    commands: [...commands, ...grid.commands],
+    // After the others, so that Enter stays the record's.
+    commands: [
+      ...commands,
+      ...bind("rows", { timeline: !history && "These are not a history's rows." }),
+      ...grid.commands,
+    ],
     options,
     waiting: opened.loading || grid.waiting,
     draw(size, focused, error = opened.error) {

@@ -97,6 +97,7 @@ export async function uncountedChanges(db: Connection, history: History, query: 
 export async function readChanges(db: Connection, history: History, query: ChangesQuery): Promise<Changes> {
   const { comparison, sides, from, to } = await openPeriod(db, history, query);
   const { tallies, home, ...summary } = await summarise(db, comparison);
+  tallies.sort((a, b) => (a.at < b.at ? -1 : 1));
   const overTime = stepsOf(tallies);
   const key = staged("c", "k");
   const busiestSql = `SELECT ${textArray(history.keyColumns, key)} AS key, c.count FROM (
@@ -104,7 +105,7 @@ export async function readChanges(db: Connection, history: History, query: Chang
   return {
     ...summary,
     ...overTime,
-    from: from ?? tallies.map(({ at }) => at).sort()[0] ?? to,
+    from: from ?? tallies[0]?.at ?? to,
     to,
     notices: [],
     activity: async (access) => ({ ...overTime, busiest: await home.read(access, (db) => db.records(busiestSql)) }),

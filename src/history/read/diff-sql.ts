@@ -131,7 +131,7 @@ export function talliesSql(comparison: Comparison): string {
   const columns = comparison.history.valueColumns.map((one, index) => `count(*) FILTER (WHERE ${changed(one, index)})`);
   return `SELECT (${at})::date AS day, ${kind} AS kind, ${isoTime(`min(${at})`)} AS at, true AS kept, count(*),
       ARRAY[${columns.join(", ")}]::bigint[] AS columns
-    FROM ${from} GROUP BY 1, 2 ORDER BY 1`;
+    FROM ${from} GROUP BY 1, 2`;
 }
 
 /** The columns of `ChangeSet.rows`, straight from the history, so that the server's COPY can write them. */
