@@ -15,7 +15,6 @@ import {
   writeData,
 } from "../format/row-stream.ts";
 import { timelineRows } from "../format/timeline-rows.ts";
-import { trendRows } from "../format/trend-text.ts";
 import type { ChangeFilter, Changes, Diff, Plan, Timeline, Trend } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { counted, formatCount } from "../text/count.ts";
@@ -75,23 +74,27 @@ export function exportFormat(path: string, raw: boolean = false): ExportFormat {
   });
 }
 
-export function rowsOf(what: Exportable, { perValue }: ExportOptions = {}): RowSource {
+export async function rowsOf(what: Exportable, { perValue }: ExportOptions = {}): Promise<RowSource> {
   if ("fields" in what) return what;
-  if ("trend" in what) return { ...trendRows(what.trend), timeZone: what.trend.timeZone };
+  if ("trend" in what) {
+    // It draws charts too, which an export of anything else should not wait for.
+    const { trendRows } = await import("../format/trend-text.ts");
+    return { ...trendRows(what.trend), timeZone: what.trend.timeZone };
+  }
   if ("timeline" in what) return timelineRows(what.timeline);
   const { changes, timeZone } = "plan" in what ? { ...what.plan.summary, changes: what.plan.changes } : what.diff;
   return { ...(perValue ? rowPerValue : rowPerChange)(changes, what.filter), timeZone };
 }
 
 /** Gives the number of rows, of which a page holds only the first. */
-export function exportRows(
+export async function exportRows(
   access: Access,
   what: Exportable,
   path: string,
   options: ExportOptions = {},
 ): Promise<number> {
   const format = exportFormat(path, options.raw);
-  const source = rowsOf(what, options);
+  const source = await rowsOf(what, options);
   const batches: Batches = (each) => eachBatch(access, source, (rows) => each({ fields: source.fields, rows }));
   return writeWhole(access, path, async (write) => {
     if (format !== "html" && format !== "xlsx") return writeData(access, source, format, write);

@@ -16,13 +16,18 @@ const stringsAndNumbers = new RegExp(`${strings.source}|-?\\d[\\d.eE+-]*`, "g");
 /** JSON.parse would round numbers, so each is read as a string that starts with n, and true strings start with s. */
 function parseTagged(text: string): Json {
   JSON.parse(text);
-  return JSON.parse(text.replace(stringsAndNumbers, (token) => (token[0] === '"' ? `"s${token.slice(1)}` : `"n${token}"`)));
+  return JSON.parse(
+    text.replace(stringsAndNumbers, (token) => (token[0] === '"' ? `"s${token.slice(1)}` : `"n${token}"`)),
+  );
 }
 
 /** A string goes without its quotes, unless it could then be taken for another kind of value. */
 function shown(value: Json | undefined): string | undefined {
-  if (typeof value === "string" && /^s(?![\s"[{]|(true|false|null|-?\d[\d.e+-]*)?$)/i.test(value)) return value.slice(1);
-  return JSON.stringify(value)?.replace(strings, (token) => (token[1] === "s" ? `"${token.slice(2)}` : token.slice(2, -1)));
+  if (typeof value === "string" && /^s(?![\s"[{]|(true|false|null|-?\d[\d.e+-]*)?$)/i.test(value))
+    return value.slice(1);
+  return JSON.stringify(value)?.replace(strings, (token) =>
+    token[1] === "s" ? `"${token.slice(2)}` : token.slice(2, -1),
+  );
 }
 
 function step(path: string, name: string): string {
@@ -49,4 +54,9 @@ export function pathChanges(name: string, old: Cell, now: Cell): PathChange[] | 
   } catch {
     return undefined;
   }
+}
+
+/** A change by its paths where it has any, and otherwise whole. */
+export function valueChanges(name: string, old: Cell, now: Cell): PathChange[] {
+  return pathChanges(name, old, now) ?? [{ path: name, old, new: now }];
 }

@@ -1,7 +1,7 @@
 import type { Cell } from "../warehouse/warehouse.ts";
 import { pathChanges } from "./json-paths.ts";
 import { bad, bold, dim, good, hanging, type Line, line, padded, warning, widest, wrapped } from "./line.ts";
-import { changeLines, wholeValue } from "./values.ts";
+import { pathLine, wholeValue } from "./values.ts";
 
 /** One column of a record. With `old`, it changed. */
 export interface RecordField {
@@ -21,8 +21,9 @@ export function recordLines(fields: readonly RecordField[], width: number): Line
   return fields.flatMap(({ name, value, old }) => {
     const label = padded(name, nameWidth);
     if (old === undefined) return hanging(line(dim(label), "   "), wholeValue(value, room));
-    if (pathChanges(name, old, value)) {
-      const paths = changeLines(old, value, Number.POSITIVE_INFINITY, name).flatMap((row) => wrapped(row, room));
+    const changes = pathChanges(name, old, value);
+    if (changes) {
+      const paths = changes.flatMap((change) => wrapped(pathLine(change, Number.POSITIVE_INFINITY), room));
       const rows = [...paths, ...wholeValue(value, room).map((row) => dim(row))];
       return hanging(line(warning(label), " "), hanging(warning("~ "), rows));
     }

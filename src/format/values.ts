@@ -6,7 +6,7 @@ import { displayCell } from "../text/cell.ts";
 import { formatCount } from "../text/count.ts";
 import type { Cell } from "../warehouse/warehouse.ts";
 import { countsText, type ShownCounts } from "./counts.ts";
-import { type PathChange, pathChanges } from "./json-paths.ts";
+import { type PathChange, valueChanges } from "./json-paths.ts";
 import {
   bad,
   bold,
@@ -60,13 +60,13 @@ export function pathLine({ path, old, new: now }: PathChange, width: number): Li
   return line(lead, dim(clip(left, room - widthOf(after))), warning(" → "), bold(after));
 }
 
-/** One line for the value, after its name if one is given; for JSON, one for each path that changed. */
-export function changeLines(old: Cell, now: Cell, width: number, name: string = ""): Line[] {
-  return (pathChanges(name, old, now) ?? [{ path: name, old, new: now }]).map((one) => pathLine(one, width));
-}
-
-export function changeLine(old: Cell, now: Cell, width: number = Number.POSITIVE_INFINITY, name?: string): Line {
-  return joined(changeLines(old, now, width, name).slice(0, 8), dim(" · "));
+/** The change after its name, if one is given; for JSON, the first paths that changed. */
+export function changeLine(old: Cell, now: Cell, width: number = Number.POSITIVE_INFINITY, name: string = ""): Line {
+  const changes = valueChanges(name, old, now).slice(0, 8);
+  return joined(
+    changes.map((change) => pathLine(change, width)),
+    dim(" · "),
+  );
 }
 
 /** A value whole, with JSON laid out. */

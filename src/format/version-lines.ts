@@ -3,7 +3,9 @@ import { isLiveNow } from "../history/index.ts";
 import { displayKey } from "../text/cell.ts";
 import { counted } from "../text/count.ts";
 import { formatDuration, formatTime } from "../text/time.ts";
+import { valueChanges } from "./json-paths.ts";
 import { aligned } from "./layout.ts";
+import type { Part } from "./line.ts";
 import {
   accent,
   atMost,
@@ -26,7 +28,7 @@ import type { Page } from "./output.ts";
 import type { RecordField } from "./record.ts";
 import { changedFirst } from "./record.ts";
 import { timelineChart } from "./time-bar.ts";
-import { cellLine, changeLines } from "./values.ts";
+import { cellLine, pathLine } from "./values.ts";
 
 /** One version in the list: the rows that the cursor covers, and the gap after it, if any. */
 export interface VersionBlock {
@@ -50,15 +52,16 @@ export function runLabel({ run, runId }: Version): string {
   return run !== null ? `run ${run}` : runId !== null ? `id ${runId}` : "";
 }
 
-/** All values of a first version, and what changed in a later one. */
-function story({ columns, versions }: Timeline, index: number, width: number): Line[] {
+/** All values of a first version, and what changed in a later one, each beside its name. */
+function story({ columns, versions }: Timeline, index: number, width: number): Part[][] {
   const [earlier, version] = [versions[index - 1], versions[index]];
-  const parts = columns.flatMap((name, at) => {
+  const parts = columns.flatMap((name, at): Part[][] => {
     const value = version?.values[at] ?? null;
-    if (!earlier) return [line(dim(name), " ", cellLine(value))];
-    return version?.changed.includes(name) ? changeLines(earlier.values[at] ?? null, value, width, name) : [];
+    if (!earlier) return [[dim(name), cellLine(value)]];
+    const changes = version?.changed.includes(name) ? valueChanges(name, earlier.values[at] ?? null, value) : [];
+    return changes.map((change) => [change.path, pathLine({ ...change, path: "" }, width)]);
   });
-  return parts.length > 0 ? parts : [dim("the same values")];
+  return parts.length > 0 ? parts : [[dim("the same values")]];
 }
 
 /** The plan whose `before` this is would add it. */
@@ -102,7 +105,12 @@ export function versionBlocks(timeline: Timeline, width: number, before?: Timeli
   const isRoomy = width - widest(periods) >= 44;
   return periods.map((period, index) => {
     const lead = isRoomy ? period : spaces(3);
-    const parts = joined(story(timeline, index, 76).slice(0, 12), dim(" · "));
+    const parts = joined(
+      story(timeline, index, 64)
+        .slice(0, 12)
+        .map((pair) => joined(pair, " ")),
+      dim(" · "),
+    );
     const told = hanging(lead, atMost(index > 0 ? 2 : 1, parts, width - widthOf(lead) - 3));
     return { rows: isRoomy ? told : [period, ...told], gap: gapAfter(timeline, index) };
   });
@@ -116,7 +124,7 @@ export function timelineText(timeline: Timeline, page: Page): string {
     const [period, gap] = [line(periods[index]), gapAfter(timeline, index)];
     const origin = dim(provenance(version, timeline.timeZone));
     const isRoomy = widthOf(period) + widthOf(origin) + 2 < page.width;
-    const below = [...(isRoomy ? [] : [origin]), ...story(timeline, index, Number.POSITIVE_INFINITY)];
+    const below = [...(isRoomy ? [] : [origin]), ...aligned(story(timeline, index, Number.POSITIVE_INFINITY))];
     return [line(period, isRoomy && origin), ...below.map((row) => line("   ", row)), ...(gap ? [gap] : [])];
   });
   const body = [...timelineChart({ shown: timeline, current: -1 }, width - 1, 4), [], ...versions];

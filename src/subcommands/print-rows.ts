@@ -14,7 +14,7 @@ export async function printList(printing: Printing, { fields, rows }: RowList): 
 
 export async function printRows(printing: Printing, access: Access, what: Exportable): Promise<void> {
   const { output, flags, display } = printing;
-  const source = rowsOf(what, flags);
+  const source = await rowsOf(what, flags);
   const format = dataFormat(flags);
   if (format && !output.terminal && !display) {
     await untilEnough(async (enough) => {

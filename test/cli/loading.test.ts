@@ -104,7 +104,7 @@ test("a replay sums its loads and lists each", async () => {
   const { run, write, target } = await newProject(db);
   const query = "SELECT * FROM (VALUES (date '2024-01-01', 1, 'a'), ('2024-02-01', 1, 'b')) v (day, id, tier)";
   write("days", `target: ${target}\nquery: ${query}\nkey_columns: [id]\nmax_update_percent: 100\n`);
-  expect((await run("plan days --at-column day")).stdout).toMatch(/2024-02-01 +open +0 +1 /);
+  expect((await run("plan days --at-column day")).stdout).toMatch(/2024-02-01 +→ open +~1\n/);
   expect((await run("apply days --at-column day --yes --json")).json).toMatchObject([
     { at: "2024-01-01T00:00:00.000000Z", inserted: 1, updated: 1, loads: [{ inserted: 1 }, { updated: 1 }] },
   ]);

@@ -38,9 +38,9 @@ describe.runIf(realServer)("on a history of two runs", () => {
       },
     ]);
     expect((await run("timeline customer 1")).stdout).toMatch(
-      /U {2}2024-02-01 → open .* run 2, .*\n +tier +silver → gold\n$/,
+      /U {2}2024-02-01 +→ open .* run 2 .*\n +tier +silver → gold\n$/,
     );
-    expect((await run(`timeline ${project.target} 2`)).stdout).toMatch(/1 version · deleted.*D {2}deleted for/s);
+    expect((await run(`timeline ${project.target} 2`)).stdout).toMatch(/1 version · deleted.*D {2}deleted .* ago/s);
     expect((await run("timeline customer -4 --csv")).stdout).toContain(`\n-4,${february},,I,,'=cmd`);
     expect((await run("timeline customer --find weber --json")).json).toMatchObject([
       { key: { id: "2" }, column: "name" },
@@ -73,7 +73,7 @@ describe.runIf(realServer)("on a history of two runs", () => {
     expect((await run("runs customer --limit 1 --json")).json).toMatchObject([
       { run: 2, run_id: "900", at: february, updated: 1 },
     ]);
-    expect((await run("runs customer")).stdout).toMatch(/ 2 +2024-02-01 +1 +1 +1 .* id 900\n +1 +2024-01-01 +3 /);
+    expect((await run("runs customer")).stdout).toMatch(/#2 +2024-02-01 +\+1 ~1 -1 .* id 900\n +#1 +2024-01-01 +\+3 /);
   });
 
   test("check exits 1 on a fault, with SQL that repairs it", async () => {

@@ -40,9 +40,8 @@ export async function askToSave(shell: Shell, subject: string, save: Save, isCha
       {
         label: "File",
         value: `${name}.csv`,
-        help: "The ending picks the format: .csv, .xlsx for Excel, .html for a page that anyone can read, or .jsonl.",
-        suggest: (typed) => endings.map((ending) => (typed.replace(/\.[^./]*$/, "") || name) + ending),
-        suggestsAtOnce: true,
+        help: "Tab steps through the formats: .csv, .xlsx for Excel, .html for a page that anyone can read, or .jsonl.",
+        variants: (text) => endings.map((ending) => (text.replace(/\.[^./]*$/, "") || name) + ending),
       },
       { label: "Exact values", toggle: true, help: exact },
       ...(isChanges ? [{ label: "A row a value", toggle: true, help: perValue }] : []),

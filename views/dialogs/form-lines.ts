@@ -60,7 +60,9 @@ export function formLines(form: FormState, intro: readonly Line[], error: Refusa
       toggle ? [toggleLine(editor.text, isFocused)] : shown,
     );
   });
-  const suggests = fields.some(({ suggest }) => suggest) ? [line(spaces(labelWidth + 4), suggestionLine(form))] : [];
+  const suggests = fields.some(({ suggest, variants }) => suggest ?? variants)
+    ? [line(spaces(labelWidth + 4), suggestionLine(form))]
+    : [];
   // Room is kept for the longest help, so the box does not jump as the focus moves.
   const helps = fields.map(({ help }) => (help ? wrapped(dim(help), room.width) : []));
   const help = filled(helps[focus] ?? [], Math.max(...helps.map(({ length }) => length)));

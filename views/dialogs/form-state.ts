@@ -12,8 +12,8 @@ export interface FormField {
   readonly kind?: FieldKind;
   /** A switch, whose value is `yes` or `no`. */
   readonly toggle?: boolean;
-  /** Tab steps through the suggestions even while the field is untouched. */
-  readonly suggestsAtOnce?: boolean;
+  /** Other forms of what the field holds, which Tab steps through even while it is untouched. */
+  variants?(text: string): readonly string[];
   /** Whole values for the field, given what is typed. */
   suggest?(typed: string): readonly string[];
 }
@@ -82,8 +82,10 @@ export function formKey(form: FormState, key: EditorKey): FormState | undefined 
 
 export function suggestions({ fields, editors, focus, stepping, selected }: FormState): readonly string[] {
   const typed = editors[focus]?.text ?? "";
+  const variants = fields[focus]?.variants;
+  if (variants) return stepping?.among ?? variants(typed);
   // In a form of several fields, Tab on an untouched one moves on.
-  if (fields.length > 1 && !fields[focus]?.suggestsAtOnce && (typed === "" || selected)) return [];
+  if (fields.length > 1 && (typed === "" || selected)) return [];
   return stepping?.among ?? fields[focus]?.suggest?.(selected ? "" : typed).filter((text) => text !== typed) ?? [];
 }
 

@@ -4,7 +4,7 @@ import { displayCell, printable, printableLines } from "../../text/cell.ts";
 import { counted, formatCount } from "../../text/count.ts";
 import { formatTime } from "../../text/time.ts";
 import type { Cell } from "../../warehouse/warehouse.ts";
-import { pathChanges } from "../json-paths.ts";
+import { valueChanges } from "../json-paths.ts";
 import { type Content, Markup, markup } from "../markup.ts";
 import { script, styles } from "./assets.ts";
 
@@ -69,9 +69,7 @@ export function named(name: string, content: Content): Markup {
 
 /** `tier gold → silver`, or each path of JSON that changed. */
 export function change(name: string, old: Cell, now: Cell): Content {
-  return (pathChanges(name, old, now) ?? [{ path: name, old, new: now }]).map((one) =>
-    named(one.path, arrow(one.old, one.new)),
-  );
+  return valueChanges(name, old, now).map((one) => named(one.path, arrow(one.old, one.new)));
 }
 
 export function panel(title: string, content: Content, wide: boolean = false): Markup {
