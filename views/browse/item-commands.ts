@@ -5,6 +5,7 @@ import { askSource } from "../define/edit-option.ts";
 import { askOtherTable } from "../define/other-database.ts";
 import { discardDraft } from "../define/save-draft.ts";
 import { historyCommands } from "../history/history-commands.ts";
+import { bindings } from "../keys/bindings.ts";
 import { bind, type Command, unhinted } from "../keys/commands.ts";
 import { openBackfill, openLoad } from "../preview/load-choices.ts";
 import type { Shell } from "../shell/shell.ts";
@@ -56,6 +57,10 @@ export function whyUnloadable({ definition, problem }: DefinitionItem): string |
   return definition ? undefined : "This definition has no source, so it is only read. Press d to give it one.";
 }
 
+function noHistory(reason: string | undefined): Command[] {
+  return bind("history", Object.fromEntries(Object.keys(bindings.history).map((action) => [action, reason])));
+}
+
 /** What can be done with the selected draft, definition or table. */
 export function itemCommands(shell: Shell, item: Item, items: readonly Item[], showRows?: () => void): Command[] {
   const copyName = bind("browse", { copy: () => shell.copy(item.name, "the name") });
@@ -64,7 +69,7 @@ export function itemCommands(shell: Shell, item: Item, items: readonly Item[], s
     return [...draftCommands(shell, item.draft), ...discard, ...copyName];
   }
   if (item.kind === "definition") {
-    const history = item.history ? historyCommands(shell, item.history, item.draft) : [];
+    const history = item.history ? historyCommands(shell, item.history, item.draft) : noHistory(whyUnloadable(item));
     return [...draftCommands(shell, item.draft, whyUnloadable(item)), ...history, ...copyName];
   }
   const saved = definitionFor(item.name, items);
@@ -89,5 +94,11 @@ export function itemCommands(shell: Shell, item: Item, items: readonly Item[], s
       ? (whyUnloadable(saved) ?? unhinted(() => openBackfill(shell, { draft: saved.draft })))
       : undefinedYet,
   });
-  return [...own, ...(history ? historyCommands(shell, history, saved?.draft) : []), ...copyName];
+  return [
+    ...own,
+    ...(history
+      ? historyCommands(shell, history, saved?.draft)
+      : noHistory("This table has no history yet. Press d to define one.")),
+    ...copyName,
+  ];
 }
