@@ -14,23 +14,25 @@ export function changedFirst(fields: readonly RecordField[]): RecordField[] {
   return [...fields.filter(({ old }) => old !== undefined), ...fields.filter(({ old }) => old === undefined)];
 }
 
-/** A row on its side, with every value whole. JSON that changed is told by its paths, and then shown as it is now. */
+/** A row on its side, with every value whole. JSON that changed is told by its paths, and shown whole at the end. */
 export function recordLines(fields: readonly RecordField[], width: number): Line[] {
   const nameWidth = Math.min(widest(fields.map(({ name }) => name)), Math.floor(width / 3));
   const room = width - nameWidth - 3;
-  return fields.flatMap(({ name, value, old }) => {
+  const documents: RecordField[] = [];
+  function rowsOf({ name, value, old }: RecordField): Line[] {
     const label = padded(name, nameWidth);
     if (old === undefined) return hanging(line(dim(label), "   "), wholeValue(value, room));
     const changes = pathChanges(name, old, value);
     if (changes) {
+      documents.push({ name, value });
       const paths = changes.flatMap((change) => wrapped(pathLine(change, Number.POSITIVE_INFINITY), room));
-      const rows = [...paths, ...wholeValue(value, room).map((row) => dim(row))];
-      return hanging(line(warning(label), " "), hanging(warning("~ "), rows));
+      return hanging(line(warning(label), " "), hanging(warning("~ "), paths));
     }
     const before = hanging(bad("- "), wholeValue(old, room)).map((row) => dim(row));
     const after = hanging(good("+ "), wholeValue(value, room)).map((row) => bold(row));
     return hanging(line(warning(label), " "), [...before, ...after]);
-  });
+  }
+  return [...fields.flatMap(rowsOf), ...documents.flatMap(rowsOf)];
 }
 
 /** As text for the clipboard. */

@@ -29,9 +29,9 @@ test("details start with what changed", () => {
   ];
   expect(recordLines(changedFirst(fields), 60).map(plainText)).toEqual([
     "at ~ at.city Bonn → Kiel",
-    '     {"city": "Kiel"}',
     "no - NULL",
     "   + b",
     "id   1",
+    'at   {"city": "Kiel"}',
   ]);
 });

@@ -44,7 +44,7 @@ export async function askToSave(shell: Shell, subject: string, save: Save, isCha
         variants: (text) => endings.map((ending) => (text.replace(/\.[^./]*$/, "") || name) + ending),
       },
       { label: "Exact values", toggle: true, help: exact },
-      ...(isChanges ? [{ label: "A row a value", toggle: true, help: perValue }] : []),
+      ...(isChanges ? [{ label: "Per value", toggle: true, help: perValue }] : []),
     ],
     async submit([path = "", raw, byValue], handle) {
       guard(path, existsSync(expandHome(path)));
