@@ -5,6 +5,7 @@ import { many } from "./error-codes/many.ts";
 import { mending } from "./error-codes/mending.ts";
 import { output } from "./error-codes/output.ts";
 import { reading } from "./error-codes/reading.ts";
+import { repairing } from "./error-codes/repairing.ts";
 import { sources } from "./error-codes/sources.ts";
 import { times } from "./error-codes/times.ts";
 import { writing } from "./error-codes/writing.ts";
@@ -21,6 +22,7 @@ export const errorCodes = {
   ...output,
   ...many,
   ...mending,
+  ...repairing,
 } as const;
 
 type Topics = typeof errorCodes;

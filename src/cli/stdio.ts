@@ -21,7 +21,11 @@ export class Stdio implements Output {
     return this.terminal ? process.stdout.columns || 80 : Number.POSITIVE_INFINITY;
   }
 
-  async write(text: string): Promise<void> {
+  writeBytes(bytes: Buffer): Promise<void> {
+    return this.write(bytes);
+  }
+
+  async write(text: string | Buffer): Promise<void> {
     if (this.closed) return;
     // Whatever reads a pipe may be drawing on this terminal too, as `less` does.
     if (!fstatSync(1).isFile()) this.progress.stop();

@@ -68,8 +68,8 @@ export function runUnattended(
   return recorded(context, attempt, async () => {
     refuseInTransaction(context);
     const started = performance.now();
-    const { staged, summary } = await writeUnattended(context, attempt.target, stager, force, lockTimeout);
-    return { run: staged.target.ledger.lastRun + 1, summary, milliseconds: performance.now() - started };
+    const { patch, summary } = await writeUnattended(context, attempt.target, stager, force, lockTimeout);
+    return { run: patch.target.ledger.lastRun + 1, summary, milliseconds: performance.now() - started };
   });
 }
 

@@ -1,7 +1,15 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { beginReading, liveAt, plainColumns, readHistory, readMoment } from "../history/index.ts";
-import { isLive } from "../history/table/flags.ts";
-import { endOf, periodIso, startOf } from "../history/table/periods.ts";
+import {
+  beginReading,
+  endOf,
+  isLive,
+  liveAt,
+  periodIso,
+  plainColumns,
+  readHistory,
+  readMoment,
+  startOf,
+} from "../history/index.ts";
 import { namesOf } from "../warehouse/catalog/column-name.ts";
 import { isoTime } from "../warehouse/sql.ts";
 import type { Context } from "./context.ts";

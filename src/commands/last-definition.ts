@@ -1,5 +1,4 @@
-import { listRuns, locateTarget } from "../history/index.ts";
-import { stands } from "../history/ledger/find-ledger.ts";
+import { listRuns, locateTarget, stands } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import type { Connection } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";

@@ -1,5 +1,4 @@
-import { type LayoutName, layouts, recogniseLayout } from "../history/index.ts";
-import { undoTable } from "../history/ledger/ledger-ddl.ts";
+import { type LayoutName, layouts, recogniseLayout, undoTable } from "../history/index.ts";
 import type { TableKind } from "../warehouse/catalog/table.ts";
 import { escapeLike, parseTablePattern, type TablePattern } from "../warehouse/catalog/table-pattern.ts";
 import { allOf, literal, type TableName } from "../warehouse/sql.ts";

@@ -1,5 +1,4 @@
-import type { Timeline, Version } from "../history/index.ts";
-import { isLiveNow } from "../history/index.ts";
+import { isLiveNow, type Timeline, type Version } from "../history/index.ts";
 import { displayKey } from "../text/cell.ts";
 import { counted } from "../text/count.ts";
 import { formatDuration, formatTime } from "../text/time.ts";

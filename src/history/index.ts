@@ -3,11 +3,12 @@
 export { DEFAULT_LOCK_TIMEOUT } from "./apply/lock.ts";
 export { missingRights } from "./apply/rights.ts";
 export { refuseUnlessWritable } from "./apply/write.ts";
-export { listRuns, type Run, zoneOf } from "./ledger/entries.ts";
-export { createRunsSql, createUndoSql, derivedName } from "./ledger/ledger-ddl.ts";
-export { knownKey, locateTarget, openHistory, withKey } from "./ledger/open-target.ts";
+export { listRuns, type RowCounts, type Run, zoneOf } from "./ledger/entries.ts";
+export { stands } from "./ledger/find-ledger.ts";
+export { createRunsSql, createUndoSql, derivedName, undoTable } from "./ledger/ledger-ddl.ts";
+export { knownKey, locateTarget, openHistory } from "./ledger/open-target.ts";
 export { grantsSql } from "./load/grants.ts";
-export type { Load } from "./load/load.ts";
+export type { Load, LoadOptions } from "./load/load.ts";
 export { loadOf, missingSchemas, sourceRequest } from "./load/open-load.ts";
 export { addColumnsSql, createIndexesSql, createSchemaSql, createTargetSql, stateTableSql } from "./load/target-ddl.ts";
 export {
@@ -22,20 +23,14 @@ export {
 } from "./patch/change.ts";
 export { fieldOf } from "./patch/change-set.ts";
 export type { Stager } from "./patch/patch.ts";
-export type { Blocker, LoadOptions, Plan, PlanSummary, Receipt, RowCounts } from "./patch/summary.ts";
+export type { Blocker, PlanSummary } from "./patch/summary.ts";
 export type { Choice } from "./plan/leave-out.ts";
 export { openPlan } from "./plan/open-plan.ts";
+export type { Plan, Receipt } from "./plan/plan.ts";
 export { writeUnattended } from "./plan/unattended.ts";
 export { stageLoad } from "./planners/stage-load.ts";
 export { stageUndo } from "./planners/undo.ts";
-export {
-  type Activity,
-  type ChangeStep,
-  type Changes,
-  type ChangesQuery,
-  readChanges,
-  uncountedChanges,
-} from "./read/changes.ts";
+export { type Activity, type Changes, type ChangesQuery, readChanges, uncountedChanges } from "./read/changes.ts";
 export { type CheckReport, checkHistory } from "./read/check.ts";
 export { type Diff, diffRun, diffTimes } from "./read/diff.ts";
 export { badKey, type FoundKeys, keyFromWords, searchKeys } from "./read/keys.ts";
@@ -45,6 +40,7 @@ export { isLiveNow, type Timeline, type Version } from "./read/timeline-model.ts
 export { readTrend, type Series, type Trend, type TrendQuery } from "./read/trend.ts";
 export { joinSql, viewsSql } from "./read/views.ts";
 export { comparable, comparableList, keyIs, named, stageAs, staged } from "./table/comparing.ts";
+export { isLive } from "./table/flags.ts";
 export {
   flagRoles,
   type LayoutName,
@@ -54,5 +50,6 @@ export {
   recogniseLayout,
   roles,
 } from "./table/layouts.ts";
+export { endOf, periodIso, startOf } from "./table/periods.ts";
 export { historySettings } from "./table/settings.ts";
 export { plainColumns } from "./table/target.ts";

@@ -6,12 +6,14 @@ import { asking } from "./table/asking.ts";
 import { defining } from "./table/defining.ts";
 import { loading } from "./table/loading.ts";
 import { mending } from "./table/mending.ts";
+import { repairing } from "./table/repairing.ts";
 
 export const subcommands: readonly Subcommand[] = [
   ...defining,
   ...loading,
   ...asking,
   ...mending,
+  ...repairing,
   {
     name: "sessions",
     summary: "List past sessions on this machine, or show one",

@@ -30,11 +30,9 @@ export function queryRows({ lane, fields, sql, begin = "BEGIN READ ONLY", sessio
         return (await db.query(page)).rows;
       }),
     count: (access: Access): Promise<number> =>
-      read(access, longLane, async (db) => {
-        const { rows } = await db.query(`SELECT count(*) FROM ${embedded(sql)} AS counted`);
-        return Number(rows[0]?.[0]);
-      }),
+      read(access, longLane, (db) => db.count(`SELECT count(*) FROM ${embedded(sql)} AS counted`)),
     stream: (access: Access, each: (rows: Cell[][]) => void | Promise<void>): Promise<void> =>
       read(access, longLane, (db) => db.stream(sql, (batch) => each(batch.rows))),
+    copy: (access, each) => read(access, longLane, (db) => db.copyOut(`COPY ${embedded(sql)} TO STDOUT`, each)),
   };
 }

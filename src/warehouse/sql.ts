@@ -16,6 +16,11 @@ export function literal(value: string | null): string {
   return value.includes("\\") ? `E${quoted.replaceAll("\\", "\\\\")}` : quoted;
 }
 
+/** An array as one literal, which the server reads far sooner than a long ARRAY[…]. The caller casts it. */
+export function arrayLiteral(values: readonly (string | number)[]): string {
+  return literal(`{${values.map((value) => `"${String(value).replace(/["\\]/g, "\\$&")}"`).join(",")}}`);
+}
+
 export function qualified(table: TableName): string {
   return `${ident(table.schema)}.${ident(table.name)}`;
 }

@@ -5,6 +5,7 @@ import { definingKeys, definingTitles } from "./bindings/defining.ts";
 import { generalKeys, generalTitles } from "./bindings/general.ts";
 import { loadingKeys, loadingTitles } from "./bindings/loading.ts";
 import { mendingKeys, mendingTitles } from "./bindings/mending.ts";
+import { repairingKeys, repairingTitles } from "./bindings/repairing.ts";
 import { replKeys, replTitles } from "./bindings/repl.ts";
 
 export type { Binding } from "./bindings/binding.ts";
@@ -15,6 +16,7 @@ export const bindings = {
   ...definingKeys,
   ...askingKeys,
   ...mendingKeys,
+  ...repairingKeys,
   ...replKeys,
 } as const;
 
@@ -26,5 +28,6 @@ export const scopeTitles: Readonly<Record<Scope, string>> = {
   ...definingTitles,
   ...askingTitles,
   ...mendingTitles,
+  ...repairingTitles,
   ...replTitles,
 };

@@ -2,8 +2,7 @@
 
 import { basename, extname } from "node:path";
 import type { ChangesReport, Report } from "../../commands/export.ts";
-import type { Trend } from "../../history/index.ts";
-import { type ChangeKind, type Counts, isLiveNow, type Plan, type Timeline } from "../../history/index.ts";
+import { type ChangeKind, type Counts, isLiveNow, type Plan, type Timeline, type Trend } from "../../history/index.ts";
 import { describeProblem } from "../../refusal.ts";
 import { displayCell, displayKey, printable } from "../../text/cell.ts";
 import { counted, formatCount } from "../../text/count.ts";

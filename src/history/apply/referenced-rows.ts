@@ -1,7 +1,7 @@
 import { allOf, displayName, ident, qualified, type TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { evidence } from "../patch/evidence.ts";
-import type { ReviewedPlan } from "../patch/patch.ts";
+import type { ReviewedPatch } from "../patch/patch.ts";
 import { matchStepRows, type PatchStep } from "../patch/steps.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { comparableList, named } from "../table/comparing.ts";
@@ -19,15 +19,13 @@ interface ForeignKey extends TableName {
  */
 export async function referencedRows(
   db: Connection,
-  { staged: plan, leftOut, stepCounts }: Omit<ReviewedPlan, "summary">,
+  { patch, leftOut, stepCounts }: Pick<ReviewedPatch, "patch" | "leftOut" | "stepCounts">,
   lock: boolean = false,
 ): Promise<Blocker[]> {
-  const { target, key } = plan;
+  const { target, key } = patch;
   const start = target.roles.valid_from.name;
-  // A load never moves the start of a row that can be referred to, but an undo may move one back.
-  const movesStart = (step: PatchStep): boolean =>
-    plan.kind === "undo" && step.op === "alter" && step.values.has(start);
-  const steps = plan.steps.filter(
+  const movesStart = (step: PatchStep): boolean => step.op === "alter" && step.values.has(start);
+  const steps = patch.steps.filter(
     (step, index) => stepCounts[index] !== 0 && (step.op === "remove" || movesStart(step)),
   );
   if (!target.table || steps.length === 0) return [];
@@ -57,7 +55,7 @@ export async function referencedRows(
     blockers.push({
       code: "referenced_row",
       cause: `This would remove${byStart ? " or move" : ""} rows that ${displayName(foreign)} ${verb} to through ${foreign.constraint} (${found.examples}).`,
-      fix: `Point those references elsewhere first${plan.kind === "load" ? ", or leave those keys out" : ""}.`,
+      fix: `Point those references elsewhere first${patch.about.whole ? "" : ", or leave those keys out"}.`,
       rows: found.rows,
     });
   }

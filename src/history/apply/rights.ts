@@ -1,5 +1,7 @@
 /** The rights that an apply needs, checked while planning so that no one learns of them after the review. */
+
 import { type Problem, Refusal } from "../../refusal.ts";
+import { defaultSequencesSql } from "../../warehouse/catalog/describe-table.ts";
 import { displayIdent, displayName, literal } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { Target } from "../table/target.ts";
@@ -8,6 +10,7 @@ export interface Needs {
   readonly removesRows: boolean;
   readonly altersTable: boolean;
   readonly installsPgcrypto: boolean;
+  readonly remembers?: boolean;
 }
 
 /** Planning stages its changes in temporary tables. */
@@ -39,12 +42,6 @@ function namespace(schema: string): string {
   return `(SELECT oid FROM pg_namespace WHERE nspname = ${literal(schema)})`;
 }
 
-/** The sequences that a table's defaults draw on. */
-export function defaultSequencesSql(oid: string): string {
-  return `SELECT s.seqrelid FROM pg_attrdef a JOIN pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = a.oid
-    JOIN pg_sequence s ON s.seqrelid = d.refobjid WHERE a.adrelid = ${oid}`;
-}
-
 /** Each row is a right that the role lacks, in the words of GRANT. */
 function lackingSql({ name, table, ledger }: Target, needs: Needs): string[] {
   const unless = (has: string, right: string): string => `SELECT ${right} WHERE NOT ${has}`;
@@ -72,6 +69,7 @@ function lackingSql({ name, table, ledger }: Target, needs: Needs): string[] {
     ...onTable(name, table !== undefined, ["INSERT", "UPDATE", ...(needs.removesRows ? ["DELETE"] : [])]),
     ...onTable(ledger.runs, ledger.runsExist, ["SELECT", "INSERT"]),
     ...onTable(ledger.undo, ledger.undoExists, ["SELECT", "INSERT", "DELETE"]),
+    ...(needs.remembers ? onTable(ledger.memory, ledger.memoryExists, ["SELECT", "INSERT", "DELETE"]) : []),
     sequences,
   ];
 }

@@ -7,7 +7,7 @@ import type { Connection } from "../../warehouse/warehouse.ts";
 import { listRuns } from "../ledger/entries.ts";
 import { findLedger } from "../ledger/find-ledger.ts";
 import { editedKeys } from "../patch/key-states.ts";
-import type { ReviewedPlan } from "../patch/patch.ts";
+import type { ReviewedPatch } from "../patch/patch.ts";
 import { isKept } from "../patch/staged-changes.ts";
 
 function moved(cause: string): Refusal {
@@ -20,8 +20,8 @@ function moved(cause: string): Refusal {
 }
 
 /** With the target locked: refuses if it is no longer as the plan saw it. */
-export async function refuseIfStale(db: Connection, { staged, leftOut }: ReviewedPlan): Promise<void> {
-  const { target, key, keys, states } = staged;
+export async function refuseIfStale(db: Connection, { patch, leftOut, summary }: ReviewedPatch): Promise<void> {
+  const { target, key, keys, states } = patch;
   const name = displayName(target.name);
   const table = await findTable(db, target.name);
   const ledger = await findLedger(db, target.name, table, {
@@ -36,14 +36,14 @@ export async function refuseIfStale(db: Connection, { staged, leftOut }: Reviewe
   }
   const change = tableChange(target.table, table);
   if (change) throw moved(`Since this plan was made, ${name} ${change}.`);
-  if (!table || (staged.kind === "load" && staged.skipped)) return;
+  if (!table || summary.skipped) return;
   const hasRows = (await db.query(`SELECT FROM ${qualified(target.name)} LIMIT 1`)).rowCount > 0;
   if (!states) {
     if (hasRows) throw moved(`Since this plan was made, rows were added to ${name}, which was empty.`);
     return;
   }
   // An empty target starts afresh, which this plan does not.
-  if (!hasRows && staged.kind === "load") throw moved(`Since this plan was made, ${name} was emptied.`);
+  if (!hasRows) throw moved(`Since this plan was made, ${name} was emptied.`);
   const expected = `(SELECT c.*, s.fingerprint FROM ${keys} c LEFT JOIN ${states} s USING (key_id) WHERE ${isKept(leftOut)})`;
   const edited = await editedKeys(db, target, key, expected, table.columns);
   if (edited)

@@ -1,32 +1,20 @@
 import { Refusal } from "../../refusal.ts";
 import { formatCount } from "../../text/count.ts";
-import { redactPasswords } from "../../text/redact.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
-import { ident, literal, qualified } from "../../warehouse/sql.ts";
+import { qualified } from "../../warehouse/sql.ts";
 import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
-import type { StoredShape } from "../ledger/find-ledger.ts";
-import { createRunsSql, createUndoSql, LEDGER_FORMAT } from "../ledger/ledger-ddl.ts";
-import { isUsedAs } from "../load/load.ts";
-import { addColumnsSql, createSchemaSql, createTargetSql } from "../load/target-ddl.ts";
-import type { ReviewedPlan, StagedLoad, StagedUndo } from "../patch/patch.ts";
-import { stepSql } from "../patch/steps.ts";
+import type { NewEntry } from "../ledger/entries.ts";
+import { addEntrySql } from "../ledger/entries.ts";
+import { createRunsSql, createUndoSql } from "../ledger/ledger-ddl.ts";
+import { createMemorySql, MEMORY_COLUMNS } from "../ledger/memory.ts";
+import type { Patch, ReviewedPatch, Statement } from "../patch/patch.ts";
+import { titled } from "../patch/patch.ts";
+import { isKept } from "../patch/staged-changes.ts";
+import type { PatchStep } from "../patch/steps.ts";
+import { keyNames, stepSql } from "../patch/steps.ts";
 import { pruneUndoSql, saveFingerprintsSql, saveStepSql, undoRecord } from "../patch/undo-data.ts";
-import { timeSettings } from "../table/settings.ts";
 import { SET_UP_LOCK_SQL } from "./lock.ts";
-
-/** One statement of a run. All of them are known beforehand, so that `plan --sql` shows what apply runs. */
-export interface Statement {
-  readonly sql: string;
-  /** Names the step that starts with it. */
-  readonly title?: string;
-  /** The rows that it must write. */
-  readonly rows?: number;
-}
-
-export function titled(title: string, statements: readonly string[]): Statement[] {
-  return statements.map((sql, index) => (index === 0 ? { title, sql } : { sql }));
-}
 
 export async function runStatements(db: Connection, access: Access, statements: readonly Statement[]): Promise<void> {
   for (const { sql, title, rows } of statements) {
@@ -50,122 +38,72 @@ function explainConstraint(error: unknown): never {
   });
 }
 
-/** Everything that applying a plan runs, in order. */
-
-export function statementsOf(plan: ReviewedPlan, token: string): Statement[] {
-  const { staged } = plan;
+/** Everything that applying a patch runs, in order. */
+export function statementsOf(reviewed: ReviewedPatch, token: string): Statement[] {
+  const { patch, leftOut, summary } = reviewed;
+  const { target, ddl, entry } = patch;
+  const writing = [
+    ...(ddl.before ?? []).map((sql) => ({ sql })),
+    ...(entry.undoable ? [{ sql: pruneUndoSql(target.ledger) }] : []),
+    ...patch.steps.flatMap((step, index) => stepStatements(reviewed, step, index)),
+    ...(ddl.after ?? []),
+    ...(entry.undoable ? titled("Saving undo data", saveFingerprintsSql(patch, leftOut)) : []),
+  ];
   return [
-    ...(staged.kind === "load" ? loadStatements(plan, staged) : undoStatements(plan, staged)),
-    { title: "Recording the run", sql: ledgerEntrySql(plan, token) },
+    ...titled("Setting up", setUpSql(patch)),
+    ...(summary.writes ? writing : []),
+    ...(reviewed.remembers ? titled("Remembering what left no trace", rememberSql(reviewed)) : []),
+    { title: "Recording the run", sql: entrySql(reviewed, token) },
   ];
 }
 
-function patchStatements(
-  { staged, leftOut, stepCounts }: ReviewedPlan,
-  around: (index: number, step: Statement) => Statement[],
-): Statement[] {
-  return staged.steps.flatMap((step, index) => {
-    const rows = stepCounts[index] ?? 0;
-    const sql = stepSql(staged, step, { table: qualified(staged.target.name), leftOut });
-    const [first, ...rest] = rows === 0 ? [] : around(index, { sql, rows });
-    return first ? [{ ...first, title: step.title }, ...rest] : [];
-  });
-}
-
-function loadStatements(plan: ReviewedPlan, staged: StagedLoad): Statement[] {
-  const { load, target, hashSettings } = staged;
-  const { leftOut, summary } = plan;
-  if (!summary.writes) return titled("Setting up", setUpSql(staged));
-  const hashes = namesOf(load.storedColumns.filter(isUsedAs("hash")));
-  const underHashSettings = (index: number, step: Statement): Statement[] =>
-    hashSettings && hashes.some((name) => staged.steps[index]?.values.has(name))
-      ? [...hashSettings.map((sql) => ({ sql })), step, ...timeSettings(target.timeZone).map((sql) => ({ sql }))]
-      : [step];
-  return [
-    ...titled("Setting up", [...setUpSql(staged), ...(target.table ? addColumnsSql(load) : createTargetSql(load))]),
-    { sql: pruneUndoSql(target.ledger) },
-    ...patchStatements(plan, (index, step) => [
-      ...(staged.targetWasEmpty ? [] : [{ sql: saveStepSql(staged, index, leftOut) }]),
-      ...underHashSettings(index, step),
-    ]),
-    ...titled("Building indexes", staged.indexes),
-    ...titled("Saving undo data", saveFingerprintsSql(staged, leftOut)),
-  ];
-}
-
-/** Schemas, ledgers and extensions are shared between targets, so first runs take turns to create them. */
-function setUpSql({ target, missingSchemas, installsPgcrypto }: StagedLoad): string[] {
+function setUpSql({ target, ddl }: Patch): string[] {
   const { ledger } = target;
-  const shared = [
-    ...missingSchemas.map(createSchemaSql),
-    ...(ledger.runsExist ? [] : createRunsSql(ledger.runs.schema)),
-    ...(installsPgcrypto ? [`CREATE EXTENSION IF NOT EXISTS pgcrypto SCHEMA ${ident(installsPgcrypto)}`] : []),
-  ];
+  const shared = [...(ddl.shared ?? []), ...(ledger.runsExist ? [] : createRunsSql(ledger.runs.schema))];
   return [
     ...(shared.length > 0 ? [SET_UP_LOCK_SQL] : []),
     ...shared,
     ...(ledger.undoExists ? [] : createUndoSql(ledger.undo.schema, target.name)),
+    // A new target may have another key than the one before it.
+    ...(ledger.memoryExists && !target.table ? [`DROP TABLE ${qualified(ledger.memory)}`] : []),
   ];
 }
 
-function undoStatements(plan: ReviewedPlan, { target, undoes, dropsColumns }: StagedUndo): Statement[] {
-  return [
-    ...patchStatements(plan, (_, step) => [step]),
-    ...dropsColumns.map((name) => ({ sql: `ALTER TABLE ${qualified(target.name)} DROP COLUMN ${ident(name)}` })),
-    { sql: `DELETE FROM ${qualified(target.ledger.undo)} WHERE run = ${undoes[0]}` },
+function stepStatements({ patch, leftOut, stepCounts }: ReviewedPatch, step: PatchStep, index: number): Statement[] {
+  const rows = stepCounts[index];
+  if (!rows) return [];
+  const saving = patch.entry.undoable && patch.states ? [saveStepSql(patch, index, leftOut)] : [];
+  const statements: Statement[] = [
+    ...[...saving, ...(step.settings?.enter ?? [])].map((sql) => ({ sql })),
+    { sql: stepSql(patch, step, { table: qualified(patch.target.name), leftOut }), rows },
+    ...(step.settings?.leave ?? []).map((sql) => ({ sql })),
   ];
+  return statements.map((statement, place) => (place === 0 ? { ...statement, title: step.title } : statement));
 }
 
-/** `token` lets a client that lost its connection during COMMIT find out whether this very run landed. */
-export function ledgerEntrySql({ staged, summary, stepCounts }: ReviewedPlan, token: string): string {
-  const { target, key } = staged;
+function rememberSql({ patch: { target, key, memory }, leftOut }: ReviewedPatch): string[] {
   const { ledger } = target;
-  const load = staged.kind === "load" ? staged : undefined;
-  const entry = {
-    format: LEDGER_FORMAT,
-    target_schema: target.name.schema,
-    target_table: target.name.name,
-    run: ledger.lastRun + 1,
-    kind: staged.kind,
-    status: summary.skipped ? "skipped" : "applied",
-    run_id: load?.load.options.runId,
-    at: summary.at,
-    until: summary.until,
-    loads: summary.loads.map((each, index) => ({ ...each, bound: load?.schedule.snapshots[index]?.interval.bound })),
-    backfill: summary.backfill,
-    with_delete: load?.load.withDelete ?? false,
-    scope: summary.where && redactPasswords(summary.where),
-    ...summary.counts,
-    left_out: summary.leftOut,
-    rows_added: summary.rows.added,
-    rows_altered: summary.rows.altered,
-    rows_removed: summary.rows.removed,
-    source: summary.source,
-    definition: redactPasswords(load?.load.definition.yaml ?? ""),
-    key_columns: namesOf(key.columns),
-    shape: load ? shapeOf(load) : ledger.lastLoad?.shape,
-    starts_afresh: ledger.firstRun > ledger.lastRun,
-    adopted_until: load?.adoptedUntil,
-    undoes: summary.undoes,
-    undo: load && summary.writes ? undoRecord(load, stepCounts) : undefined,
+  return [
+    ...(ledger.memoryExists && target.table ? [] : createMemorySql(target, key.columns)),
+    `INSERT INTO ${qualified(ledger.memory)} SELECT ${ledger.lastRun + 1}, ${keyNames(key.columns).join(", ")}, ${MEMORY_COLUMNS}
+FROM ${memory} c WHERE ${isKept(leftOut)}`,
+  ];
+}
+
+function entrySql({ patch, summary, stepCounts }: ReviewedPatch, token: string): string {
+  const { target, entry } = patch;
+  const leavesRows = target.table || summary.createsTarget ? `EXISTS (SELECT FROM ${qualified(target.name)})` : "false";
+  const run: NewEntry = {
+    ...summary,
+    runId: entry.runId ?? null,
+    loads: summary.loads.map((load, index) => ({ ...load, bound: entry.bounds?.[index] ?? "next" })),
+    withDelete: entry.withDelete ?? false,
+    definition: entry.definition ?? "",
+    keyColumns: namesOf(patch.key.columns),
+    shape: entry.shape,
+    adoptedUntil: entry.adoptedUntil,
+    undo: entry.undoable && summary.writes ? undoRecord(patch, stepCounts) : undefined,
     token,
   };
-  const leavesRows = target.table || summary.createsTarget ? `EXISTS (SELECT FROM ${qualified(target.name)})` : "false";
-  return `INSERT INTO ${qualified(ledger.runs)} SELECT * FROM jsonb_populate_record(NULL::${qualified(ledger.runs)},
-  ${literal(JSON.stringify(entry))}::jsonb
-  || jsonb_build_object('recorded_at', clock_timestamp(), 'recorded_by', session_user, 'leaves_rows', ${leavesRows}))`;
-}
-
-function shapeOf({ target, load, openEnd }: StagedLoad): StoredShape {
-  const flagged = Object.entries(target.flags).filter(([role]) => role in target.roles);
-  return {
-    layout: target.layout.name,
-    columns: Object.fromEntries(Object.entries(target.roles).map(([role, column]) => [role, column.name])),
-    flags: Object.fromEntries(flagged),
-    endOfTime: target.endOfTime,
-    openEnd,
-    timeZone: target.timeZone,
-    dataColumns: namesOf(load.dataColumns),
-    inplaceColumns: namesOf(load.valueColumns.filter(isUsedAs("inplace"))),
-  };
+  return addEntrySql(target.ledger, run, leavesRows);
 }

@@ -4,7 +4,7 @@ import { displayName, literal, qualified, type TableName } from "../../warehouse
 import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
 import { ofTarget } from "../ledger/find-ledger.ts";
-import type { ReviewedPlan } from "../patch/patch.ts";
+import type { ReviewedPatch } from "../patch/patch.ts";
 import type { PlanSummary } from "../patch/summary.ts";
 import { endWithClient, heldUp, lockTarget, targetLocked } from "./lock.ts";
 import { referencedRows } from "./referenced-rows.ts";
@@ -24,18 +24,18 @@ export interface RunSteps {
   /** Gives the target to lock. */
   begin(db: Connection): Promise<TableName>;
   /** With the target locked, gives the plan to write. */
-  prepare(db: Connection): Promise<ReviewedPlan>;
+  prepare(db: Connection): Promise<ReviewedPatch>;
   /** Just before the commit. */
   tidy?(db: Connection): Promise<void>;
 }
 
 /** One run is one transaction. Gives the plan that was written. */
-export async function writePlan(access: Access, lockTimeout: number, steps: RunSteps): Promise<ReviewedPlan> {
+export async function writePlan(access: Access, lockTimeout: number, steps: RunSteps): Promise<ReviewedPatch> {
   const token = randomUUID();
   let target: TableName | undefined;
   let locked = false;
-  let written: ReviewedPlan | undefined;
-  const write = async (db: Connection): Promise<ReviewedPlan> => {
+  let written: ReviewedPatch | undefined;
+  const write = async (db: Connection): Promise<ReviewedPatch> => {
     await endWithClient(db, access);
     target = await steps.begin(db);
     await lockTarget(db, access, target, lockTimeout);
@@ -48,7 +48,7 @@ export async function writePlan(access: Access, lockTimeout: number, steps: RunS
     written = plan;
     return plan;
   };
-  const writeOrNameBlocker = (db: Connection): Promise<ReviewedPlan> =>
+  const writeOrNameBlocker = (db: Connection): Promise<ReviewedPatch> =>
     db
       .transaction(() => write(db))
       .catch(async (error: unknown) => {
@@ -64,8 +64,8 @@ export async function writePlan(access: Access, lockTimeout: number, steps: RunS
 }
 
 /** The connection broke during COMMIT. Once the old session has let go of the target, the ledger knows the answer. */
-async function settle(access: Access, plan: ReviewedPlan, token: string, lockTimeout: number): Promise<ReviewedPlan> {
-  const { name, ledger } = plan.staged.target;
+async function settle(access: Access, plan: ReviewedPatch, token: string, lockTimeout: number): Promise<ReviewedPatch> {
+  const { name, ledger } = plan.patch.target;
   const landed = async (db: Connection): Promise<boolean> => {
     await endWithClient(db, access);
     await lockTarget(db, access, name, lockTimeout);

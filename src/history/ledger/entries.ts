@@ -1,17 +1,59 @@
-import { allOf, isoTime, qualified } from "../../warehouse/sql.ts";
+import { redactPasswords } from "../../text/redact.ts";
+import { allOf, isoTime, literal, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { Counts } from "../patch/change.ts";
+import type { StoredShape } from "./find-ledger.ts";
 import { isUndone, type Ledger, ofTarget } from "./find-ledger.ts";
+import { LEDGER_FORMAT } from "./ledger-ddl.ts";
+
+export interface RowCounts {
+  readonly added: number;
+  readonly altered: number;
+  readonly removed: number;
+}
+
+export type RunKind = "load" | "undo" | "correct" | "retract" | "repair" | "erase" | "rename";
+
+/**
+ * What format 2 adds to an entry. It lies inside the column `shape`, so that a ledger of format 1 takes it as it is,
+ * also from a role that cannot alter tables.
+ */
+export interface RunDetails {
+  readonly note?: string;
+  /** The earliest and latest time that the rows themselves gave. */
+  readonly dated?: { readonly from: string; readonly to: string };
+  /** Of yore's first run on a table that had rows: their earliest time. */
+  readonly adoptedFrom?: string;
+  /** Those of its times at which another tool had loaded too. */
+  readonly sharedTimes?: readonly string[];
+  /** Of a saved plan: its id, and who made it. */
+  readonly planId?: string;
+  readonly plannedBy?: string;
+  /** The load that no longer counts. */
+  readonly retracts?: number;
+  /** Old column name to new. */
+  readonly renamed?: Readonly<Record<string, string>>;
+  /** No undo reaches past it. */
+  readonly barrier?: boolean;
+}
+
+/** One snapshot of a run, as the ledger keeps it. */
+export interface StoredLoad {
+  readonly at: string;
+  readonly until: string | null;
+  /** `next` overwrote nothing. The others overwrote all up to `until`: the next load, a stated time, or the present. */
+  readonly bound: "load" | "time" | "open" | "next";
+}
 
 /** One entry of the ledger, as people read it. Times are ISO 8601 in UTC. */
 export interface Run {
   readonly run: number;
-  readonly kind: "load" | "undo";
+  readonly kind: RunKind;
   readonly status: "applied" | "skipped" | "undone";
   readonly runId: string | null;
   readonly at: string;
   readonly until: string | null;
-  /** The time of each load; a replay has several. */
+  /** The time of each snapshot: a replay has several, and a log or a mend none. */
   readonly times: readonly string[];
   /** The zone that the history was loaded in. */
   readonly timeZone: string;
@@ -19,7 +61,8 @@ export interface Run {
   readonly recordedAt: string;
   readonly recordedBy: string;
   readonly counts: Counts;
-  readonly rows: { readonly added: number; readonly altered: number; readonly removed: number };
+  readonly rows: RowCounts;
+  readonly details: RunDetails;
   readonly leftOut: number;
   readonly where: string | null;
   readonly source: string;
@@ -49,8 +92,62 @@ export async function listRuns(
        json_build_object('inserted', inserted, 'updated', updated, 'deleted', deleted, 'inplace', inplace,
          'unchanged', unchanged) AS counts,
        json_build_object('added', rows_added, 'altered', rows_altered, 'removed', rows_removed) AS rows,
-       r.left_out AS "leftOut", r.scope AS where, r.source, r.definition, r.undoes
+       r.left_out AS "leftOut", r.scope AS where, r.source, r.definition, r.undoes,
+       coalesce(r.shape -> 'details', '{}') AS details
      FROM ${qualified(ledger.runs)} r WHERE ${allOf([ofTarget(ledger, "r"), where])}
      ORDER BY r.run DESC LIMIT ${limit ?? "ALL"}`,
   );
+}
+
+/** All that a run writes of itself. */
+export interface NewEntry extends Omit<Run, "run" | "status" | "times" | "timeZone" | "recordedAt" | "recordedBy"> {
+  readonly skipped: boolean;
+  readonly loads: readonly StoredLoad[];
+  readonly withDelete: boolean;
+  readonly keyColumns: readonly string[];
+  readonly shape: StoredShape;
+  /** Of yore's first run on a table that had rows: their latest time. */
+  readonly adoptedUntil: string | undefined;
+  /** How to read its undo data. */
+  readonly undo: object | undefined;
+  /** Lets a client that lost its connection during COMMIT find out whether this very run landed. */
+  readonly token: string;
+}
+
+/** `leavesRows` is SQL. */
+export function addEntrySql(ledger: Ledger, run: NewEntry, leavesRows: string): string {
+  const note = run.details.note && redactPasswords(run.details.note);
+  const row = {
+    format: LEDGER_FORMAT,
+    target_schema: ledger.target.schema,
+    target_table: ledger.target.name,
+    run: ledger.lastRun + 1,
+    kind: run.kind,
+    status: run.skipped ? "skipped" : "applied",
+    run_id: run.runId,
+    at: run.at,
+    until: run.until,
+    loads: run.loads,
+    backfill: run.backfill,
+    with_delete: run.withDelete,
+    scope: run.where && redactPasswords(run.where),
+    ...run.counts,
+    left_out: run.leftOut,
+    rows_added: run.rows.added,
+    rows_altered: run.rows.altered,
+    rows_removed: run.rows.removed,
+    source: run.source,
+    definition: redactPasswords(run.definition),
+    key_columns: run.keyColumns,
+    shape: { ...run.shape, details: { ...run.details, note } },
+    starts_afresh: ledger.firstRun > ledger.lastRun,
+    adopted_until: run.adoptedUntil,
+    undoes: run.undoes,
+    undo: run.undo,
+    token: run.token,
+  };
+  const runs = qualified(ledger.runs);
+  return `INSERT INTO ${runs} SELECT * FROM jsonb_populate_record(NULL::${runs},
+  ${literal(JSON.stringify(row))}::jsonb
+  || jsonb_build_object('recorded_at', clock_timestamp(), 'recorded_by', session_user, 'leaves_rows', ${leavesRows}))`;
 }

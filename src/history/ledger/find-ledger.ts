@@ -1,11 +1,13 @@
 import type { HistoryOptions } from "../../definition/definition.ts";
+import type { Problem } from "../../refusal.ts";
 import { Refusal } from "../../refusal.ts";
 import type { Table } from "../../warehouse/catalog/table.ts";
 import { parseTableName } from "../../warehouse/catalog/table-name.ts";
 import { allOf, displayIdent, displayName, literal, qualified, type TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { LayoutName } from "../table/layouts.ts";
-import { LEDGER_FORMAT, runsTable, undoTable } from "./ledger-ddl.ts";
+import type { Target } from "../table/target.ts";
+import { LEDGER_FORMAT, memoryTable, runsTable, undoTable } from "./ledger-ddl.ts";
 
 /** How a load read its target, so that later commands need only the table's name. */
 export interface StoredShape {
@@ -18,6 +20,8 @@ export interface StoredShape {
   readonly timeZone: string;
   readonly dataColumns: readonly string[];
   readonly inplaceColumns: readonly string[];
+  /** Format 1 does not tell them. */
+  readonly ignoredColumns?: readonly string[];
 }
 
 /** Where one target's ledger is, and where it stands. */
@@ -25,8 +29,11 @@ export interface Ledger {
   readonly target: TableName;
   readonly runs: TableName;
   readonly undo: TableName;
+  /** What is known of single keys beyond their rows: see memory.ts. */
+  readonly memory: TableName;
   readonly runsExist: boolean;
   readonly undoExists: boolean;
+  readonly memoryExists: boolean;
   /** It exists and this role may read it. */
   readonly readable: boolean;
   /** 0 before the first run. Runs and undos are numbered together, for each target. */
@@ -34,7 +41,7 @@ export interface Ledger {
   /** The run at which the target last started afresh. Earlier entries say nothing of its rows. */
   readonly firstRun: number;
   readonly leftRows: boolean;
-  /** The latest load that still stands. */
+  /** How the latest run that still stands read the target. */
   readonly lastLoad?: { readonly keyColumns: readonly string[]; readonly shape: StoredShape };
 }
 
@@ -42,6 +49,7 @@ interface Place {
   readonly schema: string;
   readonly runsExist: boolean;
   readonly undoExists: boolean;
+  readonly memoryExists: boolean;
   readonly readable: boolean;
 }
 
@@ -59,6 +67,7 @@ export async function findLedger(
     target,
     runs: runsTable(schema),
     undo: undoTable(schema, target),
+    memory: memoryTable(schema, target),
     lastRun: 0,
     firstRun: 0,
     leftRows: false,
@@ -98,11 +107,12 @@ async function findPlace(
        ORDER BY n.nspname = $1 DESC, c.oid DESC LIMIT 1
      )
      SELECT p.schema, EXISTS (SELECT FROM marked) AS "undoExists", c.oid IS NOT NULL AS "runsExist",
+       EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid AND relname = $4) AS "memoryExists",
        coalesce(has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT'), false) AS readable
      FROM (SELECT coalesce((SELECT schema FROM marked), $1::text) AS schema) p
      LEFT JOIN pg_namespace n ON n.nspname = p.schema
      LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = 'yore_runs'`,
-    [stated ?? target.schema, undoTable("", target).name, table?.oid ?? null],
+    [stated ?? target.schema, undoTable("", target).name, table?.oid ?? null, memoryTable("", target).name],
   );
   if (place && (stated === undefined || place.schema === stated)) return place;
   throw new Refusal({
@@ -122,12 +132,12 @@ export function isUndone(ledger: Ledger, row: string): string {
   return `${row}.run IN (SELECT unnest(u.undoes) FROM ${qualified(ledger.runs)} u WHERE ${ofTarget(ledger, "u")} AND u.kind = 'undo')`;
 }
 
-/** The loads that account for the target's rows: since it last started afresh, and neither skipped nor undone. */
+/** The runs that account for the target's rows: since it last started afresh, and neither skipped nor undone. */
 export function stands(ledger: Ledger, row: string, firstRun: string = String(ledger.firstRun)): string {
   return allOf([
     ofTarget(ledger, row),
     `${row}.run >= ${firstRun}`,
-    `${row}.kind = 'load' AND ${row}.status = 'applied'`,
+    `${row}.kind <> 'undo' AND ${row}.status = 'applied'`,
     `NOT ${isUndone(ledger, row)}`,
   ]);
 }
@@ -136,8 +146,16 @@ function headSql(ledger: Ledger): string {
   const runs = qualified(ledger.runs);
   return `
     SELECT r.format, r.run AS "lastRun", r.leaves_rows AS "leftRows", f.run AS "firstRun",
-      (SELECT json_build_object('keyColumns', l.key_columns, 'shape', l.shape) FROM ${runs} l
+      (SELECT json_build_object('keyColumns', l.key_columns, 'shape', l.shape - 'details') FROM ${runs} l
        WHERE ${stands(ledger, "l", "f.run")} ORDER BY l.run DESC LIMIT 1) AS "lastLoad"
     FROM (SELECT * FROM ${runs} r WHERE ${ofTarget(ledger, "r")} ORDER BY run DESC LIMIT 1) r,
       (SELECT coalesce(max(run), 0) AS run FROM ${runs} f WHERE ${ofTarget(ledger, "f")} AND starts_afresh) f`;
+}
+
+export function unreadableLedger(target: Target): Problem {
+  return {
+    code: "ledger_unreadable",
+    cause: `This role cannot read ${displayName(target.ledger.runs)}, which tells what was loaded after that time.`,
+    fix: "Plan a load for now, or have the owner run what `yore ddl --grant ROLE` prints.",
+  };
 }

@@ -3,7 +3,7 @@ import { MAX_NAME_BYTES } from "../../warehouse/catalog/table-name.ts";
 import { displayName, literal, qualified, type TableName } from "../../warehouse/sql.ts";
 
 /** The format of ledger entries and of the undo data that they describe. */
-export const LEDGER_FORMAT = 1;
+export const LEDGER_FORMAT = 2;
 
 export function runsTable(schema: string): TableName {
   return { schema, name: "yore_runs" };
@@ -12,6 +12,10 @@ export function runsTable(schema: string): TableName {
 /** One for each target. Its name follows from the target's, which is how the ledger's schema is found. */
 export function undoTable(schema: string, target: TableName): TableName {
   return { schema, name: derivedName("yore_undo_", target.name, `_${shortHash(qualified(target))}`) };
+}
+
+export function memoryTable(schema: string, target: TableName): TableName {
+  return { schema, name: derivedName("yore_seen_", target.name, `_${shortHash(qualified(target))}`) };
 }
 
 /** A name built around a table's. One that would pass PostgreSQL's limit is shortened, and stays distinct. */

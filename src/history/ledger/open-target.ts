@@ -8,6 +8,7 @@ import type { Column, Table } from "../../warehouse/catalog/table.ts";
 import { resolveTableName } from "../../warehouse/catalog/table-name.ts";
 import { displayName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import { learnZone } from "../../warehouse/zone-offsets.ts";
 import { layouts, recogniseLayout } from "../table/layouts.ts";
 import { createdRoles, existingRoles, located } from "../table/roles.ts";
 import { type History, plainColumns, type Target } from "../table/target.ts";
@@ -23,13 +24,15 @@ export async function locateTarget(db: Connection, stated: HistoryOptions): Prom
   // Listing the zones takes the server 30 ms, so one that the ledger already has is not looked up again.
   const zone = stated.timeZone;
   if (zone && zone !== "UTC" && zone !== ledger.lastLoad?.shape.timeZone) await checkTimeZone(db, stated, zone);
+  const timeZone = options.timeZone ?? (layout.localTime ? (await databaseDefaults(db)).timeZone : "UTC");
+  await learnZone(db, timeZone);
   return {
     name,
     table,
     layout,
     ...(table ? existingRoles(table, layout, options) : createdRoles(layout, options)),
     endOfTime: options.endOfTime,
-    timeZone: options.timeZone ?? (layout.localTime ? (await databaseDefaults(db)).timeZone : "UTC"),
+    timeZone,
     ledger,
   };
 }

@@ -1,68 +1,107 @@
-import { isoTime, literal, qualified } from "../../warehouse/sql.ts";
+/** The loads, yore's or another tool's, that may have seen a key after a given time. */
+
+import type { Column } from "../../warehouse/catalog/table.ts";
+import { allOf, isoTime, literal, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import { type Ledger, stands } from "./find-ledger.ts";
+import { named, sameKey, stageAs, staged } from "../table/comparing.ts";
+import { endOf, isOpen, startOf } from "../table/periods.ts";
+import type { Target } from "../table/target.ts";
+import type { Ledger } from "./find-ledger.ts";
+import { stands } from "./find-ledger.ts";
+import { remembered } from "./memory.ts";
 
-/** One snapshot of a run, as the ledger keeps it. */
-export interface StoredLoad {
+/** A time at which a load looked at the source. */
+export interface Sighting {
   readonly at: string;
-  readonly until: string | null;
-  /** What set `until`: the next load, or `--until` with a time, `open` or `next`. */
-  readonly bound: "load" | "time" | "open" | "next";
-}
-
-/** A time at which the ledger says that the history was stated anew. */
-export interface LoadMark {
-  readonly at: string;
+  /** 0 for another tool's. */
   readonly run: number;
-  /** It spoke for every key in the scope of the load being planned. */
-  readonly full: boolean;
+  /**
+   * Which keys of the load being planned it saw: `all`; without deletes, the `live` ones; with another scope, `none`
+   * for sure. Another tool's saw all but those whose first version starts later.
+   */
+  readonly saw: "all" | "live" | "none" | "started";
   /** How many keys its run left out. */
   readonly leftOut: number;
 }
 
-export interface LoadMarks {
-  /** From the given time on, oldest first. */
-  readonly marks: readonly LoadMark[];
-  /** The time lies where another tool kept the history, and no full load of yore's has overwritten it. */
-  readonly anotherTools: boolean;
-}
-
-interface Entry extends Omit<LoadMark, "at"> {
-  readonly loads: readonly StoredLoad[];
-  readonly adoptedUntil: string | null;
-}
-
-/** Replays the standing loads in the order that they ran, since a later one may have overwritten an earlier one. */
-export async function loadMarks(
+/** The standing snapshots from a time on, oldest first, less those that a later run has overwritten or retracted. */
+export async function ledgerSightings(
   db: Connection,
   ledger: Ledger,
   from: string,
   scope: string | null,
-): Promise<LoadMarks> {
-  if (!ledger.lastLoad) return { marks: [], anotherTools: false };
+): Promise<Sighting[]> {
+  if (!ledger.lastLoad) return [];
   const time = `${literal(from)}::timestamptz`;
-  const entries = await db.records<Entry>(
-    `SELECT run, with_delete AND (scope IS NULL OR scope IS NOT DISTINCT FROM ${literal(scope)}) AS full, loads,
-       left_out AS "leftOut",
-       ${isoTime("adopted_until")} AS "adoptedUntil"
-     FROM ${qualified(ledger.runs)} r WHERE ${stands(ledger, "r")}
-       AND (at >= ${time} OR adopted_until > ${time} OR backfill OR jsonb_array_length(loads) > 1)
-     ORDER BY run`,
+  return db.records<Sighting>(
+    `WITH standing AS (SELECT * FROM ${qualified(ledger.runs)} r WHERE ${stands(ledger, "r")}),
+     loads AS (
+       SELECT r.run, r.left_out, r.backfill, l.*,
+         CASE WHEN r.scope IS NOT NULL AND r.scope IS DISTINCT FROM ${literal(scope)} THEN 'none'
+           WHEN r.with_delete THEN 'all' ELSE 'live' END AS saw
+       FROM standing r, jsonb_to_recordset(r.loads) l(at timestamptz, until timestamptz, bound text)
+       WHERE (r.backfill OR (r.loads -> -1 ->> 'at')::timestamptz >= ${time})
+         AND r.run NOT IN (SELECT (shape #>> '{details,retracts}')::bigint FROM standing WHERE kind = 'retract')
+     ), overwritten AS MATERIALIZED (
+       SELECT run, range_agg(tstzrange(at, until)) AS times FROM loads
+       WHERE backfill AND saw = 'all' AND bound <> 'next' GROUP BY run
+     )
+     SELECT ${isoTime("t.at")} AS at, l.run, l.saw, l.left_out AS "leftOut"
+     FROM loads l, LATERAL (VALUES (l.at), (CASE l.bound WHEN 'time' THEN l.until END)) t(at)
+     WHERE t.at >= ${time} AND NOT EXISTS (SELECT FROM overwritten o WHERE o.run > l.run AND o.times @> t.at)
+     ORDER BY t.at, l.run`,
   );
-  let marks: LoadMark[] = [];
-  let anotherTools = false;
-  for (const { loads, adoptedUntil, ...run } of entries) {
-    anotherTools ||= adoptedUntil !== null && adoptedUntil > from;
-    for (const { at, until, bound } of loads) {
-      if (run.full && bound !== "next") {
-        const overwrites = (instant: string): boolean => at <= instant && (until === null || instant < until);
-        marks = marks.filter((mark) => !overwrites(mark.at));
-        anotherTools &&= !overwrites(from);
-      }
-      marks.push({ ...run, at });
-      if (bound === "time" && until !== null) marks.push({ ...run, at: until });
-    }
-  }
-  const later = marks.filter((mark) => mark.at >= from);
-  return { marks: later.sort((a, b) => Number(a.at > b.at) - Number(a.at < b.at)), anotherTools };
+}
+
+/** What the ledger says of a target's time as a whole. */
+export interface Tenure {
+  /** The times of the rows that the table had before yore's first run. */
+  readonly adoptedFrom: string | null;
+  readonly adoptedUntil: string | null;
+  /** The latest time that any rows gave themselves. */
+  readonly datedUntil: string | null;
+}
+
+export async function tenureOf(db: Connection, ledger: Ledger): Promise<Tenure> {
+  if (!ledger.lastLoad) return { adoptedFrom: null, adoptedUntil: null, datedUntil: null };
+  return db.one<Tenure>(
+    `SELECT min(shape #>> '{details,adoptedFrom}') AS "adoptedFrom", ${isoTime("max(adopted_until)")} AS "adoptedUntil",
+       max(shape #>> '{details,dated,to}') AS "datedUntil"
+     FROM ${qualified(ledger.runs)} r WHERE ${stands(ledger, "r")}`,
+  );
+}
+
+/**
+ * Another tool's runs are not in the ledger. They show as the table's boundaries, of any key, that no run of yore's
+ * accounts for. Gives each such time from `from` on, as `at`.
+ */
+export function otherToolsTimesSql(target: Target, key: readonly Column[], tenure: Tenure, from: string): string {
+  const { ledger, period } = target;
+  const memory = remembered(ledger);
+  const keys = stageAs(key, named("t"), "k").join(", ");
+  const bounds = [
+    `SELECT ${keys}, ${startOf(target, "t")} AS at FROM ${qualified(target.name)} t`,
+    `SELECT ${keys}, ${endOf(target, "t")} FROM ${qualified(target.name)} t WHERE NOT ${isOpen(target, "t")}`,
+    ...(memory ? [`SELECT ${key.map(staged("m", "k")).join(", ")}, at FROM ${memory} m WHERE kind = 'boundary'`] : []),
+  ];
+  const isEvent =
+    memory &&
+    `EXISTS (SELECT FROM ${memory} m WHERE m.kind = 'event' AND m.at = b.at AND ${sameKey(key, staged("m", "k"), staged("b", "k"), () => true)})`;
+  const times = `SELECT DISTINCT at FROM (${bounds.join(" UNION ALL ")}) b WHERE ${allOf([`at >= ${from}`, isEvent && `NOT ${isEvent}`])}`;
+  if (!ledger.lastLoad) return times;
+  const { adoptedFrom, adoptedUntil } = tenure;
+  const adopted = `multirange(${adoptedUntil ? `tstzrange(${literal(adoptedFrom)}, ${literal(adoptedUntil)}, '[]')` : "'empty'::tstzrange"})`;
+  return `WITH standing AS (SELECT * FROM ${qualified(ledger.runs)} r WHERE ${stands(ledger, "r")}),
+own AS (
+  SELECT unnest(ARRAY[l.at, CASE l.bound WHEN 'time' THEN l.until END]) AS at
+  FROM standing, jsonb_to_recordset(loads) l(at timestamptz, until timestamptz, bound text)
+  UNION SELECT m.at FROM standing, unnest(ARRAY[at, until]) m(at) WHERE kind <> 'load' AND NOT m.at <@ ${adopted}
+), dated AS (
+  SELECT range_agg(tstzrange((d ->> 'from')::timestamptz, (d ->> 'to')::timestamptz, '[]')) - ${adopted} AS times
+  FROM standing, LATERAL (SELECT shape #> '{details,dated}' AS d) d WHERE d IS NOT NULL
+)
+SELECT at FROM (${times}) b
+WHERE NOT EXISTS (SELECT FROM own WHERE own.at = b.at::timestamptz) AND ((TABLE dated) @> at::timestamptz) IS NOT TRUE
+UNION SELECT s.at::timestamptz::${period.type} FROM standing, jsonb_array_elements_text(shape #> '{details,sharedTimes}') s(at)
+WHERE s.at::timestamptz >= ${from}`;
 }

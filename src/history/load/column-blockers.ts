@@ -1,9 +1,11 @@
 /** Blockers for columns that only the source has, or only the target. */
+
+import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { displayIdent, displayName } from "../../warehouse/sql.ts";
 import { accepts } from "../../warehouse/sql-error.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { Blocker } from "../patch/summary.ts";
-import { plainColumns } from "../table/target.ts";
+import { listedColumns } from "./listed-columns.ts";
 import { addedColumns, type Load } from "./load.ts";
 import type { Schedule } from "./schedule.ts";
 
@@ -34,15 +36,15 @@ export async function nullInOlderRows(db: Connection, load: Load): Promise<Block
 /** Columns that the source lacks are unknown in a past interval, and a blocker in one that reaches the present. */
 export function lackingColumns(
   { valueColumns, source, target, definition }: Load,
-  { snapshots }: Schedule,
+  snapshots: Schedule["snapshots"],
 ): { blockers: Blocker[]; notices: string[] } {
   const last = snapshots.at(-1);
   const lacking = valueColumns.filter(
     (column) => !column.source || snapshots.some(({ missing }) => missing.includes(String(column.source?.name))),
   );
   const isNeeded = (column: (typeof lacking)[number]): boolean =>
-    last?.interval.until === null &&
-    (!column.source || (column.use !== "ignore" && last.missing.includes(column.source.name)));
+    (last?.interval.until ?? null) === null &&
+    (!column.source || (column.use !== "ignore" && last?.missing.includes(column.source.name) === true));
   return {
     blockers: lacking.filter(isNeeded).map(({ name, notNull }) => ({
       code: "missing_column",
@@ -60,33 +62,22 @@ export function lackingColumns(
   };
 }
 
-export function loadNotices({ definition, target, newColumns, withDelete }: Load): string[] {
+export function loadNotices({ definition, options, target, source, newColumns, withDelete }: Load): string[] {
   const notices = newColumns.flatMap(({ name, type, action }) => {
     if (action === "ignore") return `The new column ${displayIdent(name)} is ignored.`;
     return action === "add"
       ? `The column ${displayIdent(name)} (${type}) is added to ${displayName(target.name)}.`
       : [];
   });
+  const unstored = target.table ? [] : namesOf(listedColumns(definition, options, target, source).marking);
+  if (unstored.length > 0) {
+    notices.push(
+      `deleted_when reads ${unstored.join(", ")}, which is not stored. To keep its history, list it in data_columns.`,
+    );
+  }
   if (definition.loopQuery && withDelete) notices.push("Deletes are on, so keys outside the loop count as gone.");
   if (target.ledger.lastRun > 0 && target.ledger.firstRun > target.ledger.lastRun) {
     notices.push(`${displayName(target.name)} is ${target.table ? "empty" : "missing"}, so its history starts afresh.`);
   }
   return notices;
-}
-
-/** An id, a time or a user is expected to be new in a new row. */
-const STAMPS = /nextval|uuid|random|now\(|_timestamp|current_|localtime|session_user/i;
-
-/** A fixed default may replace a value that someone set. */
-export function splitNotices({ target, keyColumns, storedColumns }: Load): string[] {
-  const written = new Set([...keyColumns, ...storedColumns].map(({ name }) => name));
-  return plainColumns(target)
-    .filter(
-      ({ name, defaultSql, generated }) =>
-        !written.has(name) && defaultSql !== null && !generated && !STAMPS.test(defaultSql),
-    )
-    .map(
-      ({ name }) =>
-        `Where this splits a version, ${displayIdent(name)} takes its default in the later part. To keep its values, name it in data_columns.`,
-    );
 }

@@ -14,14 +14,13 @@ import type { Load } from "./load.ts";
 import { isHashRole, roleNamed } from "./resolve-load.ts";
 import type { Survey } from "./survey.ts";
 
-export function definitionBlockers(load: Load, openEnd: string | null): Blocker[] {
+export function definitionBlockers(load: Load): Blocker[] {
   return [
     ...unfitTarget(load),
     ...oneRowForEachKey(load),
     ...unindexableKey(load),
     ...roleClashes(load),
     ...unexpectedColumns(load),
-    ...unfillableRoles(load, openEnd),
     ...againstLedger(load),
     ...unstatedDelete(load),
   ];
@@ -85,7 +84,7 @@ function roleClashes({ definition, options, target, source }: Load): Blocker[] {
   });
 }
 
-function unfillableRoles({ target }: Load, openEnd: string | null): Blocker[] {
+export function unfillableRoles(target: Target, openEnd: string | null): Blocker[] {
   const { reason_start, reason_end, run_end, valid_to, is_deleted } = target.roles;
   const leftNull = [reason_end, run_end, is_deleted && reason_start, openEnd === null ? valid_to : undefined];
   return (target.table?.columns ?? [])
@@ -120,7 +119,7 @@ function againstLedger({ definition, target, keyColumns }: Load): Blocker[] {
 }
 
 function unstatedDelete({ definition, target }: Load): Blocker[] {
-  if (!target.layout.mustStateDelete || definition.withDelete !== undefined) return [];
+  if (!target.layout.mustStateDelete || definition.withDelete !== undefined || definition.eventTime) return [];
   return [
     {
       code: "with_delete_needed",

@@ -1,9 +1,9 @@
 import { oneSelect } from "../../source/one-select.ts";
 import { fillTargetNames } from "../../source/target-names.ts";
+import { defaultSequencesSql } from "../../warehouse/catalog/describe-table.ts";
 import { Scratch } from "../../warehouse/scratch.ts";
 import { embedded, ident, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import { defaultSequencesSql } from "../apply/rights.ts";
 import type { Load } from "./load.ts";
 
 interface Used {

@@ -1,45 +1,41 @@
 import type { Problem } from "../../refusal.ts";
 import { counted, formatCount } from "../../text/count.ts";
-import { formatTime } from "../../text/time.ts";
-import type { StagedLoad } from "../patch/patch.ts";
-import type { LoadSummary } from "../patch/summary.ts";
+import type { Counts } from "../patch/change.ts";
+import type { Load } from "./load.ts";
 
 const FEWEST_GUARDED = 10;
+const MOST_LISTED = 5;
 const FORCE = "If that is meant, apply with --force";
 
-/** `liveKeys` lines up with `loads`. */
-export function guardsOf(
-  { load, schedule }: StagedLoad,
-  loads: readonly LoadSummary[],
-  liveKeys: readonly number[],
-): Problem[] {
-  const { definition, source, target } = load;
-  const guards = loads.flatMap((counts, index) => {
-    const live = liveKeys[index] ?? 0;
-    const subject = schedule.replay
-      ? `The load of ${counts.file ?? formatTime(counts.at, target.timeZone)}`
-      : "This load";
-    const guard = (verb: "delete" | "update", count: number, limit: number): Problem[] => {
-      const trips = count > 0 && (count >= live || (count >= FEWEST_GUARDED && count * 100 > limit * live));
-      if (limit >= 100 || !trips) return [];
+/** One load's effect, and how many keys were live before it. */
+export interface Guarded extends Pick<Counts, "deleted" | "updated"> {
+  readonly live: number;
+  /** Says which load of a replay this is. */
+  name?(): string;
+}
+
+export function guardsOf({ definition, source }: Load, loads: readonly Guarded[]): Problem[] {
+  const guard = (verb: "delete" | "update", limit: number): Problem[] => {
+    const tripped = loads.filter(({ [`${verb}d` as const]: count, live }) => {
+      return limit < 100 && count > 0 && (count >= live || (count >= FEWEST_GUARDED && count * 100 > limit * live));
+    });
+    return tripped.slice(0, MOST_LISTED).map(({ [`${verb}d` as const]: count, live, name }, index) => {
       const share =
         count >= live
           ? `every live key (${formatCount(count)})`
           : `${formatCount(count)} of ${counted(live, "live key")} (${Math.round((count * 100) / live)}%)`;
-      return [
-        {
-          code: `too_many_${verb}s`,
-          cause: `${subject} would ${verb} ${share}; max_${verb}_percent is ${limit}.`,
-          fix: `Check that the source is complete and sound. ${FORCE}, or raise the limit.`,
-        },
-      ];
-    };
-    return [
-      ...guard("delete", counts.deleted, definition.maxDeletePercent),
-      ...guard("update", counts.updated, definition.maxUpdatePercent),
-    ];
-  });
-  if (source.rowSecurity && loads.some((counts) => counts.deleted > 0)) {
+      const unlisted = index === MOST_LISTED - 1 ? tripped.length - MOST_LISTED : 0;
+      const others = unlisted > 0 ? ` So would ${counted(unlisted, "later load")}.` : "";
+      return {
+        code: `too_many_${verb}s`,
+        cause: `${name ? `The load of ${name()}` : "This load"} would ${verb} ${share}; max_${verb}_percent is ${limit}.${others}`,
+        fix: `Check that the source is complete and sound. ${FORCE}, or raise the limit.`,
+      };
+    });
+  };
+  const guards = [...guard("delete", definition.maxDeletePercent), ...guard("update", definition.maxUpdatePercent)];
+  // Absence from a log deletes nothing.
+  if (source.rowSecurity && !definition.eventTime && loads.some(({ deleted }) => deleted > 0)) {
     guards.push({
       code: "hidden_source_rows",
       cause: `This load would delete keys while row-level security may hide rows of the source, ${source.label}, from this role.`,

@@ -2,12 +2,14 @@ import type { Definition } from "../../definition/definition.ts";
 import { type Problem, Refusal } from "../../refusal.ts";
 import type { Source } from "../../source/source.ts";
 import { suggestNearest } from "../../text/nearest.ts";
+import { sqlTokens } from "../../text/sql-tokens.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
+import { displayIdent } from "../../warehouse/sql.ts";
 import { indexedKeys } from "../ledger/open-target.ts";
-import type { LoadOptions } from "../patch/summary.ts";
 import { located } from "../table/roles.ts";
 import { plainColumns, type Target } from "../table/target.ts";
+import type { LoadOptions } from "./load.ts";
 
 /** The columns that a definition names: the source's, or the target's where the source lacks one. */
 export interface ListedColumns {
@@ -15,8 +17,12 @@ export interface ListedColumns {
   readonly data: readonly Column[] | undefined;
   readonly ignore: readonly Column[];
   readonly inplace: readonly Column[];
-  /** The at-column is among them, as it is not stored. */
+  /** With those that only tell when or whether a row holds, as they are not stored. */
   readonly exclude: readonly Column[];
+  readonly rowTime: Column | undefined;
+  readonly order: readonly Column[];
+  /** Those that are left out only because `deleted_when` reads them. */
+  readonly marking: readonly Column[];
 }
 
 export function listedColumns(
@@ -38,20 +44,57 @@ export function listedColumns(
       });
       return [];
     });
-  const atColumn = find("--at-column", options.atColumn === undefined ? [] : [options.atColumn], []);
+  const findOne = (option: string, name: string | undefined): Column[] =>
+    find(option, name === undefined ? [] : [name], []);
+  const atColumn = findOne(definition.atColumn === options.atColumn ? "at_column" : "--at-column", options.atColumn);
+  const [updatedAt, eventTime] = [
+    findOne("updated_at", definition.updatedAt),
+    findOne("event_time", definition.eventTime),
+  ];
+  const order = find("event_order", definition.eventOrder, []);
+  const key = find(
+    "key_columns",
+    definition.keyColumns ?? defaultKey(target, source, atColumn, [...eventTime, ...order]),
+    [],
+  );
+  const data = definition.dataColumns && find("data_columns", definition.dataColumns, inTarget);
+  const ignore = [...find("ignore_columns", definition.ignoreColumns, inTarget), ...updatedAt];
+  const inplace = find("inplace_columns", definition.inplaceColumns, inTarget);
+  const exclude = find("exclude_columns", definition.excludeColumns, inTarget);
+  const named = [...key, ...(data ?? []), ...ignore, ...inplace, ...exclude, ...eventTime, ...order];
+  const marking = columnsIn(definition.deletedWhen ?? "", source.columns).filter(
+    (column) => !named.includes(column) && !matchColumn(inTarget, column.name),
+  );
+  const unstored = [...eventTime, ...order].filter((column) => !ignore.includes(column));
+  const [rowTime] = [...updatedAt, ...eventTime];
   const listed = {
-    key: find("key_columns", definition.keyColumns ?? defaultKey(target, source, atColumn), []),
-    data: definition.dataColumns && find("data_columns", definition.dataColumns, inTarget),
-    ignore: find("ignore_columns", definition.ignoreColumns, inTarget),
-    inplace: find("inplace_columns", definition.inplaceColumns, inTarget),
-    exclude: [...find("exclude_columns", definition.excludeColumns, inTarget), ...atColumn],
+    key,
+    data,
+    ignore,
+    inplace,
+    exclude: [...exclude, ...atColumn, ...unstored, ...marking],
+    rowTime,
+    order,
+    marking,
   };
+  if (rowTime && !/^(date|timestamp)/.test(rowTime.baseType) && rowTime.category !== "S") {
+    const option = updatedAt.length > 0 ? "updated_at" : "event_time";
+    problems.push({
+      code: "bad_time",
+      cause: `${located(definition, option)}${option} names ${rowTime.name}, which is ${rowTime.type} and not a time.`,
+      fix: `Make it one in a query. For milliseconds since 1970: to_timestamp(${displayIdent(rowTime.name)} / 1000.0).`,
+    });
+  }
+  if (order.length > 0 && definition.eventTime === undefined) {
+    const cause = `${located(definition, "event_order")}event_order settles ties in a log, but there is no event_time.`;
+    problems.push({ code: "bad_option", cause, fix: "Add event_time, or remove event_order." });
+  }
   for (const column of listed.key.filter((key) =>
     [listed.ignore, listed.inplace, listed.exclude].flat().includes(key),
   )) {
     problems.push({
       code: "column_conflict",
-      cause: `${column.name} is part of the key, so it cannot be ignored, overwritten in place, excluded or the at-column.`,
+      cause: `${column.name} is part of the key, so it cannot be ignored, overwritten in place, excluded, or tell the time.`,
       fix: "Take it out of that list, or state another key with key_columns.",
     });
   }
@@ -59,15 +102,29 @@ export function listedColumns(
   return listed;
 }
 
-function defaultKey(target: Target, source: Source, atColumn: readonly Column[]): readonly string[] {
+function columnsIn(condition: string, columns: readonly Column[]): Column[] {
+  const names = sqlTokens(condition).flatMap(({ kind, text }) =>
+    kind === "word" ? text.toLowerCase() : kind === "quoted_name" ? text.slice(1, -1).replaceAll('""', '"') : [],
+  );
+  return columns.filter(({ name }) => names.includes(name));
+}
+
+function defaultKey(
+  target: Target,
+  source: Source,
+  atColumn: readonly Column[],
+  ofEvent: readonly Column[],
+): readonly string[] {
   const inSource = (key: readonly string[]): boolean => key.every((name) => matchColumn(source.columns, name));
-  // A table of dated snapshots has the date in its primary key.
-  const primary = source.uniqueKeys.find((key) => key.primary)?.columns.filter((name) => name !== atColumn[0]?.name);
+  // A table of dated rows has the date in its primary key. A log's without it identifies an event, not a key.
+  const whole = source.uniqueKeys.find((key) => key.primary)?.columns;
+  const undated = whole?.filter((name) => !namesOf([...atColumn, ...ofEvent]).includes(name));
+  const primary = ofEvent.length > 0 && undated?.length === whole?.length ? undefined : undated;
   const key = target.ledger.lastLoad?.keyColumns ?? indexedKeys(target).find(inSource) ?? primary;
   if (key?.length) return key;
   throw new Refusal({
     code: "no_key",
-    cause: `Nothing tells what identifies a row: ${source.label} has no primary key, and the target shows none.`,
+    cause: `Nothing tells what identifies a row: ${source.label} has no primary key${whole ? " that does" : ""}, and the target shows none.`,
     fix: "Add key_columns to the definition. `yore define` suggests a key from the data.",
   });
 }

@@ -12,14 +12,14 @@ import { keyNames } from "../patch/steps.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { conversion, widerType } from "./conversion.ts";
 import type { Load, LoadColumn } from "./load.ts";
-import { type Convert, sourceSide } from "./source-side.ts";
+import { type Convert, sourceRows } from "./source-side.ts";
 
 export interface Misfits {
   readonly blockers: readonly Blocker[];
   /** The columns that they are about. */
   readonly unfit: readonly string[];
-  /** The source with NULL for each value that does not fit, so that the other changes can still be worked out. */
-  readonly source: string;
+  /** Gives NULL for each value that does not fit, so that the other changes can still be worked out. */
+  readonly convert: Convert;
 }
 
 interface Suspect {
@@ -48,7 +48,7 @@ export async function findMisfits(stage: Stage, load: Load): Promise<Misfits> {
     const blocker = await misfitBlocker(stage, load, suspect, index);
     if (blocker) blockers.set(suspect.column.name, blocker);
   }
-  return { blockers: [...blockers.values()], unfit: [...blockers.keys()], source: sourceSide(load, orNull) };
+  return { blockers: [...blockers.values()], unfit: [...blockers.keys()], convert: orNull };
 }
 
 async function misfitBlocker(
@@ -65,7 +65,7 @@ async function misfitBlocker(
   const { name, count } = await stage.table(
     `misfits_${index}`,
     `SELECT ${key.join(", ")}, ${outputText(value)} AS value, ${fits}(${value}) AS fits
-FROM ${load.source.relation} s WHERE ${fits}(${value}) IS NOT TRUE`,
+FROM ${sourceRows(load, "live")} s WHERE ${fits}(${value}) IS NOT TRUE`,
   );
   const shown = namesOf(keyColumns).map((keyName, place) => `k${place + 1} AS ${ident(keyName)}`);
   const select = `SELECT ${shown.join(", ")}, value AS ${ident(`${source.name} in the source`)} FROM ${name} m ORDER BY ${keyNames(keyColumns, "m").join(", ")}`;

@@ -6,9 +6,8 @@ import { displayIdent, displayName, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { startedAfresh } from "../ledger/find-ledger.ts";
 import { knownKey } from "../ledger/open-target.ts";
-import type { LoadOptions } from "../patch/summary.ts";
 import { plainColumns, type Target } from "../table/target.ts";
-import type { Load } from "./load.ts";
+import type { Load, LoadOptions } from "./load.ts";
 import { resolveLoad } from "./resolve-load.ts";
 
 /** Whether the target has rows. One that is empty although its last run left rows starts afresh. */
@@ -41,9 +40,40 @@ export function sourceRequest(
     keyColumns: knownKey(target, definition),
     atFilename: options.atFilename ?? false,
     atColumn: options.atColumn,
+    where: options.where,
+    atNow:
+      [options.at, options.restate, options.atColumn, definition.eventTime].every((time) => time === undefined) &&
+      !options.atFilename,
     scratch,
     progress,
   };
+}
+
+/** The options that a definition gives itself, unless a time is stated. Refuses two that each tell the time. */
+export function withDefinedTimes(definition: Definition, given: LoadOptions): LoadOptions {
+  const dated = given.at !== undefined || given.restate !== undefined || given.atColumn !== undefined;
+  const options = {
+    ...given,
+    atColumn: given.atColumn ?? definition.atColumn,
+    atFilename: given.atFilename ?? (definition.atFilename && !dated),
+  };
+  const { at, restate, until, atColumn, atFilename } = options;
+  const replays = {
+    [given.atColumn ? "--at-column" : "at_column"]: atColumn,
+    [given.atFilename ? "--at-filename" : "at_filename"]: atFilename || undefined,
+  };
+  const rivals = [
+    { "--at": at, "--restate": restate, ...replays, event_time: definition.eventTime },
+    { ...replays, event_time: definition.eventTime, updated_at: definition.updatedAt },
+    { event_time: definition.eventTime, "--until": until },
+  ];
+  for (const group of rivals) {
+    const stated = Object.keys(group).filter((name) => group[name as keyof typeof group] !== undefined);
+    if (stated.length < 2) continue;
+    const cause = `${stated.join(" and ")} each give the load's time.`;
+    throw new Refusal({ code: "conflicting_options", cause, fix: "Use one of them." });
+  }
+  return options;
 }
 
 /** The load of an opened source. One whose loop gave no row has no columns to resolve. */
@@ -56,8 +86,10 @@ export function loadOf(definition: Definition, options: LoadOptions, target: Tar
       dataColumns: [],
       hashedColumns: [],
       newColumns: [],
+      order: [],
+      rowTime: undefined,
     };
-    const when = { at: options.at, runId: options.runId };
+    const when = { at: options.at, runId: options.runId, note: options.note };
     return { definition, options: when, target, source, withDelete: false, rowsHaveIds: false, ...none };
   }
   const load = resolveLoad(definition, options, target, source);

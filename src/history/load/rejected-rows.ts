@@ -1,14 +1,15 @@
 /** Rows that the target's NOT NULL and CHECK constraints would reject, found before the review instead of after it. */
+
 import { counted } from "../../text/count.ts";
 import { displayIdent, displayName, ident } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { evidence, underOwnNames } from "../patch/evidence.ts";
-import type { StagedLoad } from "../patch/patch.ts";
+import type { Patch } from "../patch/patch.ts";
 import { isKept } from "../patch/staged-changes.ts";
 import { keyNames } from "../patch/steps.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { comparableList, named, staged } from "../table/comparing.ts";
-import type { Load } from "./load.ts";
+import type { RowShape } from "./load.ts";
 
 interface Rule {
   readonly columns: readonly string[];
@@ -17,13 +18,21 @@ interface Rule {
   blocker(rows: string, examples: string): Blocker;
 }
 
-export async function rejectedRows(db: Connection, plan: StagedLoad, leftOut: string | undefined): Promise<Blocker[]> {
-  const { load, target, key } = plan;
-  const written = [...load.keyColumns, ...load.storedColumns].filter((column) => column.use !== "hash");
+/** In the `unfit` columns, NULL stands for values that do not fit. */
+export async function rejectedRows(
+  db: Connection,
+  shape: RowShape,
+  patch: Pick<Patch, "key" | "steps">,
+  unfit: readonly string[],
+  leftOut: string | undefined,
+): Promise<Blocker[]> {
+  const { target } = shape;
+  const { key } = patch;
+  const written = [...shape.keyColumns, ...shape.storedColumns].filter((column) => column.use !== "hash");
   const blockers: Blocker[] = [];
-  for (const rule of [...notNullRules(load, plan.unfit), ...(await checkRules(db, load))]) {
+  for (const rule of [...notNullRules(shape, unfit), ...(await checkRules(db, shape))]) {
     const columns = written.filter((column) => rule.columns.includes(column.name));
-    const steps = plan.steps.filter((step) => rule.columns.every((name) => step.values.has(name)));
+    const steps = patch.steps.filter((step) => rule.columns.every((name) => step.values.has(name)));
     if (columns.length < rule.columns.length || steps.length === 0) continue;
     const offenders = steps.map((step) => {
       const values = underOwnNames(columns, (column) => String(step.values.get(column.name)));
@@ -32,7 +41,7 @@ export async function rejectedRows(db: Connection, plan: StagedLoad, leftOut: st
         LATERAL (SELECT * FROM (SELECT ${values.join(", ")}) w WHERE ${rule.broken}) w WHERE ${isKept(leftOut)}`;
     });
     const from = `(${offenders.join(" UNION ALL ")}) c`;
-    const count = Number((await db.query(`SELECT count(*) FROM ${from}`)).rows[0]?.[0]);
+    const count = await db.count(`SELECT count(*) FROM ${from}`);
     if (count === 0) continue;
     const shown = [
       ...underOwnNames(key.columns, staged("c", "k")),
@@ -45,10 +54,12 @@ export async function rejectedRows(db: Connection, plan: StagedLoad, leftOut: st
   return blockers;
 }
 
-function notNullRules({ target, keyColumns, storedColumns }: Load, unfit: readonly string[]): Rule[] {
+function notNullRules({ target, keyColumns, storedColumns }: RowShape, unfit: readonly string[]): Rule[] {
   const table = displayName(target.name);
   return [...keyColumns, ...storedColumns]
-    .filter((column) => column.notNull && !column.source?.notNull && !unfit.includes(column.name))
+    .filter(
+      (column) => column.notNull && column.use !== "own" && !column.source?.notNull && !unfit.includes(column.name),
+    )
     .map(({ name, source }) => ({
       columns: [name],
       broken: `num_nulls(${ident(name)}) = 1`,
@@ -60,7 +71,7 @@ function notNullRules({ target, keyColumns, storedColumns }: Load, unfit: readon
     }));
 }
 
-async function checkRules(db: Connection, { target }: Load): Promise<Rule[]> {
+async function checkRules(db: Connection, { target }: RowShape): Promise<Rule[]> {
   if (!target.table) return [];
   const checks = await db.records<{ name: string; condition: string; columns: string[] }>(
     `SELECT conname AS name, pg_get_expr(conbin, conrelid) AS condition,

@@ -1,11 +1,13 @@
 import type { Definition } from "../../definition/definition.ts";
 import type { Source } from "../../source/source.ts";
-import { matchColumn } from "../../warehouse/catalog/column-name.ts";
+import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import type { LoadOptions, NewColumn } from "../patch/summary.ts";
+import type { NewColumn } from "../patch/summary.ts";
 import { type Role, roles } from "../table/layouts.ts";
+import type { History } from "../table/target.ts";
 import { plainColumns, type Target } from "../table/target.ts";
 import { type ListedColumns, listedColumns } from "./listed-columns.ts";
+import type { LoadOptions, RowShape } from "./load.ts";
 import { isUsedAs, type Load, type LoadColumn } from "./load.ts";
 
 const HASH_ROLES: readonly Role[] = ["hash_key", "hash_data"];
@@ -46,7 +48,7 @@ export function resolveLoad(definition: Definition, options: LoadOptions, target
   const all = [
     ...read,
     ...unread.flatMap((column) => withoutSource(column, listed, target)),
-    ...hashColumns(target, source),
+    ...hashColumns(target, source.columns),
   ];
   const inOrder = (order: readonly Column[]): LoadColumn[] =>
     order.flatMap(
@@ -61,10 +63,12 @@ export function resolveLoad(definition: Definition, options: LoadOptions, target
     options,
     target,
     source,
-    withDelete: definition.withDelete ?? true,
+    withDelete: definition.eventTime === undefined && (definition.withDelete ?? true),
+    rowTime: listed.rowTime,
+    order: listed.order,
     keyColumns: inOrder(listed.key),
     valueColumns,
-    storedColumns: [...valueColumns, ...all.filter(isUsedAs("hash", "carried", "excluded"))],
+    storedColumns: [...valueColumns, ...all.filter(isUsedAs("hash", "carried", "excluded", "own"))],
     dataColumns: hashedColumns.filter(isUsedAs("data")),
     hashedColumns,
     newColumns,
@@ -110,19 +114,19 @@ function withoutSource(column: Column, listed: ListedColumns, target: Target): L
   if (fillsItself(column)) {
     // A default must not stand in for data that the source used to bring.
     const wasData = !listed.data && !excluded && target.ledger.lastLoad?.shape.dataColumns.includes(column.name);
-    return wasData ? as("data") : [];
+    return wasData ? as("data") : isId(target, column) || column.generated ? [] : as("own");
   }
   if (excluded) return as("excluded");
   return as(listed.data ? "carried" : "data");
 }
 
-function hashColumns(target: Target, source: Source): LoadColumn[] {
+function hashColumns(target: Target, inSource: readonly Column[]): LoadColumn[] {
   return HASH_ROLES.flatMap((role) => {
     const column = target.roles[role];
     if (!column) return [];
     const existing = target.table?.columns.find(({ name }) => name === column.name);
     const described = { ...TEXT_COLUMN, ...existing, ...column, notNull: false };
-    return [{ ...described, use: "hash", source: matchColumn(source.columns, column.name), isNew: !existing }];
+    return [{ ...described, use: "hash", source: matchColumn(inSource, column.name), isNew: !existing }];
   });
 }
 
@@ -143,9 +147,41 @@ const TEXT_COLUMN: Column = {
   comment: null,
 };
 
-function rowsHaveIds(target: Target, unread: readonly Column[]): boolean {
-  const unique = new Set(target.table?.uniqueKeys.flatMap((key) => key.columns));
-  const isId = (column: Column): boolean =>
-    column.identity || unique.has(column.name) || /nextval\(|uuid/.test(column.defaultSql ?? "");
-  return Boolean(target.roles.dbt_scd_id || target.table?.referenced || unread.some(isId));
+function isId({ table }: Target, { name, identity, defaultSql }: Column): boolean {
+  const unique = table?.uniqueKeys.some((key) => key.columns.includes(name));
+  return identity || unique || /nextval\(|uuid/.test(defaultSql ?? "");
+}
+
+export function rowsHaveIds(target: Target, unread: readonly Column[]): boolean {
+  return Boolean(target.roles.dbt_scd_id || target.table?.referenced || unread.some((column) => isId(target, column)));
+}
+
+/** The shape of a run that has no source, such as a correction. The columns play the parts that the last load gave them. */
+export function shapeOfHistory(history: History, isData: (column: Column) => boolean): RowShape {
+  const inplace = history.ledger.lastLoad?.shape.inplaceColumns ?? [];
+  const as = (use: LoadColumn["use"], column: Column): LoadColumn => ({ ...column, use, source: column, isNew: false });
+  const all = history.valueColumns.flatMap((column): LoadColumn[] => {
+    if (column.generated) return [];
+    if (inplace.includes(column.name)) return [as("inplace", column)];
+    if (isData(column)) return [as("data", column)];
+    if (!fillsItself(column)) return [as("ignore", column)];
+    return isId(history, column) ? [] : [{ ...as("own", column), source: undefined }];
+  });
+  const valueColumns = all.filter(isUsedAs("data", "ignore", "inplace"));
+  const hashOrder = history.ledger.lastLoad?.shape.dataColumns ?? [];
+  const dataColumns = all
+    .filter(isUsedAs("data"))
+    .sort((a, b) => hashOrder.indexOf(a.name) - hashOrder.indexOf(b.name));
+  return {
+    target: history,
+    keyColumns: history.keyColumns.map((column) => as("key", column)),
+    valueColumns,
+    storedColumns: [...valueColumns, ...hashColumns(history, []), ...all.filter(isUsedAs("own"))],
+    dataColumns,
+    hashedColumns: dataColumns,
+    rowsHaveIds: rowsHaveIds(
+      history,
+      history.valueColumns.filter((column) => !namesOf(valueColumns).includes(column.name)),
+    ),
+  };
 }

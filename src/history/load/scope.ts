@@ -1,4 +1,5 @@
 /** A user's conditions on a row: `--where`, which sets a load's scope, and `--leave-out`. */
+
 import { Refusal } from "../../refusal.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
@@ -6,8 +7,9 @@ import { Scratch } from "../../warehouse/scratch.ts";
 import { embedded, ident, qualified } from "../../warehouse/sql.ts";
 import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import { nullOf } from "../patch/staged-changes.ts";
+import { located } from "../table/roles.ts";
 import type { Load } from "./load.ts";
-import { nullOf } from "./source-side.ts";
 
 export function scopeOf(load: Load): string | null {
   return load.options.where?.trim() ?? null;
@@ -42,6 +44,17 @@ export function objectionTo(
   columns: readonly Column[],
 ): Promise<SqlError | undefined> {
   return objection(db, [`SELECT FROM (${noRows(columns)}) "the row" WHERE ${embedded(condition)} LIMIT 0`]);
+}
+
+export async function checkDeletedWhen(db: Connection, { definition, source }: Load): Promise<void> {
+  if (definition.deletedWhen === undefined || source.skipped) return;
+  const objected = await objectionTo(db, definition.deletedWhen, source.columns);
+  if (!objected) return;
+  throw new Refusal({
+    code: "bad_option",
+    cause: `${located(definition, "deleted_when")}deleted_when cannot be used: ${objected.serverMessage}.`,
+    fix: "It is a SQL condition on the source's columns, such as op = 'D'. A file's columns are text, unless types says otherwise.",
+  });
 }
 
 export async function checkScope(db: Connection, { options: { where }, keyColumns }: Load): Promise<void> {

@@ -1,43 +1,24 @@
 import { Refusal } from "../../refusal.ts";
 import { matchColumn } from "../../warehouse/catalog/column-name.ts";
-import { ident, literal } from "../../warehouse/sql.ts";
+import { arrayLiteral, literal } from "../../warehouse/sql.ts";
 import type { Cell, Connection } from "../../warehouse/warehouse.ts";
 import { listRuns } from "../ledger/entries.ts";
-import type { LoadOptions } from "../patch/summary.ts";
+import { unreadableLedger } from "../ledger/find-ledger.ts";
+import { typedTime } from "../ledger/typed-time.ts";
 import { type Moment, readLoadTimes } from "../table/moments.ts";
 import type { Load } from "./load.ts";
-import { unreadableLedger } from "./schedule.ts";
+import { datingColumn } from "./load.ts";
 
 /** One state of the source, and its time. */
 export interface Snapshot {
   readonly at: Moment;
-  /** In a replay: the value of the dating column that picks its rows, as SQL. */
+  /** In a replay: the value of the dating column that picks its rows. */
   readonly picks?: string;
   readonly file?: string;
-  /** In a replay of rows: that value as text. */
-  readonly dated?: string;
   /** How many rows it had when the snapshots were listed. */
   readonly rows?: number;
   /** The source's columns that this snapshot lacks. */
   readonly missing: readonly string[];
-}
-
-export function refuseTwoTimes({ at, restate, atColumn, atFilename }: LoadOptions): void {
-  const given = Object.entries({ at, restate, "at-column": atColumn, "at-filename": atFilename || undefined })
-    .filter(([, value]) => value !== undefined)
-    .map(([name]) => `--${name}`);
-  if (given.length < 2) return;
-  throw new Refusal({
-    code: "conflicting_options",
-    cause: `${given.join(" and ")} each give the load's time.`,
-    fix: "Use one of them.",
-  });
-}
-
-/** The column of the source's relation that tells a replay's snapshots apart, as SQL. */
-export function datingColumn({ source, options }: Load): string | undefined {
-  const name = source.dated?.column ?? (options.atColumn && matchColumn(source.columns, options.atColumn)?.name);
-  return name ? ident(name) : undefined;
 }
 
 /** The snapshots that the options name, oldest first; undefined for a load at the present time. */
@@ -47,7 +28,10 @@ export async function statedSnapshots(db: Connection, load: Load): Promise<Snaps
   if (options.atColumn !== undefined) return distinctTimes(await datedRows(db, load));
   const time = options.restate === undefined ? options.at : await timeOfRun(db, load, options.restate);
   if (time === undefined) return undefined;
-  return (await readLoadTimes(db, target, [time], "--at")).map((at) => ({ at, missing: [] }));
+  return (await readLoadTimes(db, target, [await typedTime(db, target, time)], "--at")).map((at) => ({
+    at,
+    missing: [],
+  }));
 }
 
 async function timeOfRun(db: Connection, { target, options }: Load, number: number): Promise<string> {
@@ -57,6 +41,7 @@ async function timeOfRun(db: Connection, { target, options }: Load, number: numb
   if (run?.kind !== "load" || run.status !== "applied" || run.run < target.ledger.firstRun) {
     throw refuse(`Run ${number} is not a load of this table, or was skipped or undone.`, "`yore runs` lists its runs.");
   }
+  if (run.times.length === 0) throw refuse(`Run ${number} loaded events.`, "Load the mended events: they restate it.");
   if (run.times.length > 1) throw refuse(`Run ${number} replayed several snapshots.`, "Name one with --at.");
   if (run.where !== null && options.where === undefined) {
     throw refuse(
@@ -84,12 +69,10 @@ async function datedRows(db: Connection, load: Load): Promise<Snapshot[]> {
       fix: `Fill it, or leave those rows out with a query: WHERE ${name} IS NOT NULL.`,
     });
   }
-  const type = matchColumn(load.source.columns, name)?.baseType;
   const moments = await readLoadTimes(db, load.target, values, `A value of ${name}`);
   return moments.map((at, index) => ({
     at,
-    picks: `${literal(values[index] ?? null)}::${type}`,
-    dated: values[index],
+    picks: values[index],
     rows: found.get(values[index] ?? null),
     missing: [],
   }));
@@ -126,10 +109,17 @@ function distinctTimes(snapshots: Snapshot[]): Snapshot[] {
   const sorted = snapshots.toSorted((a, b) => Number(a.at.iso > b.at.iso) - Number(a.at.iso < b.at.iso));
   const twin = sorted.findIndex((snapshot, index) => snapshot.at.iso === sorted[index + 1]?.at.iso);
   if (twin < 0) return sorted;
-  const names = sorted.slice(twin, twin + 2).map((snapshot) => snapshot.file ?? snapshot.dated);
+  const names = sorted.slice(twin, twin + 2).map((snapshot) => snapshot.file ?? snapshot.picks);
   throw new Refusal({
     code: "same_time",
     cause: `The snapshots ${names.join(" and ")} fall on one time in the target's period columns.`,
     fix: "Leave one of them out.",
   });
+}
+
+/** A replay's snapshots as a relation: each one's `slot`, counted from 0, and the `dated` that picks its rows. */
+export function slotsSql({ source, options }: Load, snapshots: readonly Snapshot[]): string {
+  const type = source.dated ? "int" : matchColumn(source.columns, options.atColumn ?? "")?.baseType;
+  const picks = `${arrayLiteral(snapshots.map((snapshot) => snapshot.picks ?? ""))}::${type}[]`;
+  return `(SELECT dated, n::int - 1 AS slot FROM unnest(${picks}) WITH ORDINALITY u(dated, n))`;
 }

@@ -1,10 +1,13 @@
+import { Refusal } from "../../refusal.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { embedded, ident } from "../../warehouse/sql.ts";
-import { stagedType } from "../patch/staged-changes.ts";
+import { displayIdent, embedded, ident } from "../../warehouse/sql.ts";
+import { isValueError } from "../../warehouse/sql-error.ts";
+import type { Connection } from "../../warehouse/warehouse.ts";
+import { nullOf } from "../patch/staged-changes.ts";
 import { named, stageAs } from "../table/comparing.ts";
 import { conversion } from "./conversion.ts";
 import type { Load, LoadColumn } from "./load.ts";
-import { datingColumn } from "./snapshots.ts";
+import { datingColumn } from "./load.ts";
 
 /** Converts one source value of a column that may not fit. */
 export type Convert = (column: LoadColumn, source: Column, value: string) => string;
@@ -14,10 +17,6 @@ export const convertOrFail: Convert = (column, source, value) => {
   const { cast, loses } = conversion(source, column, value);
   return `CASE WHEN ${loses} THEN concat('does not fit: ', ${value})::int::text::${column.type} ELSE ${cast} END`;
 };
-
-export function nullOf(column: Column): string {
-  return `(NULL::${stagedType(column)})`;
-}
 
 function sourceValue(column: LoadColumn, convert: Convert): string {
   const { source } = column;
@@ -29,16 +28,37 @@ function sourceValue(column: LoadColumn, convert: Convert): string {
   return collates ? `(${converted}) COLLATE ${column.collation ?? '"default"'}` : converted;
 }
 
-/** The source's rows in scope, as the target's types: k1 …, v1 … and, in a replay, `dated`. */
-export function sourceSide(load: Load, convert: Convert): string {
-  const { keyColumns, storedColumns, options, source } = load;
+/** Which of the source's rows: those with values, those that `deleted_when` marks, or both. */
+export type Marked = "live" | "deleted" | "both";
+
+/** The source's rows under their own names. */
+export function sourceRows({ source, definition: { deletedWhen } }: Load, which: Marked): string {
+  if (deletedWhen === undefined || which === "both") return source.relation;
+  return `(SELECT * FROM ${source.relation} s WHERE ${embedded(deletedWhen)} IS ${which === "live" ? "NOT " : ""}TRUE)`;
+}
+
+/**
+ * The source's rows in scope, as the target's types: k1 … and v1 …. A replay adds `dated`, and a row with a time of its
+ * own `timed`. A log adds `live`, and its order as o1 ….
+ */
+export function sourceSide(load: Load, convert: Convert, which: Marked = "live"): string {
+  const { keyColumns, storedColumns, options, definition, rowTime, order } = load;
   const dating = datingColumn(load);
+  const live = definition.deletedWhen === undefined ? "true" : `${embedded(definition.deletedWhen)} IS NOT TRUE`;
+  const value = (column: LoadColumn): string =>
+    which === "both" && live !== "true" && column.source
+      ? `CASE WHEN ${live} THEN ${sourceValue(column, convert)} END`
+      : sourceValue(column, convert);
   const others = [
-    ...stageAs(storedColumns, (column) => sourceValue(column as LoadColumn, convert), "v"),
+    ...(which === "deleted" ? [] : stageAs(storedColumns, (column) => value(column as LoadColumn), "v")),
     ...(dating ? [`s.${dating} AS dated`] : []),
+    ...(rowTime ? [`${timeOf(rowTime)} AS timed`] : []),
+    ...(which === "both"
+      ? [`${live} AS live`, ...order.map(({ name }, index) => `s.${ident(name)} AS o${index + 1}`)]
+      : []),
   ];
   const keys = stageAs(keyColumns, (column) => sourceValue(column as LoadColumn, convert), "k");
-  const side = `(SELECT ${[...keys, ...others].join(", ")} FROM ${source.relation} s)`;
+  const side = `(SELECT ${[...keys, ...others].join(", ")} FROM ${sourceRows(load, which)} s)`;
   if (options.where === undefined) return side;
   // The condition sees the key under the target's names and types, and nothing else.
   const asNamed = keyColumns.map((column, index) => `s.k${index + 1} AS ${ident(column.name)}`);
@@ -49,4 +69,31 @@ export function sourceSide(load: Load, convert: Convert): string {
 /** A target row's values, with NULL for the columns that the run will add. */
 export function targetValue(row: string): (column: Column, index: number) => string {
   return (column, index) => ((column as LoadColumn).isNew ? nullOf(column) : named(row)(column, index));
+}
+
+function timeOf({ name, category }: Column): string {
+  return `${category === "D" ? `s.${ident(name)}` : `nullif(s.${ident(name)}::text, '')`}::timestamptz`;
+}
+
+/** The keys that a file names in rows that were skipped, as k1 … with `dated` in a replay. They are not gone. */
+export function sparedSide(load: Load, convert: Convert): string | undefined {
+  const { source, definition } = load;
+  if (!source.spared) return undefined;
+  const keysOnly = { storedColumns: [], rowTime: undefined, definition: { ...definition, deletedWhen: undefined } };
+  return sourceSide({ ...load, ...keysOnly, source: { ...source, relation: source.spared } }, convert);
+}
+
+/** After a value was rejected: it may have been a row's time, given as text. */
+export async function refuseUnreadableTimes(db: Connection, { rowTime, source }: Load): Promise<void> {
+  if (!rowTime || rowTime.category === "D") return;
+  await db
+    .savepoint(() => db.query(`SELECT count(${timeOf(rowTime)}) FROM ${source.relation} s`))
+    .catch((error: unknown) => {
+      if (!isValueError(error)) throw error;
+      throw new Refusal({
+        code: "bad_time",
+        cause: `A value of ${displayIdent(rowTime.name)} is not a time: ${error.serverMessage}.`,
+        fix: `Write it year first, or give the column a type: types: {${rowTime.name}: timestamptz}.`,
+      });
+    });
 }

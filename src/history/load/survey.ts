@@ -2,7 +2,8 @@ import { ident, literal, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { flagIsSet, isLive } from "../table/flags.ts";
 import { type FlagRole, flagRoles } from "../table/layouts.ts";
-import { covers, isOpen, periodIso, startOf, storedEndOf } from "../table/periods.ts";
+import { covers, endOf, isOpen, periodIso, startOf, storedEndOf } from "../table/periods.ts";
+import type { Target } from "../table/target.ts";
 import type { Load } from "./load.ts";
 import { targetInScope } from "./scope.ts";
 
@@ -43,24 +44,23 @@ export async function surveyTarget(db: Connection, load: Load, at: string): Prom
   });
   // Rows that ended earlier have only their flags to tell, which the first load has seen.
   const concerned = target.ledger.lastLoad ? `${end} IS NULL OR greatest(${start}, ${end}) >= ${at}` : "true";
-  const [found] = await db.records<Found>(
+  const found = await db.one<Found>(
     `SELECT count(*) FILTER (WHERE ${covers(target, "t", at)} AND ${isLive(target, "t")}) AS live,
        count(*) FILTER (WHERE NOT ${open} AND ${covers(target, "t", at)} AND ${isLive(target, "t")}) AS "liveAndClosed",
-       ${periodIso(`greatest(max(${start}), max(${end}) FILTER (WHERE NOT ${open}))`)} AS latest,
+       ${periodIso(`greatest(max(${start}), max(${endOf(target, "t")}) FILTER (WHERE NOT ${open}))`)} AS latest,
        count(*) FILTER (WHERE ${open}) AS open, count(${end}) FILTER (WHERE ${open}) AS dated, max(${end})::text AS "farEnd",
        min(${end}) FILTER (WHERE ${open})::text AS "nearEnd",
        ${target.roles.is_deleted ? `bool_or(${flagIsSet(target, "is_current", "t")} AND NOT ${isLive(target, "t")})` : "false"} AS "currentAndDeleted",
        ARRAY[${strays.join(", ")}]::text[] AS strays
      FROM ${targetInScope(load)} t WHERE ${concerned}`,
   );
-  if (!found) return NO_ROWS;
   const stray = found.strays.findIndex((value) => value !== null);
   const role = flags[stray];
   return {
     live: found.live,
     liveAndClosed: found.liveAndClosed,
     latest: found.latest,
-    openEnd: found.open === 0 ? await anyOpenEnd(db, load) : found.dated * 2 > found.open ? found.farEnd : null,
+    openEnd: found.open === 0 ? await anyOpenEnd(db, target) : found.dated * 2 > found.open ? found.farEnd : null,
     oneOpenEnd: found.dated === 0 || (found.dated === found.open && found.nearEnd === found.farEnd),
     currentAndDeleted: found.currentAndDeleted === true,
     strayFlag: role && { role, value: String(found.strays[stray]) },
@@ -76,7 +76,8 @@ interface Found extends Pick<Survey, "live" | "liveAndClosed" | "latest"> {
   readonly strays: readonly (string | null)[];
 }
 
-async function anyOpenEnd(db: Connection, { target }: Load): Promise<string | null | undefined> {
+/** How an open row ends; undefined if there is none. */
+export async function anyOpenEnd(db: Connection, target: Target): Promise<string | null | undefined> {
   const { rows } = await db.query(
     `SELECT ${storedEndOf(target, "t")}::text FROM ${qualified(target.name)} t WHERE ${isOpen(target, "t")} LIMIT 1`,
   );

@@ -1,14 +1,11 @@
 import { Refusal } from "../../refusal.ts";
-import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { DatabaseDefaults } from "../../warehouse/catalog/database-defaults.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { parseTableName } from "../../warehouse/catalog/table-name.ts";
 import { ident, literal, qualified } from "../../warehouse/sql.ts";
 import type { Cell, Connection } from "../../warehouse/warehouse.ts";
 import { derivedName } from "../ledger/ledger-ddl.ts";
-import { withCollation } from "../patch/staged-changes.ts";
-import { hashSql } from "../planners/row-values.ts";
-import { comparable } from "../table/comparing.ts";
+import { comparable, hashSql, withCollation } from "../table/comparing.ts";
 import { layouts, roleMeanings, roles } from "../table/layouts.ts";
 import { isOpen } from "../table/periods.ts";
 import type { Target } from "../table/target.ts";
@@ -89,19 +86,12 @@ async function takenNames(db: Connection, { name }: Target): Promise<Cell[]> {
   return rows.flat();
 }
 
-/** Every column that the target has once a load is applied. */
-export function columnsAfter(load: Load): { name: string; type: string; baseType: string; generated?: boolean }[] {
-  const { table, roles: technical } = load.target;
-  const existing = table?.columns ?? Object.values(technical);
-  return [...existing, ...addedColumns(load).filter(({ name }) => !namesOf(existing).includes(name))];
-}
-
 /** The SQL that makes a source table one of BIS's state tables: its two hashes, filled, and the key's one indexed. */
 export function stateTableSql(
   { definition, source, target, keyColumns, hashedColumns }: Load,
   defaults: DatabaseDefaults,
 ): string[] {
-  if (definition.source.kind !== "table") {
+  if (definition.source.kind !== "table" || source.relation.startsWith("(") || definition.sourceDb) {
     throw new Refusal({
       code: "bad_source",
       cause: "--state adds hash columns to the source, which must be a table.",

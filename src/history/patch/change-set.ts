@@ -31,7 +31,12 @@ export interface ChangeHome {
 }
 
 export function fieldOf(column: Column): Field {
-  return { name: column.name, numeric: column.category === "N" };
+  const { name, category } = column;
+  return {
+    name,
+    numeric: category === "N",
+    type: category === "B" ? "boolean" : category === "D" ? "time" : undefined,
+  };
 }
 
 /** `list` needs the staged relation to be a temporary table; the rest works on any relation. */
@@ -115,7 +120,7 @@ async function commonestPairs(home: ChangeHome, access: Access, name: string, li
   const { rows } = await home.run(access, (db) =>
     db.query(
       `WITH pairs AS (
-         SELECT ${exactText(oldValue(column, index))} AS old, ${exactText(newValue(column, index))} AS new, count(*) AS n
+         SELECT ${oldValue(column, index)} AS old, ${exactText(newValue(column, index))} AS new, count(*) AS n
          FROM ${changes.relation} c WHERE ${filterSql(changes, { column: name })} GROUP BY 1, 2
        ), groups AS (
          SELECT old, new, sum(n) AS count, grouping(old) AS any_old, grouping(new) AS any_new FROM pairs
@@ -134,7 +139,9 @@ function exportRows(home: ChangeHome, filter: ChangeFilter): Rows {
   const values = changes.valueColumns.flatMap((column) =>
     ["old_", "new_"].map((prefix) => ({ ...fieldOf(column), name: prefix + column.name })),
   );
-  const own = ["change", "at", "changed"].map((name) => ({ name, numeric: false }));
+  const own = ["change", "at", "changed"].map(
+    (name): Field => ({ name, numeric: false, type: name === "at" ? "time" : undefined }),
+  );
   const renamed = (field: Field): Field => ({ ...field, name: freeName(field.name, namesOf(changes.keyColumns)) });
   const flatten = (change: Change): Cell[] => [
     change.kind,
@@ -151,7 +158,7 @@ function exportRows(home: ChangeHome, filter: ChangeFilter): Rows {
       (await readChanges(home, access, select(`OFFSET ${offset} LIMIT ${limit}`))).map(flatten),
     count: async (access) => {
       const sql = `SELECT count(*) FROM ${changes.relation} c WHERE ${filterSql(changes, filter)}`;
-      return Number((await home.run(access, (db) => db.query(sql))).rows[0]?.[0]);
+      return home.run(access, (db) => db.count(sql));
     },
     stream: (access, each) =>
       home.run(access, (db) => db.stream(select(""), ({ rows }) => each(rows.map(parseChange).map(flatten)))),

@@ -31,6 +31,8 @@ export interface ChangeFilter {
   readonly key?: readonly Cell[];
   /** A key column contains this text, in any case. */
   readonly keyText?: string;
+  /** Its row has no usable time of its own, so it takes the load's. */
+  readonly datedByLoad?: boolean;
   readonly leftOut?: boolean;
 }
 
@@ -64,4 +66,8 @@ export interface ChangeSet {
   pairs(access: Access, column: string, limit: number): Promise<ValuePair[]>;
   /** For export: `change`, `at`, `changed`, the key, then `old_x` and `new_x` for each column. Without left-out keys. */
   rows(filter?: ChangeFilter): Rows;
+}
+
+export function changedKeys(counts: Counts): number {
+  return changeKinds.reduce((sum, kind) => sum + counts[kind], 0);
 }

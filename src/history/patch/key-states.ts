@@ -1,12 +1,16 @@
+import { counted } from "../../text/count.ts";
 import { anyOf, ident, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { comparableList, named, staged } from "../table/comparing.ts";
 import { flagIsSet, isLive } from "../table/flags.ts";
-import { earlierRows, isOpen, periodFault, startOf } from "../table/periods.ts";
+import { earlierRows, isOpen, periodFault, startOf, storedEndOf } from "../table/periods.ts";
 import type { RoleColumn, Target } from "../table/target.ts";
 import { type Evidence, evidence, underOwnNames } from "./evidence.ts";
+import type { Patch } from "./patch.ts";
 import { fenced, type Stage } from "./stage.ts";
+import { isKept } from "./staged-changes.ts";
 import { type KeyMatch, keyNames, matchKey } from "./steps.ts";
+import type { Blocker } from "./summary.ts";
 
 /** Types whose hash is stable across versions and restores, and tells their values apart. Others are hashed as text. */
 const HASHED_AS_IS = /^(smallint|integer|bigint|numeric|boolean|uuid|date|timestamp[a-z ]*|bytea)$/;
@@ -43,7 +47,8 @@ export function tableFingerprint(target: Target, columns: readonly RoleColumn[])
 export function keyFingerprints(target: Target, key: KeyMatch, keys: string, columns: readonly RoleColumn[]): string {
   const names = keyNames(key.columns);
   const texts = names.map((name) => `c.${name}::text COLLATE "C" AS ${name}`);
-  const rows = `SELECT c.key_id, ${texts.join(", ")}, CASE WHEN t.tableoid IS NOT NULL THEN ${rowFingerprint(columns, "t")} END AS fingerprint
+  const found = `num_nonnulls(${[startOf(target, "t"), ...key.columns.map(named("t"))].join(", ")}) > 0`;
+  const rows = `SELECT c.key_id, ${texts.join(", ")}, CASE WHEN ${found} THEN ${rowFingerprint(columns, "t")} END AS fingerprint
     FROM ${keys} c LEFT JOIN ${qualified(target.name)} t ON ${matchKey(key, staged("c", "k"), named("t"))}`;
   return `SELECT key_id, ${names.join(", ")}, ${foldFingerprints("fingerprint")} AS fingerprint
     FROM ${fenced(rows)} r GROUP BY key_id, ${names.join(", ")}`;
@@ -62,11 +67,11 @@ export async function stageKeyStates(
   target: Target,
   key: KeyMatch,
   keys: string,
-  { reviewed, everyKey }: { readonly reviewed: boolean; readonly everyKey: boolean },
+  { previewed, everyKey }: { readonly previewed: boolean; readonly everyKey: boolean },
 ): Promise<string> {
   const [open, live] = [isOpen(target, "t"), isLive(target, "t")];
   const flagged = anyOf([open, flagIsSet(target, "is_current", "t"), flagIsSet(target, "is_latest", "t")]);
-  const fingerprint = reviewed ? rowFingerprint(target.table?.columns ?? [], "t") : "NULL::bigint";
+  const fingerprint = previewed ? rowFingerprint(target.table?.columns ?? [], "t") : "NULL::bigint";
   const { name } = await stage.table(
     "states",
     `SELECT key_id, min(fault) AS fault, ${foldFingerprints("fingerprint")} AS fingerprint,
@@ -97,10 +102,41 @@ export async function editedKeys(
 ): Promise<(Evidence & { readonly count: number }) | undefined> {
   const edited = `${expected} c LEFT JOIN (${keyFingerprints(target, key, expected, columns)}) f USING (key_id)
     WHERE f.fingerprint IS DISTINCT FROM c.fingerprint`;
-  const count = Number((await db.query(`SELECT count(*) FROM ${edited}`)).rows[0]?.[0]);
+  const count = await db.count(`SELECT count(*) FROM ${edited}`);
   if (count === 0) return undefined;
   const side = staged("c", "k");
   const select = `SELECT ${underOwnNames(key.columns, side).join(", ")} FROM ${edited} ORDER BY ${comparableList(key.columns, side)}`;
   const found = await evidence(db, target, key.columns, select);
   return found && { ...found, count };
+}
+
+/** Keys to be written whose periods are wrong already. Leaving them out lifts it. */
+export async function brokenKeys(
+  db: Connection,
+  patch: Pick<Patch, "target" | "key" | "keys" | "states">,
+  leftOut: string | undefined,
+): Promise<Blocker[]> {
+  const { target, key, states } = patch;
+  if (!states) return [];
+  const order = comparableList(key.columns, staged("c", "k"));
+  const broken = `(SELECT DISTINCT ON (${order}) c.*, s.fault FROM ${states} s JOIN ${patch.keys} c USING (key_id)
+    WHERE s.fault IS NOT NULL AND ${isKept(leftOut)})`;
+  const count = await db.count(`SELECT count(*) FROM ${broken} c`);
+  if (count === 0) return [];
+  const shown = [
+    ...underOwnNames(key.columns, staged("c", "k")),
+    `c.fault AS ${ident("what is wrong")}`,
+    startOf(target, "t"),
+    storedEndOf(target, "t"),
+  ];
+  const select = `SELECT ${shown.join(", ")} FROM ${rowsOfKeys(target, key, broken)} ORDER BY ${order}, ${startOf(target, "t")}`;
+  const found = await evidence(db, target, key.columns, select);
+  return [
+    {
+      code: "broken_history",
+      cause: `The periods of ${counted(count, "key")} to be written already overlap, are empty or negative, or are open twice (${found?.examples}).`,
+      fix: "Leave those keys out of this run, or mend their rows: `yore check` lists them, and prints SQL that removes exact duplicates.",
+      rows: found?.rows,
+    },
+  ];
 }

@@ -1,7 +1,9 @@
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { allOf, anyOf, ident, isoTime, literal, outputText } from "../../warehouse/sql.ts";
+import { allOf, anyOf, isoTime, literal, outputText } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import { comparableList, differs, keyIs, named, type Side, staged } from "../table/comparing.ts";
+import type { RunDetails } from "../ledger/entries.ts";
+import { comparableList, differs, keyIs, type Side, stageAs, staged, withCollation } from "../table/comparing.ts";
+import { periodIso } from "../table/periods.ts";
 import type { ChangeFilter, ChangeKind, ColumnChanges, Counts } from "./change.ts";
 
 /**
@@ -12,9 +14,8 @@ import type { ChangeFilter, ChangeKind, ColumnChanges, Counts } from "./change.t
  *   kind        a ChangeKind
  *   k1 …        the key
  *   v1 …        the new values; NULL for a delete
- *   old         the old values as one composite, under the columns' own names; NULL for an insert
- *
- * Side by side, old and new would pass PostgreSQL's limit of 1,600 columns.
+ *   old         the old values as an array of text; side by side with the new, they could pass the limit of 1,600 columns
+ *   differs     a boolean for each value column
  */
 export interface StagedChanges {
   readonly relation: string;
@@ -22,18 +23,48 @@ export interface StagedChanges {
   readonly valueColumns: readonly Column[];
   /** Whether a difference in this column counts as a change. */
   isCompared(column: Column): boolean;
-  /** The relation also has `differs`, a boolean for each value column, which is quicker to read than `old`. */
-  readonly marked?: boolean;
+  /** Where rows date their own changes: true of a change `c` that took the load's time instead. */
+  readonly datedByLoad?: string;
   /** A table of the `key_id`s that are left out, if any are. */
   readonly leftOut?: string;
 }
 
 export const changeKey: Side = staged("c", "k");
 export const newValue: Side = staged("c", "v");
-export const oldValue: Side = named("(c.old)");
+export const oldValue: Side = (_, index) => `c.old[${index + 1}]`;
 
-export function withCollation(sql: string, column: Column): string {
-  return column.collation ? `${sql} COLLATE ${column.collation}` : sql;
+/** Where the parts of a change are found, as SQL. */
+export interface ChangeParts {
+  readonly at: string;
+  readonly kind: string;
+  readonly key: Side;
+  readonly new: Side;
+  /** Left out where every change is an insert. */
+  readonly old?: Side;
+  /** Only a person reads the old values, so a run with no preview spares itself their text. */
+  readonly shown: boolean;
+}
+
+/** The select list of the one form, less its ids. `storedColumns` start with the value columns, and are all staged. */
+export function changeList(
+  columns: Pick<StagedChanges, "keyColumns" | "valueColumns"> & { readonly storedColumns?: readonly Column[] },
+  { at, kind, key, new: fresh, old, shown }: ChangeParts,
+): string {
+  const { keyColumns, valueColumns, storedColumns = valueColumns } = columns;
+  const marks = valueColumns.map((column, index) => old && differs(column, fresh(column, index), old(column, index)));
+  return [
+    `(${at})::timestamptz AS at`,
+    `(${kind})::text AS kind`,
+    ...stageAs(keyColumns, key, "k"),
+    ...stageAs(storedColumns, fresh, "v"),
+    `${old && shown ? textArray(valueColumns, old) : "NULL::text[]"} AS old`,
+    `${old ? `ARRAY[${marks.join(", ")}]` : "NULL"}::boolean[] AS differs`,
+  ].join(",\n  ");
+}
+
+/** Numbers the changes of a select, each of a key of its own. */
+export function numbered(select: string): string {
+  return `SELECT row_number() OVER () AS id, row_number() OVER () AS key_id, * FROM (${select}) c`;
 }
 
 /** A type for a column's values while they are staged. Domains are unwrapped, as one may forbid NULL. */
@@ -41,14 +72,8 @@ export function stagedType(column: Column): string {
   return withCollation(column.domain ? column.baseType : column.type, column);
 }
 
-/** The type of `old`. The target's own row type would do, but no one could then alter the target while a plan is open. */
-export function createRowTypeSql(name: string, columns: readonly Column[]): string {
-  return `CREATE TYPE ${name} AS (${columns.map((column) => `${ident(column.name)} ${stagedType(column)}`).join(", ")})`;
-}
-
-/** `old`, from the values of one row. */
-export function packRow(rowType: string, columns: readonly Column[], side: Side): string {
-  return `ROW(${columns.map(side).join(", ")})::${rowType}`;
+export function nullOf(column: Column): string {
+  return `(NULL::${stagedType(column)})`;
 }
 
 /** Whether the row `c`, which has a `key_id`, is still in the run. */
@@ -56,9 +81,8 @@ export function isKept(leftOut: string | undefined): string {
   return leftOut ? `NOT EXISTS (SELECT FROM ${leftOut} l WHERE l.key_id = c.key_id)` : "true";
 }
 
-export function valueDiffers(changes: StagedChanges, column: Column, index: number): string {
-  if (!changes.isCompared(column)) return "false";
-  return changes.marked ? `c.differs[${index + 1}]` : differs(column, oldValue(column, index), newValue(column, index));
+function valueDiffers(changes: StagedChanges, column: Column, index: number): string {
+  return changes.isCompared(column) ? `c.differs[${index + 1}]` : "false";
 }
 
 function columnChanged(changes: StagedChanges, column: Column, index: number): string {
@@ -79,6 +103,7 @@ export function filterSql(changes: StagedChanges, filter: ChangeFilter): string 
     filter.column !== undefined && columnFilterSql(changes, filter),
     filter.key && keyIs(keyColumns, changeKey, filter.key),
     filter.keyText !== undefined && anyOf(keyColumns.map(contains)),
+    filter.datedByLoad && (changes.datedByLoad ?? "false"),
     filter.leftOut !== undefined && `${filter.leftOut ? "NOT " : ""}(${isKept(changes.leftOut)})`,
   ]);
 }
@@ -108,30 +133,33 @@ export function changeJson(changes: StagedChanges): string {
     (column, index) => `CASE WHEN ${columnChanged(changes, column, index)} THEN ${literal(column.name)} END`,
   );
   return `json_build_object('kind', c.kind, 'at', ${isoTime("c.at")}, 'key', ${textArray(keyColumns, changeKey)},
-    'old', CASE WHEN c.kind <> 'inserted' THEN ${textArray(valueColumns, oldValue)} END,
+    'old', CASE WHEN c.kind <> 'inserted' THEN c.old END,
     'new', CASE WHEN c.kind <> 'deleted' THEN ${textArray(valueColumns, newValue)} END,
     'changed', array_remove(ARRAY[${changed.join(", ")}]::text[], NULL),
     'leftOut', NOT (${isKept(changes.leftOut)}))`;
 }
 
-/** How many changes of one kind there are at one time. */
+/** How many changes of one kind there are. */
 export interface Tally {
-  readonly at: string;
+  /** Where they are counted for each time. */
+  readonly at: string | null;
   readonly kind: ChangeKind;
   readonly kept: boolean;
   readonly count: number;
+  readonly datedByLoad: number;
   /** How many differ in each value column. */
   readonly columns: readonly number[];
 }
 
-export function tallyChanges(db: Connection, changes: StagedChanges): Promise<Tally[]> {
+export function tallyChanges(db: Connection, changes: StagedChanges, byTime: boolean = false): Promise<Tally[]> {
   const columns = changes.valueColumns.map(
     (column, index) => `count(*) FILTER (WHERE ${valueDiffers(changes, column, index)})`,
   );
   return db.records<Tally>(
-    `SELECT ${isoTime("c.at")} AS at, c.kind, ${isKept(changes.leftOut)} AS kept, count(*),
+    `SELECT ${byTime ? isoTime("c.at") : "NULL"} AS at, c.kind, ${isKept(changes.leftOut)} AS kept, count(*),
+       count(*) FILTER (WHERE ${changes.datedByLoad ?? "false"}) AS "datedByLoad",
        ARRAY[${columns.join(", ")}]::bigint[] AS columns
-     FROM ${changes.relation} c GROUP BY c.at, c.kind, 3`,
+     FROM ${changes.relation} c GROUP BY ${byTime ? "c.at, " : ""}c.kind, 3`,
   );
 }
 
@@ -165,4 +193,12 @@ export function changedColumnsOf(tallies: readonly Tally[], changes: StagedChang
     }))
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.count - a.count);
+}
+
+/** The earliest and latest `at` of a relation, if it has a row. */
+export async function timesOf(db: Connection, relation: string): Promise<RunDetails["dated"]> {
+  const [range] = await db.records<{ from: string; to: string }>(
+    `SELECT ${periodIso("min(at)")} AS from, ${periodIso("max(at)")} AS to FROM ${relation} c HAVING count(at) > 0`,
+  );
+  return range;
 }

@@ -4,7 +4,7 @@ import type { Connection } from "../../warehouse/warehouse.ts";
 import { named, type Side, sameKey, staged } from "../table/comparing.ts";
 import { startOf } from "../table/periods.ts";
 import type { Target } from "../table/target.ts";
-import type { StagedPlan } from "./patch.ts";
+import type { Patch } from "./patch.ts";
 import { isKept, stagedType } from "./staged-changes.ts";
 
 /**
@@ -23,6 +23,8 @@ export interface PatchStep {
   readonly before?: ReadonlyMap<string, string>;
   /** Which of its rows no earlier step alters, so that each row is counted once. */
   readonly firstTouch?: string;
+  /** Statements that set the server up for it, and that set it back. */
+  readonly settings?: { readonly enter: readonly string[]; readonly leave: readonly string[] };
 }
 
 /** How the rows of one key are found. */
@@ -65,7 +67,7 @@ export interface StepScope {
 }
 
 export function stepSql(
-  { target, key }: Pick<StagedPlan, "target" | "key">,
+  { target, key }: Pick<Patch, "target" | "key">,
   step: PatchStep,
   { table, leftOut, only }: StepScope,
 ): string {
@@ -105,7 +107,7 @@ export async function copyRows(
 
 export async function rehearse(
   db: Connection,
-  plan: Pick<StagedPlan, "target" | "key" | "steps">,
+  plan: Pick<Patch, "target" | "key" | "steps">,
   scope: StepScope,
 ): Promise<void> {
   // No one reads a hash here, and pgcrypto may not be installed yet.

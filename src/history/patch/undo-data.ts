@@ -1,10 +1,11 @@
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
+import type { Column } from "../../warehouse/catalog/table.ts";
 import { ident, qualified } from "../../warehouse/sql.ts";
 import { type Ledger, stands } from "../ledger/find-ledger.ts";
-import { addedColumns } from "../load/load.ts";
-import { columnsAfter } from "../load/target-ddl.ts";
+import { stageAs, withCollation } from "../table/comparing.ts";
+import type { RoleColumn } from "../table/target.ts";
 import { keyFingerprints, tableFingerprint } from "./key-states.ts";
-import type { StagedLoad } from "./patch.ts";
+import type { Patch } from "./patch.ts";
 import { isKept } from "./staged-changes.ts";
 import { keyNames, matchStepRows, type PatchStep } from "./steps.ts";
 
@@ -33,66 +34,66 @@ export interface UndoRecord {
   readonly addedColumns: readonly string[];
 }
 
-/** What a load keeps so that it can be undone: for each row that it touches, just what the touch destroys. */
+/** What a run keeps so that it can be undone: for each row that it touches, just what the touch destroys. */
 
-/** A row for each entry would cost more than the load itself. Users' values may be large, so few of them share one. */
+/** A row for each entry would cost more than the run itself. Users' values may be large, so few of them share one. */
 const BATCH = { technical: 1000, values: 10 };
 
 /** `fields` and `from` speak of rows `c` that have a `key_id`. */
-function saveSql(
-  { target, key }: StagedLoad,
-  step: number,
-  fields: readonly string[],
-  from: string,
-  batch: number,
-): string {
+function saveSql({ target, key }: Patch, step: number, fields: readonly string[], from: string, batch: number): string {
   const lines = [...keyNames(key.columns, "c"), ...fields].map((field) => `array_agg((${field})::text COLLATE "C")`);
   return `INSERT INTO ${qualified(target.ledger.undo)}
 SELECT ${target.ledger.lastRun + 1}, ${step}, ARRAY[${lines.join(", ")}]
 FROM ${from} GROUP BY c.key_id / ${batch}`;
 }
 
-function imagedColumns(plan: StagedLoad, step: PatchStep): string[] {
-  if (step.op === "remove") return namesOf(columnsAfter(plan.load).filter((column) => !column.generated));
+/** Every column that the target has once the patch is applied. */
+function allColumns({ target, columns }: Patch): (RoleColumn & { readonly generated?: boolean })[] {
+  const existing = target.table?.columns ?? Object.values(target.roles);
+  return [...existing, ...columns.filter(({ name }) => !namesOf(existing).includes(name))];
+}
+
+function imagedColumns(patch: Patch, step: PatchStep): string[] {
+  if (step.op === "remove") return namesOf(allColumns(patch).filter((column) => !column.generated));
   return step.op === "alter" ? [...step.values.keys()] : [];
 }
 
-export function undoRecord(plan: StagedLoad, stepCounts: readonly number[]): UndoRecord {
-  const steps = plan.steps.map((step, index) => ({
+export function undoRecord(patch: Patch, stepCounts: readonly number[]): UndoRecord {
+  const steps = patch.steps.map((step, index) => ({
     op: step.op,
-    columns: imagedColumns(plan, step),
+    columns: imagedColumns(patch, step),
     rows: stepCounts[index] ?? 0,
   }));
   return {
-    wasEmpty: plan.targetWasEmpty,
-    steps: plan.targetWasEmpty ? [] : steps,
-    fingerprinted: namesOf(columnsAfter(plan.load)),
-    addedColumns: plan.target.table ? namesOf(addedColumns(plan.load)) : [],
+    wasEmpty: !patch.states,
+    steps: patch.states ? steps : [],
+    fingerprinted: namesOf(allColumns(patch)),
+    addedColumns: patch.ddl.addedColumns ?? [],
   };
 }
 
 /** To be run just before the step itself. */
-export function saveStepSql(plan: StagedLoad, index: number, leftOut: string | undefined): string {
-  const { target, key } = plan;
-  const step = plan.steps[index] as PatchStep;
+export function saveStepSql(patch: Patch, index: number, leftOut: string | undefined): string {
+  const { target, key } = patch;
+  const step = patch.steps[index] as PatchStep;
   const start = step.op === "alter" ? (step.values.get(target.roles.valid_from.name) ?? "c.start") : "c.start";
   const stagedRows = `${step.rows} c WHERE ${isKept(leftOut)}`;
-  if (step.op === "add") return saveSql(plan, index + 1, [start], stagedRows, BATCH.technical);
-  const imaged = imagedColumns(plan, step);
+  if (step.op === "add") return saveSql(patch, index + 1, [start], stagedRows, BATCH.technical);
+  const imaged = imagedColumns(patch, step);
   const technical = imaged.every((name) => namesOf(Object.values(target.roles)).includes(name));
   const batch = technical ? BATCH.technical : BATCH.values;
   const { before } = step;
   if (before)
-    return saveSql(plan, index + 1, [start, ...imaged.map((name) => String(before.get(name)))], stagedRows, batch);
+    return saveSql(patch, index + 1, [start, ...imaged.map((name) => String(before.get(name)))], stagedRows, batch);
   const from = `${qualified(target.name)} t, ${step.rows} c WHERE ${matchStepRows(target, key, leftOut)}`;
-  return saveSql(plan, index + 1, [start, ...imaged.map((name) => `t.${ident(name)}`)], from, batch);
+  return saveSql(patch, index + 1, [start, ...imaged.map((name) => `t.${ident(name)}`)], from, batch);
 }
 
 /** To be run after the last step. */
-export function saveFingerprintsSql(plan: StagedLoad, leftOut: string | undefined): string[] {
-  const { target, key, keys, stage } = plan;
-  const columns = columnsAfter(plan.load);
-  if (plan.targetWasEmpty) {
+export function saveFingerprintsSql(patch: Patch, leftOut: string | undefined): string[] {
+  const { target, key, keys, stage } = patch;
+  const columns = allColumns(patch);
+  if (!patch.states) {
     // By way of a table, because the server never runs an INSERT's query in parallel.
     const whole = stage.scratch.sql("fingerprint");
     return [
@@ -101,7 +102,7 @@ export function saveFingerprintsSql(plan: StagedLoad, leftOut: string | undefine
     ];
   }
   const fingerprints = keyFingerprints(target, key, `(SELECT * FROM ${keys} c WHERE ${isKept(leftOut)})`, columns);
-  return [saveSql(plan, FINGERPRINT_STEP, ["c.fingerprint"], `(${fingerprints}) c`, BATCH.technical)];
+  return [saveSql(patch, FINGERPRINT_STEP, ["c.fingerprint"], `(${fingerprints}) c`, BATCH.technical)];
 }
 
 /** Makes room for one more writing run, and drops what belongs to the target as it was before it started afresh. */
@@ -109,4 +110,24 @@ export function pruneUndoSql(ledger: Ledger): string {
   const oldestKept = `SELECT run FROM ${qualified(ledger.runs)} r WHERE ${stands(ledger, "r")} AND undo IS NOT NULL
   ORDER BY run DESC OFFSET ${UNDO_DEPTH - 2} LIMIT 1`;
   return `DELETE FROM ${qualified(ledger.undo)} WHERE run < coalesce((${oldestKept}), ${ledger.firstRun})`;
+}
+
+/** The base type only, so that a column narrowed since then rejects a value instead of cutting it. */
+export function fromText(column: Column, text: string): string {
+  return withCollation(`${text}::${column.baseType}`, column);
+}
+
+/** One step's entries: the key as k1 …, and the `fields` after it as text. */
+export function savedEntries(
+  ledger: Ledger,
+  run: number,
+  key: readonly Column[],
+  step: number,
+  fields: readonly string[],
+): string {
+  const names = [...keyNames(key), ...fields];
+  const lines = names.map((_, index) => `u.entries[${index + 1}:${index + 1}]`);
+  const keys = stageAs(key, (column, index) => fromText(column, `e.k${index + 1}`), "k");
+  return `SELECT ${["row_number() OVER () AS key_id", ...keys, ...fields.map((field) => `e.${field}`)].join(", ")}
+FROM ${qualified(ledger.undo)} u, unnest(${lines.join(", ")}) e(${names.join(", ")}) WHERE run = ${run} AND step = ${step}`;
 }

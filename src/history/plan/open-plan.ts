@@ -12,11 +12,11 @@ import { statementsOf } from "../apply/statements.ts";
 import { writePlan } from "../apply/write.ts";
 import type { ChangeFilter, ChangeSet } from "../patch/change.ts";
 import { changeSet } from "../patch/change-set.ts";
-import type { ReviewedPlan, Stager } from "../patch/patch.ts";
+import type { ReviewedPatch, Stager } from "../patch/patch.ts";
 import { Stage } from "../patch/stage.ts";
 import { changeKey } from "../patch/staged-changes.ts";
 import { copyRows, rehearse } from "../patch/steps.ts";
-import type { Plan, PlanSummary } from "../patch/summary.ts";
+import type { PlanSummary } from "../patch/summary.ts";
 import { readTimeline } from "../read/timeline.ts";
 import type { Timeline } from "../read/timeline-model.ts";
 import { keyIs, named } from "../table/comparing.ts";
@@ -24,12 +24,13 @@ import { beginHistory, historySettings } from "../table/settings.ts";
 import type { History } from "../table/target.ts";
 import { type Choice, choose, leaveOutAsStated } from "./leave-out.ts";
 import { inOneSnapshot } from "./one-snapshot.ts";
-import { reviewPlan } from "./review.ts";
+import type { Plan } from "./plan.ts";
+import { reviewPatch } from "./review.ts";
 
 const NO_TOKEN = "00000000-0000-0000-0000-000000000000";
 
 interface Held {
-  readonly plan: ReviewedPlan;
+  readonly plan: ReviewedPatch;
   readonly session: number;
 }
 
@@ -44,12 +45,12 @@ async function stageForReview(access: Access, stager: Stager, choices: readonly 
     await endWithClient(db, access);
     await requireTemp(db);
     const sourceScratch = new Scratch();
-    const staged = await stager(new Stage(db, new Scratch(), access.progress), { reviewed: true, sourceScratch });
+    const patch = await stager(new Stage(db, new Scratch(), access.progress), { previewed: true, sourceScratch });
     await sourceScratch.drop(db);
     access.progress("Counting changes");
-    let leftOut = await leaveOutAsStated(db, staged);
-    for (const choice of choices) leftOut = await choose(db, staged, leftOut, choice);
-    return { plan: await reviewPlan(db, staged, leftOut), session: db.session };
+    let leftOut = await leaveOutAsStated(db, patch);
+    for (const choice of choices) leftOut = await choose(db, patch, leftOut, choice);
+    return { plan: await reviewPatch(db, patch, leftOut), session: db.session };
   };
   try {
     return await access.warehouse.use("plan", access.signal, (db) => inOneSnapshot(db, () => stageAll(db)));
@@ -78,8 +79,8 @@ class PlanHandle implements Plan {
     private held: Held,
   ) {
     this.changes = changeSet({
-      staged: () => ({ ...this.held.plan.staged.changes, leftOut: this.held.plan.leftOut }),
-      scratch: () => this.held.plan.staged.stage.scratch,
+      staged: () => ({ ...this.held.plan.patch.changes, leftOut: this.held.plan.leftOut }),
+      scratch: () => this.held.plan.patch.stage.scratch,
       run: (access, work) => this.onItsSession(access, work),
     });
   }
@@ -89,15 +90,14 @@ class PlanHandle implements Plan {
   }
 
   get definition(): string {
-    const { staged } = this.held.plan;
-    return staged.kind === "load" ? staged.load.definition.yaml : "";
+    return this.held.plan.patch.entry.definition ?? "";
   }
 
   async leaveOut(access: Access, filter: ChangeFilter, leave: boolean): Promise<PlanSummary> {
     const choice = { filter, leave };
     const plan = await this.onItsSession(access, async (db) => {
-      const { staged, leftOut } = this.held.plan;
-      return reviewPlan(db, staged, await choose(db, staged, leftOut, choice));
+      const { patch, leftOut } = this.held.plan;
+      return reviewPatch(db, patch, await choose(db, patch, leftOut, choice));
     });
     this.held = { ...this.held, plan };
     this.choices.push(choice);
@@ -113,7 +113,7 @@ class PlanHandle implements Plan {
     const writes = statementsOf(plan, NO_TOKEN).map(({ title, sql }) => (title ? `-- ${title}\n${sql}` : sql));
     const staging = [
       `-- Planning\n${historySettings(plan.summary.timeZone).replaceAll("; ", ";\n")}`,
-      ...plan.staged.stage.statements,
+      ...plan.patch.stage.statements,
     ];
     return [...staging, ...writes].map((sql) => `${sql};\n`).join("\n");
   }
@@ -127,7 +127,7 @@ class PlanHandle implements Plan {
 
   async write(access: Access, lockTimeout: number): Promise<number> {
     const { plan, session } = this.held;
-    const { target } = plan.staged;
+    const { target } = plan.patch;
     let writing = false;
     await writePlan(access, lockTimeout, {
       async begin(db: Connection): Promise<TableName> {
@@ -136,7 +136,7 @@ class PlanHandle implements Plan {
         writing = true;
         return target.name;
       },
-      async prepare(db: Connection): Promise<ReviewedPlan> {
+      async prepare(db: Connection): Promise<ReviewedPatch> {
         access.progress("Checking that nothing has moved");
         await refuseIfStale(db, plan);
         return plan;
@@ -149,7 +149,7 @@ class PlanHandle implements Plan {
 
   /** Never fails: whatever is left behind goes with the session. */
   async dispose(access: Access): Promise<void> {
-    const { scratch } = this.held.plan.staged.stage;
+    const { scratch } = this.held.plan.patch.stage;
     await this.onItsSession(access, (db) => scratch.drop(db)).catch(() => undefined);
   }
 
@@ -182,10 +182,10 @@ function isConnectionLost(error: unknown): error is Refusal {
 
 export async function timelinesOf(
   db: Connection,
-  { staged, leftOut }: ReviewedPlan,
+  { patch, leftOut }: ReviewedPatch,
   key: readonly Cell[],
 ): Promise<{ before: Timeline; after: Timeline }> {
-  const { target, columns, changes } = staged;
+  const { target, columns, changes } = patch;
   const { keyColumns, valueColumns } = changes;
   const toBeCreated: Table = {
     ...target.name,
@@ -199,7 +199,7 @@ export async function timelinesOf(
     comment: null,
   };
   const history: History = { ...target, table: target.table ?? toBeCreated, keyColumns, valueColumns };
-  const copy = staged.stage.scratch.sql("one_key");
+  const copy = patch.stage.scratch.sql("one_key");
   await copyRows(
     db,
     target,
@@ -208,7 +208,7 @@ export async function timelinesOf(
     (list, table) => `SELECT ${list} FROM ${table} t WHERE ${keyIs(keyColumns, named("t"), key)}`,
   );
   const before = await readTimeline(db, history, key, { from: copy });
-  await rehearse(db, staged, { table: copy, leftOut, only: keyIs(keyColumns, changeKey, key) });
+  await rehearse(db, patch, { table: copy, leftOut, only: keyIs(keyColumns, changeKey, key) });
   const after = await readTimeline(db, history, key, { from: copy });
   await db.query(`DROP TABLE ${copy}`);
   return { before, after };

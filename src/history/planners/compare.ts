@@ -1,24 +1,26 @@
 /** The one pass over source and target. Only the keys that differ are staged. */
+
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { allOf, anyOf, ident } from "../../warehouse/sql.ts";
 import { conversion } from "../load/conversion.ts";
 import { isReadAs, type Load, type LoadColumn } from "../load/load.ts";
-import { onlySnapshot } from "../load/schedule.ts";
+import { onlySnapshot, stopOf } from "../load/schedule.ts";
 import { targetInScope } from "../load/scope.ts";
-import { targetValue } from "../load/source-side.ts";
+import { sourceSide, sparedSide, targetValue } from "../load/source-side.ts";
 import { fenced, type Stage } from "../patch/stage.ts";
-import { packRow } from "../patch/staged-changes.ts";
+import { changeList, numbered } from "../patch/staged-changes.ts";
 import { type KeyMatch, keyNames, matchKey } from "../patch/steps.ts";
-import { anyDiffers, comparableList, differs, either, named, stageAs, staged } from "../table/comparing.ts";
+import { anyDiffers, comparableList, either, named, staged } from "../table/comparing.ts";
 import { isLive } from "../table/flags.ts";
 import { covers, endOf, startOf } from "../table/periods.ts";
 import { type Counting, chooseCounting, countMatches, type Found } from "./count-matches.ts";
 import { ALL_KEYS, type KeyShare, keyShares } from "./key-shares.ts";
 import type { Planning } from "./planner.ts";
+import { notBeforeKnownSql, ownTime, timeOfChange } from "./row-times.ts";
 import { closingRoles } from "./row-values.ts";
 
 export interface Compared {
-  /** Staged changes against the version that covers the load's time, with that version's start as `old_start`. */
+  /** Staged changes against the version that covers the load's time, with that version's start as `old_start`. With `updated_at`, `by_load` marks those that take the load's time. */
   readonly table: string;
   readonly key: KeyMatch;
   readonly sourceRows: number;
@@ -38,7 +40,7 @@ export async function comparePass(
   const key = { columns: load.keyColumns, nullable };
   const proven = nullable.length === 0 && hasProvenKey(load);
   if (!hasRows) {
-    const { name, count } = await stage.table(purpose, firstLoadSql(planning, "row_number() OVER ()"));
+    const { name, count } = await stage.table(purpose, numbered(firstLoadSql(planning)));
     return { table: name, key, sourceRows: count, hasDuplicates: !proven && (await insertsRepeat(stage, name, key)) };
   }
   const counting = await chooseCounting(planning, proven, nullable.length > 0);
@@ -48,12 +50,12 @@ export async function comparePass(
   const select = joinSql(planning, { key, counting, shares });
   const { name: table } = await stage.table(purpose, select, ["key_id", "kind", ...keyNames(key.columns)]);
   const nulls = keyNames(key.columns).map((name) => `bool_or(num_nulls(${name}) = 1 AND kind IS NOT NULL)`);
-  const [found] = (await stage.db.records(
+  const found = await stage.db.one<Found & { nulls: (boolean | null)[] }>(
     `SELECT count(*) FILTER (WHERE kind = 'inserted') AS inserted, count(*) FILTER (WHERE kind = 'deleted') AS deleted,
        count(*) FILTER (WHERE kind IN ('updated', 'inplace')) AS matched, ARRAY[${nulls.join(", ")}] AS nulls,
        ${countsSource ? "max(source_rows)" : "NULL"} AS "sourceRows"
      FROM ${table}`,
-  )) as [Found & { nulls: (boolean | null)[] }];
+  );
   const { matches, matchedRows } = await countMatches(planning, counting, found);
   if (countsSource && found.inserted + found.deleted + found.matched === 0) await stage.run(`DELETE FROM ${table}`);
   const withNulls = namesOf(key.columns).filter((name, index) => found.nulls[index] || nullable.includes(name));
@@ -61,9 +63,15 @@ export async function comparePass(
     await stage.run(`DROP TABLE ${table}`);
     return comparePass(planning, purpose, withNulls);
   }
+  const spared = sparedSide(load, planning.convert);
+  if (spared) {
+    const same = matchKey(key, staged("c", "k"), staged("s", "k"));
+    await stage.run(`DELETE FROM ${table} c WHERE kind = 'deleted' AND EXISTS (SELECT FROM ${spared} s WHERE ${same})`);
+  }
+  if (load.rowTime) await stage.run(notBeforeKnownSql(planning, key, table));
   return {
     table,
-    key: { ...key, nullable: withNulls },
+    key,
     sourceRows: matches + found.inserted,
     hasDuplicates: matches > matchedRows || (!proven && found.inserted > 1 && (await insertsRepeat(stage, table, key))),
   };
@@ -97,29 +105,24 @@ export interface Join {
   readonly shares: readonly KeyShare[];
 }
 
-function identified({ schedule }: Planning, id: string): string {
-  const { at } = onlySnapshot(schedule);
-  return `${id} AS id, ${id} AS key_id, '${at.iso}'::timestamptz AS at`;
+export function firstLoadSql(planning: Planning): string {
+  const { load, source } = planning;
+  const time = ownTime(planning, "s.timed", "true");
+  const parts = { at: time.at, kind: "'inserted'", key: staged("s", "k"), new: staged("s", "v"), shown: false };
+  return `SELECT ${[changeList(load, parts), ...time.marks].join(", ")} FROM ${source} s`;
 }
 
-export function firstLoadSql(planning: Planning, id: string): string {
-  const { source, rowType } = planning;
-  return `SELECT ${identified(planning, id)}, 'inserted'::text AS kind, s.*, NULL::${rowType} AS old FROM ${source} s`;
-}
-
-export function joinSql(planning: Planning, join: Join): string {
+function joinSql(planning: Planning, join: Join): string {
   const compared = fenced(join.shares.map((share) => shareSql(planning, join, share)).join("\nUNION ALL\n"));
   const counted = `(SELECT count(*) AS source_rows FROM ${planning.source} s) n LEFT JOIN ${compared} c ON true`;
-  return `SELECT ${identified(planning, "row_number() OVER ()")}, * FROM ${join.counting.by === "source" ? counted : `${compared} c`}`;
+  return numbered(`SELECT * FROM ${join.counting.by === "source" ? counted : `${compared} c`}`);
 }
 
-function shareSql(
-  { load, schedule, source, rowType, reviewed }: Planning,
-  { key, counting }: Join,
-  share: KeyShare,
-): string {
-  const { target, keyColumns, storedColumns, valueColumns } = load;
-  const { at, stop, interval } = onlySnapshot(schedule);
+function shareSql(planning: Planning, { key, counting }: Join, share: KeyShare): string {
+  const { load, schedule, source, previewed } = planning;
+  const { target, keyColumns, valueColumns } = load;
+  const snapshot = onlySnapshot(schedule);
+  const { at, interval } = snapshot;
   const [fresh, old, start] = [staged("s", "v"), targetValue("t"), startOf(target, "t")];
   const differ = (use: LoadColumn["use"]): string => anyDiffers(valueColumns, fresh, old, isReadAs(use));
   // A key column shows a missing source row where it can: a column of its own costs a fifth of the join's time.
@@ -131,24 +134,39 @@ function shareSql(
     `${start} IS NULL`,
     differ("data"),
     interval.until === null && differ("inplace"),
-    // In the past, an equal version that ends before the interval does is not enough.
-    !schedule.plain && interval.bound !== "next" && `${endOf(target, "t")} < ${stop}`,
+    // To overwrite, an equal version that ends before the interval does is not enough.
+    !schedule.plain && interval.bound !== "next" && `${endOf(target, "t")} < ${stopOf(target, snapshot)}`,
     drop("same"),
   ]);
+  const kind = `CASE WHEN ${gone} THEN 'deleted' WHEN ${start} IS NULL THEN 'inserted'
+    WHEN ${differ("data")} THEN 'updated' ELSE 'inplace' END`;
+  const marks = statedDeletes(planning);
+  const time = timeOfChange(planning, gone, marks !== undefined);
   const columns = [
-    `CASE WHEN ${gone} THEN 'deleted' WHEN ${start} IS NULL THEN 'inserted'
-    WHEN ${differ("data")} THEN 'updated' ELSE 'inplace' END AS kind`,
+    changeList(load, {
+      at: time.at,
+      kind,
+      key: either(staged("s", "k"), named("t")),
+      new: fresh,
+      old,
+      shown: previewed,
+    }),
     `${start} AS old_start`,
     ...(schedule.plain ? closingRoles(target) : []).map(({ role, name }) => `t.${ident(name)} AS old_${role}`),
-    ...stageAs(keyColumns, either(staged("s", "k"), named("t")), "k"),
-    ...stageAs(storedColumns, fresh, "v"),
-    `ARRAY[${valueColumns.map((column, index) => differs(column, fresh(column, index), old(column, index))).join(", ")}]::boolean[] AS differs`,
-    // Only a preview reads the old values.
-    `${reviewed ? `CASE WHEN ${start} IS NOT NULL THEN ${packRow(rowType, valueColumns, old)} END` : `NULL::${rowType}`} AS old`,
+    ...time.marks,
   ];
   const covering = allOf([covers(target, "t", at.sql), isLive(target, "t"), share(named("t"))]);
   return `SELECT ${columns.join(",\n  ")}
 FROM (SELECT s.*${neverNull ? "" : ", true AS present"} FROM ${source} s WHERE ${share(staged("s", "k"))}) s
 FULL JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${covering}) t ON ${matchKey(key, staged("s", "k"), named("t"))}
-WHERE CASE WHEN ${gone} THEN ${load.withDelete ? "true" : drop("gone")} ELSE ${changed} END`;
+${marks ? `LEFT JOIN ${marks} g ON ${matchKey(key, staged("g", "k"), named("t"))}` : ""}
+WHERE CASE WHEN ${gone} THEN ${load.withDelete ? "true" : anyOf([marks && "g.marked IS TRUE", drop("gone")])} ELSE ${changed} END`;
+}
+
+/** Each key that `deleted_when` marks, where its mere absence would not say all. */
+function statedDeletes({ load, convert }: Planning): string | undefined {
+  if (load.definition.deletedWhen === undefined || (load.withDelete && !load.rowTime)) return undefined;
+  const key = comparableList(load.keyColumns, staged("s", "k"));
+  return `(SELECT DISTINCT ON (${key}) s.*, true AS marked FROM ${sourceSide(load, convert, "deleted")} s
+  ORDER BY ${key}${load.rowTime ? ", s.timed DESC NULLS LAST" : ""})`;
 }

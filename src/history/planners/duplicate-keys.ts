@@ -1,15 +1,17 @@
 import { counted } from "../../text/count.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
-import { literal } from "../../warehouse/sql.ts";
+import { arrayLiteral } from "../../warehouse/sql.ts";
+import { slotsSql } from "../load/snapshots.ts";
 import { evidence, underOwnNames } from "../patch/evidence.ts";
 import type { Staged } from "../patch/stage.ts";
 import { matchKey } from "../patch/steps.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { comparableList, staged } from "../table/comparing.ts";
-import type { Planned, Planning } from "./planner.ts";
+import type { Planning } from "./planner.ts";
+import type { PlannedSnapshots } from "./read-snapshots.ts";
 
 /** What is left of the source once its duplicate keys are set aside. */
-type Sifted = Pick<Planned, "blockers" | "sourceRows">;
+type Sifted = Pick<PlannedSnapshots, "blockers" | "sourceRows">;
 
 /** Lists the source's rows that share a key, and takes those keys out of a staged table so that the rest can be shown. */
 export async function setAsideDuplicates(
@@ -28,15 +30,14 @@ export async function setAsideDuplicates(
   const nullSafe = { columns: keyColumns, nullable: namesOf(keyColumns) };
   const isDuplicate = `EXISTS (SELECT FROM ${duplicates} s WHERE ${matchKey(nullSafe, staged("c", "k"), staged("s", "k"))})`;
   await stage.run(`DELETE FROM ${table} c WHERE ${isDuplicate}`);
-  const counts = schedule.snapshots.map(
-    ({ picks }) => `count(*) FILTER (WHERE ${picks ? `c.dated = ${picks}` : "true"})`,
+  const slots = schedule.replay ? `JOIN ${slotsSql(load, schedule.snapshots)} d USING (dated)` : "";
+  const { rows } = await stage.db.query(
+    `SELECT ${slots ? "d.slot" : "0"}, count(*) FROM ${source} c ${slots} WHERE ${isDuplicate} GROUP BY 1`,
   );
-  const [aside] = await stage.db.records<{ rows: number[] }>(
-    `SELECT ARRAY[${counts.join(", ")}] AS rows FROM ${source} c WHERE ${isDuplicate}`,
-  );
+  const aside = new Map(rows.map(([slot, copies]) => [Number(slot), Number(copies)]));
   return {
     blockers: [await duplicateBlocker(planning, { name: duplicates, count }, perSnapshot)],
-    sourceRows: sourceRows.map((rows, index) => rows - (aside?.rows[index] ?? 0)),
+    sourceRows: sourceRows.map((rows, index) => rows - (aside.get(index) ?? 0)),
   };
 }
 
@@ -46,17 +47,18 @@ async function duplicateBlocker(
   perSnapshot: string,
 ): Promise<Blocker> {
   const { keyColumns, valueColumns, target } = load;
-  const dated = schedule.snapshots.map(({ picks, file, at }) => `WHEN ${picks} THEN ${literal(file ?? at.iso)}`);
+  const names = arrayLiteral(schedule.snapshots.map(({ file, at }) => file ?? at.iso));
+  const slots = schedule.replay ? `JOIN ${slotsSql(load, schedule.snapshots)} d USING (dated)` : "";
   const shown = [
     ...underOwnNames(keyColumns, staged("s", "k")),
-    ...(schedule.replay ? [`CASE s.dated ${dated.join(" ")} END AS snapshot`] : []),
+    ...(schedule.replay ? [`(${names}::text[])[d.slot + 1] AS snapshot`] : []),
     ...underOwnNames(valueColumns, staged("s", "v")),
   ];
   const found = await evidence(
     stage.db,
     target,
     keyColumns,
-    `SELECT ${shown.join(", ")} FROM ${duplicates} s ORDER BY ${perSnapshot}`,
+    `SELECT ${shown.join(", ")} FROM ${duplicates} s ${slots} ORDER BY ${perSnapshot}`,
   );
   if (!found) {
     const cause = `${load.source.label} had rows that share a key, and changed while it was read.`;
@@ -66,7 +68,7 @@ async function duplicateBlocker(
   return {
     code: "duplicate_key",
     cause: `${counted(count, "row")} of ${load.source.label} share their key with another${within} (${found.examples}).`,
-    fix: `Add the columns that tell them apart to key_columns (now ${namesOf(keyColumns).join(", ")}), or keep one row of each with a query.`,
+    fix: `Add the columns that tell them apart to key_columns (now ${namesOf(keyColumns).join(", ")}), or, if the rows are a log of changes, name the column with their time in event_time. duplicates: identical drops exact copies; for a file, first or last picks one.`,
     rows: found.rows,
   };
 }

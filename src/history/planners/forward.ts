@@ -1,16 +1,18 @@
 /** A load later than all that the target holds: the compared rows are the changes, and the patch is read off them. */
 
 import { ident, literal, qualified } from "../../warehouse/sql.ts";
-import { isUsedAs, type Load } from "../load/load.ts";
+import type { RowShape } from "../load/load.ts";
+import { isUsedAs } from "../load/load.ts";
 import { onlySnapshot } from "../load/schedule.ts";
 import { targetValue } from "../load/source-side.ts";
 import { rowsOfKeys } from "../patch/key-states.ts";
 import { type KeyMatch, keyNames, matchKey, type PatchStep } from "../patch/steps.ts";
 import { named, stageAs, staged } from "../table/comparing.ts";
-import { forever, isOpen, startOf, storedEndOf } from "../table/periods.ts";
+import { forever, isOpen, periodOfIso, startOf, storedEndOf } from "../table/periods.ts";
 import { type Compared, comparePass, firstLoadSql } from "./compare.ts";
 import { setAsideDuplicates } from "./duplicate-keys.ts";
-import type { Planned, Planning } from "./planner.ts";
+import type { Planning } from "./planner.ts";
+import type { PlannedSnapshots } from "./read-snapshots.ts";
 import {
   closingRoles,
   newRow,
@@ -23,67 +25,57 @@ import {
 } from "./row-values.ts";
 
 interface PlainPatch {
-  readonly load: Load;
+  readonly shape: RowShape;
   readonly stamp: Stamp;
   readonly key: KeyMatch;
   readonly changes: string;
   readonly states: string | undefined;
-  /** The load's time, as SQL. */
+  /** When a change `c` happens, as SQL. */
   readonly at: string;
 }
 
-export async function planPlain(planning: Planning): Promise<Planned> {
-  const { load, schedule } = planning;
-  const { at } = onlySnapshot(schedule);
-  const {
-    table: changes,
-    key,
-    sourceRows,
-    hasDuplicates,
-  } = await (planning.unstaged ? sourceAsChanges(planning) : comparePass(planning, "changes"));
+/** With `inPlace`, there is no target to compare with and no one to preview, so the changes are a view of the source. */
+export async function planForward(planning: Planning, inPlace: boolean): Promise<PlannedSnapshots> {
+  const { load, schedule, hasRows } = planning;
+  const compared = await (inPlace ? sourceAsChanges(planning) : comparePass(planning, "changes"));
+  const { table: changes, key, sourceRows, hasDuplicates } = compared;
+  const at = load.rowTime ? periodOfIso(load.target, "c.at") : onlySnapshot(schedule).at.sql;
   return {
     key,
     changes,
-    marked: planning.hasRows,
     keys: changes,
     values: `(SELECT * FROM ${changes} WHERE kind <> 'deleted')`,
-    allNew: planning.hasRows || hasDuplicates ? undefined : sourceRows,
-    ...(hasDuplicates
-      ? await setAsideDuplicates(planning, changes, [sourceRows])
-      : { blockers: [], sourceRows: [sourceRows] }),
-    steps: (stamp, states) => plainSteps({ load, stamp, key, changes, states, at: at.sql }),
+    datedByLoad: load.rowTime && "c.by_load",
+    allNew: hasRows || hasDuplicates || load.rowTime ? undefined : sourceRows,
+    unstaged: inPlace,
+    ...(hasDuplicates ? await setAsideDuplicates(planning, changes, [sourceRows]) : { sourceRows: [sourceRows] }),
+    steps: (stamp, states) => plainSteps({ shape: load, stamp, key, changes, states, at }),
   };
 }
 
-/** With no target to compare with and no one to preview, the changes are a view of the source. */
 async function sourceAsChanges(planning: Planning): Promise<Compared> {
   const { stage, load } = planning;
-  const view = stage.scratch.sql("unstaged", "VIEW");
-  await stage.run(`CREATE VIEW ${view} AS ${firstLoadSql(planning, "0")}`);
-  const { rows } = await stage.db.query(`SELECT count(*) FROM ${view}`);
-  return {
-    table: view,
-    key: { columns: load.keyColumns, nullable: [] },
-    sourceRows: Number(rows[0]?.[0]),
-    hasDuplicates: false,
-  };
+  const table = stage.scratch.sql("unstaged", "VIEW");
+  await stage.run(`CREATE VIEW ${table} AS SELECT 0 AS id, 0 AS key_id, * FROM (${firstLoadSql(planning)}) c`);
+  const sourceRows = await stage.db.count(`SELECT count(*) FROM ${table}`);
+  return { table, key: { columns: load.keyColumns, nullable: [] }, sourceRows, hasDuplicates: false };
 }
 
 function plainSteps(patch: PlainPatch): PatchStep[] {
-  const { load, stamp, changes, states, at } = patch;
+  const { shape, stamp, changes, states, at } = patch;
   if (!states) return [openVersions(patch)];
-  const { is_deleted } = load.target.roles;
+  const { is_deleted } = shape.target.roles;
   const oldRows = (kinds: string): string =>
     `(SELECT c.*, c.old_start AS start FROM ${changes} c WHERE c.kind IN (${kinds}))`;
-  const closing = closeVersions(load, stamp, oldRows("'updated', 'deleted'"), {
+  const closing = closeVersions(shape, stamp, oldRows("'updated', 'deleted'"), {
     stop: at,
     latest: is_deleted ? "false" : "c.kind = 'deleted'",
     reasonEnd: "CASE c.kind WHEN 'deleted' THEN 'D' ELSE 'U' END",
   });
   return [
-    ...settleOlderRows(load, stamp, states, changes, at),
-    { ...closing, before: new Map(closingRoles(load.target).map(({ role, name }) => [name, `c.old_${role}`])) },
-    ...overwriteInPlace(load, stamp, oldRows("'inplace'")),
+    ...settleOlderRows(shape, stamp, states, changes, at),
+    { ...closing, before: new Map(closingRoles(shape.target).map(({ role, name }) => [name, `c.old_${role}`])) },
+    ...overwriteInPlace(shape, stamp, oldRows("'inplace'")),
     openVersions(patch),
     ...(is_deleted ? [openTombstones(patch)] : []),
   ];
@@ -94,8 +86,8 @@ function identity({ key }: PlainPatch): string {
 }
 
 function openVersions(patch: PlainPatch): PatchStep {
-  const { load, stamp, key, changes, states, at } = patch;
-  const { target, storedColumns } = load;
+  const { shape, stamp, key, changes, states, at } = patch;
+  const { target, storedColumns } = shape;
   const carries = states !== undefined && storedColumns.some(isUsedAs("carried"));
   const values = stageAs(
     storedColumns,
@@ -109,7 +101,7 @@ function openVersions(patch: PlainPatch): PatchStep {
     title: "Opening versions",
     rows: `(SELECT ${[identity(patch), "c.kind", `${at} AS start`, ...values].join(", ")}
       FROM ${changes} c ${carries ? previous : ""} WHERE c.kind IN ('inserted', 'updated'))`,
-    values: newRow(load, stamp, {
+    values: newRow(shape, stamp, {
       stop: forever(target),
       deleted: "false",
       latest: "true",
@@ -120,15 +112,15 @@ function openVersions(patch: PlainPatch): PatchStep {
 }
 
 function openTombstones(patch: PlainPatch): PatchStep {
-  const { load, stamp, key, changes, at } = patch;
-  const { target } = load;
-  const values = stageAs(load.storedColumns, targetValue("t"), "v");
+  const { shape, stamp, key, changes, at } = patch;
+  const { target } = shape;
+  const values = stageAs(shape.storedColumns, targetValue("t"), "v");
   return {
     op: "add",
     title: "Opening tombstones",
     rows: `(SELECT ${[identity(patch), `${at} AS start`, ...values].join(", ")} FROM ${rowsOfKeys(target, key, changes)}
       WHERE c.kind = 'deleted' AND ${startOf(target, "t")} = c.old_start)`,
-    values: newRow(load, stamp, {
+    values: newRow(shape, stamp, {
       stop: forever(target),
       deleted: "true",
       latest: "true",
@@ -141,8 +133,8 @@ function openTombstones(patch: PlainPatch): PatchStep {
 /** What a load later than all that the target holds does to the rows that are there. Each `rows` is a step's. */
 
 /** A key that returns closes its tombstone, or takes the latest flag from its last version. `at` is SQL over `keys`, as `c`. */
-export function settleOlderRows(load: Load, stamp: Stamp, states: string, keys: string, at: string): PatchStep[] {
-  const { target } = load;
+export function settleOlderRows(shape: RowShape, stamp: Stamp, states: string, keys: string, at: string): PatchStep[] {
+  const { target } = shape;
   const { is_current, is_latest, is_deleted, run_end } = target.roles;
   if (!is_current && !is_latest && !is_deleted) return [];
   const open = isOpen(target, "t");
@@ -150,9 +142,9 @@ export function settleOlderRows(load: Load, stamp: Stamp, states: string, keys: 
     {
       op: "alter",
       title: "Closing tombstones",
-      rows: `(SELECT c.key_id, ${keyNames(load.keyColumns, "c").join(", ")}, ${at} AS back_at, unnest(s.unsettled) AS start
+      rows: `(SELECT c.key_id, ${keyNames(shape.keyColumns, "c").join(", ")}, ${at} AS back_at, unnest(s.unsettled) AS start
       FROM ${states} s JOIN ${keys} c USING (key_id) WHERE s.unsettled IS NOT NULL)`,
-      values: roleColumns(load, {
+      values: roleColumns(shape, {
         valid_to: `CASE WHEN ${open} THEN c.back_at ELSE ${storedEndOf(target, "t")} END`,
         is_current: "false",
         is_latest: "false",
@@ -163,19 +155,19 @@ export function settleOlderRows(load: Load, stamp: Stamp, states: string, keys: 
   ];
 }
 
-export function overwriteInPlace(load: Load, stamp: Stamp, rows: string): PatchStep[] {
-  if (!load.valueColumns.some(isUsedAs("inplace"))) return [];
-  const flags = roleColumns(load, { is_current: "true", is_latest: "true", ...touchRoles(stamp) });
-  const values = new Map([...storedValues(load, stamp, isUsedAs("inplace")), ...flags]);
+export function overwriteInPlace(shape: RowShape, stamp: Stamp, rows: string): PatchStep[] {
+  if (!shape.valueColumns.some(isUsedAs("inplace"))) return [];
+  const flags = roleColumns(shape, { is_current: "true", is_latest: "true", ...touchRoles(stamp) });
+  const values = new Map([...storedValues(shape, stamp, isUsedAs("inplace")), ...flags]);
   return [{ op: "alter", title: "Overwriting in place", rows, values }];
 }
 
 export function closeVersions(
-  load: Load,
+  shape: RowShape,
   stamp: Stamp,
   rows: string,
   { stop, latest, reasonEnd }: Pick<RowState, "stop" | "latest" | "reasonEnd">,
 ): PatchStep {
-  const values = roleColumns(load, stateRoles(load, stamp, { stop, latest, reasonEnd, deleted: "false" }));
+  const values = roleColumns(shape, stateRoles(shape, stamp, { stop, latest, reasonEnd, deleted: "false" }));
   return { op: "alter", title: "Closing versions", rows, values };
 }

@@ -1,60 +1,75 @@
-import type { Load } from "../load/load.ts";
+import { isValueError } from "../../warehouse/sql-error.ts";
+import type { Load, RowShape } from "../load/load.ts";
+import { findMisfits } from "../load/misfits.ts";
 import type { Schedule } from "../load/schedule.ts";
-import { nullOf } from "../load/source-side.ts";
+import type { Convert } from "../load/source-side.ts";
+import { refuseUnreadableTimes } from "../load/source-side.ts";
+import type { Patch } from "../patch/patch.ts";
 import type { Stage } from "../patch/stage.ts";
-import type { KeyMatch, PatchStep } from "../patch/steps.ts";
+import { changeList, nullOf, numbered } from "../patch/staged-changes.ts";
+import type { PatchStep } from "../patch/steps.ts";
 import type { Blocker } from "../patch/summary.ts";
-import { stageAs } from "../table/comparing.ts";
 import type { Stamp } from "./row-values.ts";
 
-/** What a load's planner has staged. The steps wait for the keys' states and the run's stamp. */
-export interface Planned {
-  readonly key: KeyMatch;
-  /** The table of changes. */
-  readonly changes: string;
-  /** See `StagedChanges`. */
-  readonly marked?: boolean;
-  /** The keys to be written. */
-  readonly keys: string;
-  /** The table with the values of the rows to be written, as v1 …. */
-  readonly values: string;
-  readonly present?: string;
-  /** Every change is an insert of one row, and there are this many. */
-  readonly allNew?: number;
-  readonly sourceRows: readonly number[];
-  readonly blockers: readonly Blocker[];
-  /** Columns in which NULL stands for values that do not fit. */
-  readonly unfit?: readonly string[];
-  steps(stamp: Stamp, states: string | undefined): PatchStep[];
+/** What every planner works with. */
+export interface Work {
+  readonly stage: Stage;
+  readonly shape: RowShape;
+  readonly hasRows: boolean;
+  /** A person will read the plan. */
+  readonly previewed: boolean;
 }
 
-/** What every planner works with. */
-export interface Planning {
-  readonly stage: Stage;
+/** The work of a load. */
+export interface Loading extends Work {
   readonly load: Load;
+  /** How the source's values become the target's. */
+  readonly convert: Convert;
+}
+
+/** The work of a load of snapshots. */
+export interface Planning extends Loading {
   readonly schedule: Schedule;
   /** From `sourceSide`. */
   readonly source: string;
-  readonly hasRows: boolean;
-  /** A person will read the plan. */
-  readonly reviewed: boolean;
-  /** A first load may read its source in place (see `StagingOptions`). */
-  readonly unstaged: boolean;
-  /** The type of `old`. */
-  readonly rowType: string;
 }
 
-/** A skipped load still has the one form, so that nothing downstream needs a case of its own. */
-export async function planNothing({ stage, load, rowType }: Planning, purpose: string): Promise<Planned> {
-  const columns = [
-    `0::bigint AS id, 0::bigint AS key_id, now() AS at, ''::text AS kind, NULL::${rowType} AS old`,
-    ...stageAs(load.keyColumns, nullOf, "k"),
-    ...stageAs(load.storedColumns, nullOf, "v"),
-  ];
-  const { name } = await stage.table(purpose, `SELECT ${columns.join(", ")} LIMIT 0`);
-  const key = { columns: load.keyColumns, nullable: [] };
-  return { key, changes: name, keys: name, values: name, sourceRows: [], blockers: [], steps: () => [] };
+/** What a planner has staged. The steps wait for the keys' states and the run's stamp. */
+export interface Planned extends Pick<Patch, "key" | "keys" | "present" | "memory" | "allNew" | "unstaged"> {
+  /** The table of changes. */
+  readonly changes: string;
+  readonly datedByLoad?: string;
+  /** The table with the values of the rows to be written, as v1 …. */
+  readonly values: string;
+  /** The `id`s of the claims that leave no boundary. */
+  readonly traceless?: string;
+  /** Columns in which NULL stands for values that do not fit. */
+  readonly unfit?: readonly string[];
+  readonly blockers?: readonly Blocker[];
+  steps(stamp: Stamp, states: string | undefined): PatchStep[];
 }
 
-/** What is left to work out once the source is read and its keys are known. */
-export type Rewritten = Pick<Planned, "changes" | "keys" | "values" | "present" | "steps">;
+/** A run that writes no row still has the one form, so that nothing downstream needs a case of its own. */
+export async function planNothing({ stage, shape }: Work, purpose: string = "nothing"): Promise<Planned> {
+  const columns = changeList(shape, { at: "NULL", kind: "NULL", key: nullOf, new: nullOf, shown: false });
+  const { name } = await stage.table(purpose, numbered(`SELECT ${columns} LIMIT 0`));
+  const key = { columns: shape.keyColumns, nullable: [] };
+  return { key, changes: name, keys: name, values: name, present: name, steps: () => [] };
+}
+
+/** A value that does not fit stops the first try. The second lists all such values, and works out the rest. */
+export async function withMisfits<T extends Planned>(
+  loading: Loading,
+  plan: (convert: Convert) => Promise<T>,
+): Promise<T> {
+  try {
+    return await loading.stage.attempt(() => plan(loading.convert));
+  } catch (error) {
+    if (!isValueError(error)) throw error;
+    await refuseUnreadableTimes(loading.stage.db, loading.load);
+    const misfits = await findMisfits(loading.stage, loading.load);
+    if (misfits.blockers.length === 0) throw error;
+    const planned = await plan(misfits.convert);
+    return { ...planned, unfit: misfits.unfit, blockers: [...misfits.blockers, ...(planned.blockers ?? [])] };
+  }
+}

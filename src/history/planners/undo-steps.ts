@@ -1,15 +1,15 @@
 /** A run's undo data as a row patch: each step's inverse, last step first. */
+
 import { Refusal } from "../../refusal.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { displayIdent, displayName, qualified } from "../../warehouse/sql.ts";
 import type { Stage } from "../patch/stage.ts";
-import { withCollation } from "../patch/staged-changes.ts";
 import { type KeyMatch, keyMatchFor, keyNames, type PatchStep } from "../patch/steps.ts";
-import { FINGERPRINT_STEP } from "../patch/undo-data.ts";
+import { FINGERPRINT_STEP, fromText, savedEntries, UNDO_DEPTH } from "../patch/undo-data.ts";
 import { comparableList, named, stageAs } from "../table/comparing.ts";
 import { startOf } from "../table/periods.ts";
 import type { Target } from "../table/target.ts";
-import { type RunToUndo, undoDataGone } from "./undo.ts";
+import type { RunToUndo } from "./undo.ts";
 
 const INVERSE = {
   add: { op: "remove", title: "Removing the run's rows" },
@@ -36,25 +36,6 @@ export function columnsNamed(target: Target, { run }: RunToUndo, names: readonly
   });
 }
 
-/** The base type only, so that a column narrowed since then rejects a value instead of cutting it. */
-function fromText(column: Column, text: string): string {
-  return withCollation(`${text}::${column.baseType}`, column);
-}
-
-/** One step's entries: the key as k1 …, and the `fields` after it as text. */
-function saved(
-  { target, run }: Pick<Undoing, "target" | "run">,
-  key: readonly Column[],
-  step: number,
-  fields: readonly string[],
-): string {
-  const names = [...keyNames(key), ...fields];
-  const lines = names.map((_, index) => `u.entries[${index + 1}:${index + 1}]`);
-  const keys = stageAs(key, (column, index) => fromText(column, `e.k${index + 1}`), "k");
-  return `SELECT ${["row_number() OVER () AS key_id", ...keys, ...fields.map((field) => `e.${field}`)].join(", ")}
-FROM ${qualified(target.ledger.undo)} u, unnest(${lines.join(", ")}) e(${names.join(", ")}) WHERE run = ${run.run} AND step = ${step}`;
-}
-
 /** The keys that the run wrote, with the `fingerprint` that it left each with. After a first load, those are all keys. */
 export async function stageUndoneKeys(
   stage: Stage,
@@ -66,7 +47,7 @@ export async function stageUndoneKeys(
   const select = run.undo.wasEmpty
     ? `SELECT row_number() OVER () AS key_id, * FROM (SELECT DISTINCT ON (${comparableList(columns, named("t"))})
   ${stageAs(columns, named("t"), "k").join(", ")} FROM ${qualified(target.name)} t) k`
-    : `SELECT key_id, ${names.join(", ")}, fingerprint::bigint FROM (${saved({ target, run }, columns, FINGERPRINT_STEP, ["fingerprint"])}) e`;
+    : `SELECT key_id, ${names.join(", ")}, fingerprint::bigint FROM (${savedEntries(target.ledger, run.run, columns, FINGERPRINT_STEP, ["fingerprint"])}) e`;
   const { name: keys, count } = await stage.table("keys", select, ["key_id", ...names]);
   if (count === 0 && run.undo.steps.some((step) => step.rows > 0)) throw undoDataGone(run.run);
   return { keys, key: await keyMatchFor(stage.db, columns, keys) };
@@ -87,7 +68,7 @@ export async function stageUndoSteps(undoing: Undoing): Promise<PatchStep[]> {
   for (const [index, { op, columns, rows }] of run.undo.steps.entries()) {
     if (rows === 0) continue;
     const images = columns.map((_, place) => `v${place + 1}`);
-    const entries = saved(undoing, key.columns, index + 1, ["start", ...images]);
+    const entries = savedEntries(target.ledger, run.run, key.columns, index + 1, ["start", ...images]);
     const select = `SELECT ${[...keyNames(key.columns), `start::${target.period.type}`, ...images].join(", ")} FROM (${entries}) e`;
     const { name, count } = await stage.table(`step_${index + 1}`, select, [...keyNames(key.columns), "start"]);
     if (count !== rows) throw undoDataGone(run.run);
@@ -97,4 +78,12 @@ export async function stageUndoSteps(undoing: Undoing): Promise<PatchStep[]> {
     steps.unshift({ ...INVERSE[op], rows: name, values: new Map(values) });
   }
   return steps;
+}
+
+export function undoDataGone(run: number): Refusal {
+  return new Refusal({
+    code: "undo_data_gone",
+    cause: `The undo data of run ${run} is gone: it is kept for a target's latest ${UNDO_DEPTH} writing runs.`,
+    fix: `To correct that load, run it again from a mended source with --restate ${run}.`,
+  });
 }

@@ -4,27 +4,29 @@ import { counted } from "../../text/count.ts";
 import { unknownTable } from "../../warehouse/catalog/describe-table.ts";
 import { displayIdent, displayName, ident, isoTime, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import type { RowCounts } from "../ledger/entries.ts";
 import { type StoredShape, stands } from "../ledger/find-ledger.ts";
 import { locateTarget } from "../ledger/open-target.ts";
 import { hiddenTargetRows } from "../load/definition-blockers.ts";
 import { lookInside } from "../load/open-load.ts";
 import { editedKeys, keyFingerprints, tableFingerprint } from "../patch/key-states.ts";
-import type { StagedUndo, StagingOptions } from "../patch/patch.ts";
+import type { Patch, StagingOptions } from "../patch/patch.ts";
 import type { Stage } from "../patch/stage.ts";
 import { matchKey } from "../patch/steps.ts";
-import type { Blocker, RowCounts } from "../patch/summary.ts";
-import { FINGERPRINT_STEP, UNDO_DEPTH, type UndoRecord } from "../patch/undo-data.ts";
+import type { Blocker } from "../patch/summary.ts";
+import { FINGERPRINT_STEP, type UndoRecord } from "../patch/undo-data.ts";
 import { named, staged } from "../table/comparing.ts";
 import { historySettings } from "../table/settings.ts";
 import { plainColumns, type Target } from "../table/target.ts";
 import { stageUndoChanges } from "./undo-changes.ts";
-import { columnsNamed, stageUndoneKeys, stageUndoSteps, type Undoing } from "./undo-steps.ts";
+import { columnsNamed, stageUndoneKeys, stageUndoSteps, type Undoing, undoDataGone } from "./undo-steps.ts";
 
 export async function stageUndo(
   stage: Stage,
   options: HistoryOptions,
-  { reviewed }: StagingOptions,
-): Promise<StagedUndo> {
+  { previewed }: StagingOptions,
+  note?: string,
+): Promise<Patch> {
   const { db } = stage;
   const { target: found } = await lookInside(db, await locateTarget(db, options));
   if (!found.table) throw await unknownTable(db, found.name, options.locate?.("target"));
@@ -39,12 +41,18 @@ export async function stageUndo(
   const steps = await stageUndoSteps(undoing);
   const blockers = [...(await changedSince(undoing, keys)), ...(await filledSince(undoing, keys))];
   stage.progress("Working out the changes");
-  const changes = await stageUndoChanges(undoing, keys, steps);
-  const states = reviewed
+  const changes = await stageUndoChanges(undoing, keys, steps, previewed);
+  const states = previewed
     ? (await stage.table("states", keyFingerprints(target, key, keys, found.table.columns), ["key_id"])).name
     : undefined;
+  const { ledger } = target;
+  const undoes = [run.run, ...run.later];
+  const tidying = [
+    ...run.undo.addedColumns.map((name) => `ALTER TABLE ${qualified(target.name)} DROP COLUMN ${ident(name)}`),
+    `DELETE FROM ${qualified(ledger.undo)} WHERE run = ${run.run}`,
+    ...(ledger.memoryExists ? [`DELETE FROM ${qualified(ledger.memory)} WHERE run >= ${run.run}`] : []),
+  ];
   return {
-    kind: "undo",
     stage,
     target,
     key,
@@ -53,21 +61,29 @@ export async function stageUndo(
     changes,
     steps,
     columns: plainColumns(target),
-    undoes: [run.run, ...run.later],
-    at: run.at,
-    until: run.until,
-    rows: run.rows,
-    dropsColumns: run.undo.addedColumns,
-    blockers,
-    notices: [
-      ...run.undo.addedColumns.map(
-        (name) => `The column ${displayIdent(name)}, which run ${run.run} added, is dropped.`,
-      ),
-      ...(run.undo.wasEmpty ? [`Run ${run.run} found ${displayName(target.name)} empty, so it is left empty.`] : []),
-      ...(run.later.length > 0
-        ? [`${counted(run.later.length, "later run")} that changed nothing will count as undone too.`]
-        : []),
-    ],
+    ddl: { after: tidying.map((sql) => ({ sql })), altersTable: run.undo.addedColumns.length > 0 },
+    entry: { shape: ledger.lastLoad?.shape ?? run.shape, undoable: false },
+    about: {
+      kind: "undo",
+      source: `run ${run.run}`,
+      at: run.at,
+      until: run.until,
+      undoes,
+      rows: run.rows,
+      writes: true,
+      whole: "An undo reverses a whole run.",
+      details: { note },
+      blockers,
+      notices: [
+        ...run.undo.addedColumns.map(
+          (name) => `The column ${displayIdent(name)}, which run ${run.run} added, is dropped.`,
+        ),
+        ...(run.undo.wasEmpty ? [`Run ${run.run} found ${displayName(target.name)} empty, so it is left empty.`] : []),
+        ...(run.later.length > 0
+          ? [`${counted(run.later.length, "later run")} that changed nothing will count as undone too.`]
+          : []),
+      ],
+    },
   };
 }
 
@@ -118,6 +134,8 @@ export interface RunToUndo {
   readonly run: number;
   readonly at: string;
   readonly until: string | null;
+  /** The earliest time that it changed. */
+  readonly since: string;
   readonly keyColumns: readonly string[];
   readonly shape: StoredShape;
   readonly undo: UndoRecord;
@@ -138,7 +156,8 @@ export async function runToUndo(db: Connection, { name, ledger }: Target): Promi
   const runs = qualified(ledger.runs);
   const [found] = ledger.lastLoad
     ? await db.records<RunToUndo>(
-        `SELECT run, ${isoTime("at")} AS at, ${isoTime("until")} AS until, key_columns AS "keyColumns", shape, undo,
+        `SELECT run, ${isoTime("at")} AS at, ${isoTime("until")} AS until, key_columns AS "keyColumns", shape - 'details' AS shape, undo,
+           ${isoTime("least(at, (shape #>> '{details,dated,from}')::timestamptz)")} AS since,
            json_build_object('added', rows_removed, 'altered', rows_altered, 'removed', rows_added) AS rows,
            ARRAY(SELECT run FROM ${runs} l WHERE ${stands(ledger, "l")} AND l.run > r.run ORDER BY run) AS later
          FROM ${runs} r WHERE ${stands(ledger, "r")} AND undo IS NOT NULL ORDER BY run DESC LIMIT 1`,
@@ -149,13 +168,5 @@ export async function runToUndo(db: Connection, { name, ledger }: Target): Promi
     code: "nothing_to_undo",
     cause: `No run that still stands has written to ${displayName(name)}.`,
     fix: "`yore runs` lists its runs.",
-  });
-}
-
-export function undoDataGone(run: number): Refusal {
-  return new Refusal({
-    code: "undo_data_gone",
-    cause: `The undo data of run ${run} is gone: it is kept for a target's latest ${UNDO_DEPTH} writing runs.`,
-    fix: `To correct that load, run it again from a mended source with --restate ${run}.`,
   });
 }

@@ -5,8 +5,7 @@ import { literal } from "../../warehouse/sql.ts";
 import type { Access, Connection, Rows } from "../../warehouse/warehouse.ts";
 import { type Change, type ChangeFilter, type ChangeList, type ChangeSet, changeKinds } from "../patch/change.ts";
 import { type ChangeHome, changeSet, matching, selectChanges } from "../patch/change-set.ts";
-import { changeOrder, createRowTypeSql, packRow, type StagedChanges } from "../patch/staged-changes.ts";
-import { named } from "../table/comparing.ts";
+import { changeOrder, numbered, type StagedChanges } from "../patch/staged-changes.ts";
 import { beginHistory } from "../table/settings.ts";
 import type { History } from "../table/target.ts";
 import { type Comparison, exportSql, isWide, stagedForm } from "./diff-sql.ts";
@@ -84,12 +83,9 @@ export class DiffChanges implements ChangeHome {
         "SELECT WHERE has_database_privilege(current_database(), 'TEMP') AND current_setting('transaction_read_only') = 'off'",
       );
       if (rowCount === 0) return false;
-      const [rowType, relation] = [temporary.sql("old", "TYPE"), temporary.sql("changes")];
-      const select = stagedForm(comparison, packRow(rowType, history.valueColumns, named("t")));
-      await db.transaction(async () => {
-        await db.script(createRowTypeSql(rowType, history.valueColumns));
-        await db.query(`CREATE TABLE ${relation} AS SELECT row_number() OVER () AS id, c.* FROM (${select}) c`);
-      }, beginHistory(history.timeZone));
+      const relation = temporary.sql("changes");
+      const staging = `CREATE TABLE ${relation} AS ${numbered(stagedForm(comparison))}`;
+      await db.transaction(() => db.query(staging), beginHistory(history.timeZone));
       this.changes = { ...changes, relation };
       this.session = db.session;
       return true;

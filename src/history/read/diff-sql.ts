@@ -1,6 +1,8 @@
 /** Changes as SQL: versions that went, paired with those that came in their place. */
+
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { allOf, anyOf, isoTime, literal, qualified } from "../../warehouse/sql.ts";
+import { changeList } from "../patch/staged-changes.ts";
 import { comparableList, differs, either, named, type Side, sameKey, stageAs, staged } from "../table/comparing.ts";
 import { isLive } from "../table/flags.ts";
 import type { Moment } from "../table/moments.ts";
@@ -73,11 +75,11 @@ interface Pairs {
   readonly changed: Side;
 }
 
-function pairsOf(comparison: Comparison, oldRow?: string): Pairs {
+function pairsOf(comparison: Comparison): Pairs {
   const { history, isCompared, nullKeys, rows, column, moving } = comparison;
   const { keyColumns, valueColumns } = history;
   // A bare t.* would be spread over the select list, and a bare t may be a column.
-  const packed = oldRow ?? (isWide(history) ? "coalesce(t.*)" : undefined);
+  const packed = isWide(history) ? "coalesce(t.*)" : undefined;
   const values = stageAs(valueColumns, named("t"), "v");
   const side = ({ where, at }: Versions, list: readonly string[]): string => {
     const wanted = rows ? [`(${rows}) AS wanted`] : [];
@@ -111,18 +113,10 @@ function pairsOf(comparison: Comparison, oldRow?: string): Pairs {
   };
 }
 
-/** The one form of changes, less its ids. `oldRow` packs the alias `t` into one composite. */
-export function stagedForm(comparison: Comparison, oldRow: string = "coalesce(t.*)"): string {
-  const { keyColumns, valueColumns } = comparison.history;
-  const { from, at, kind, key, new: fresh } = pairsOf(comparison, oldRow);
-  const list = [
-    `${at} AS at`,
-    `${kind} AS kind`,
-    ...stageAs(keyColumns, key, "k"),
-    ...valueColumns.map(fresh),
-    "o.old",
-  ];
-  return `SELECT ${list.join(", ")} FROM ${from}`;
+/** The one form of changes, less its ids. */
+export function stagedForm(comparison: Comparison): string {
+  const pairs = pairsOf(comparison);
+  return `SELECT ${changeList(comparison.history, { ...pairs, shown: true })} FROM ${pairs.from}`;
 }
 
 /** A `Tally` for each day and kind, with the `day` and, as `at`, its first time. */

@@ -90,6 +90,7 @@ export async function comparing(
 }
 
 export interface DayTally extends Tally {
+  readonly at: string;
   /** In the history's zone. */
   readonly day: string;
 }

@@ -94,3 +94,12 @@ export function keyIs(key: readonly Column[], side: Side, values: readonly Cell[
     }),
   );
 }
+
+export function withCollation(sql: string, column: Column): string {
+  return column.collation ? `${sql} COLLATE ${column.collation}` : sql;
+}
+
+/** BIS's hash of some values. `digest` is the name of pgcrypto's function. */
+export function hashSql(digest: string, values: readonly string[]): string {
+  return `encode(${digest}(ROW(${values.join(", ")})::text, 'sha1'), 'hex')`;
+}

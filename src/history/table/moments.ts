@@ -1,5 +1,5 @@
 import { Refusal } from "../../refusal.ts";
-import { isoTime, literal } from "../../warehouse/sql.ts";
+import { arrayLiteral, isoTime } from "../../warehouse/sql.ts";
 import { isValueError } from "../../warehouse/sql-error.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { cutToPeriod, periodIso, periodLiteral } from "./periods.ts";
@@ -11,6 +11,8 @@ export interface Moment {
   readonly iso: string;
   /** A literal of the period type, which no session setting changes. */
   readonly sql: string;
+  /** What that literal holds. */
+  readonly text: string;
   /** Before it was cut. */
   readonly exact: string;
 }
@@ -26,9 +28,9 @@ export async function readMoments(
     new Refusal({
       code: "bad_time",
       cause: `${what} is not a time: ${cause}.`,
-      fix: "Write it year first, as 2024-01-31 or 2024-01-31 08:00, with an offset such as +01 if need be.",
+      fix: "Write it year first, as 2024-01, 2024-01-31 or 2024-01-31 08:00+01; or as 3 weeks ago; or as a run, #12.",
     });
-  const times = `ARRAY[${texts.map(literal).join(", ")}]::text[]::timestamptz[]`;
+  const times = `${arrayLiteral(texts)}::timestamptz[]`;
   const moments = await db
     .savepoint(() => momentsOf(db, target, times))
     .catch((error: unknown) => {
@@ -63,8 +65,8 @@ export async function readClock(db: Connection, target: Target): Promise<Moment>
 
 async function momentsOf(db: Connection, target: Target, times: string): Promise<Moment[]> {
   const found = await db.records<Moment>(
-    `SELECT ${periodIso("cut")} AS iso, cut::text AS sql, ${isoTime("given")} AS exact
+    `SELECT ${periodIso("cut")} AS iso, cut::text AS text, ${isoTime("given")} AS exact
      FROM unnest(${times}) WITH ORDINALITY u(given, n), LATERAL (SELECT ${cutToPeriod(target, "given")} AS cut) c ORDER BY n`,
   );
-  return found.map((moment) => ({ ...moment, sql: periodLiteral(target, moment.sql) }));
+  return found.map((moment) => ({ ...moment, sql: periodLiteral(target, moment.text) }));
 }

@@ -35,7 +35,8 @@ export function endOf(target: Target, row: string): string {
 }
 
 export function endsAfter(target: Target, row: string, time: string): string {
-  return `(${storedEndOf(target, row)} IS NULL OR ${storedEndOf(target, row)} > ${time})`;
+  const end = storedEndOf(target, row);
+  return `(${target.endOfTime ? isOpen(target, row) : `${end} IS NULL`} OR ${end} > ${time})`;
 }
 
 export function covers(target: Target, row: string, time: string): string {
@@ -47,11 +48,21 @@ export function periodIso(time: string): string {
   return isoTime(`(${time})::timestamptz`);
 }
 
+/** The reverse of `periodIso`. */
+export function periodOfIso(target: Target, iso: string): string {
+  return `(${iso})::timestamptz::${target.period.type}`;
+}
+
+/** The least time between two boundaries, as an interval. */
+export function tickOf({ period }: Target): string {
+  return `interval '${period.type === "date" ? "1 day" : `${10 ** (6 - period.precision)} microseconds`}'`;
+}
+
 /** A timestamptz cut, never rounded, to what the period columns hold. */
 export function cutToPeriod(target: Target, time: string): string {
-  const { type, precision } = target.period;
+  const { type } = target.period;
   if (type === "date") return `(${time})::date`;
-  return `date_bin('${10 ** (6 - precision)} microseconds', ${time}, '0001-01-01 00:00:00+00')::${type}`;
+  return `date_bin(${tickOf(target)}, ${time}, '0001-01-01 00:00:00+00')::${type}`;
 }
 
 /** The window for `periodFault`: a key's rows, each after those that start before it. */

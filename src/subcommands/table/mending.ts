@@ -7,14 +7,6 @@ export interface MendingFlags {
 
 export const mending: readonly Subcommand[] = [
   {
-    name: "check",
-    summary: "Find overlaps, bad periods and wrong flags",
-    args: option.history,
-    options: option.reading,
-    examples: ["customer", "dwh.supplier_history --key supplier_id"],
-    load: async () => (await import("../check.ts")).check,
-  },
-  {
     name: "undo",
     summary: "Reverse the latest run that wrote anything",
     args: option.history,

@@ -126,3 +126,9 @@ export async function unknownTable(db: Connection, name: TableName, where?: stri
     fix: (await suggestTable(db, name)) || "Check that you are connected to the right database.",
   });
 }
+
+/** The sequences that a table's defaults draw on. */
+export function defaultSequencesSql(oid: string): string {
+  return `SELECT s.seqrelid FROM pg_attrdef a JOIN pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = a.oid
+    JOIN pg_sequence s ON s.seqrelid = d.refobjid WHERE a.adrelid = ${oid}`;
+}

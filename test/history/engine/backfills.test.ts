@@ -4,7 +4,7 @@ import { timeline } from "../../../src/commands/timeline.ts";
 import { intervalText } from "../../../src/format/receipt.ts";
 import { runsText } from "../../../src/format/runs-text.ts";
 import { plain } from "../../../src/format/style.ts";
-import { timelineText } from "../../../src/format/timeline-text.ts";
+import { timelineText } from "../../../src/format/version-lines.ts";
 import { useDatabase } from "../../support/database.ts";
 import { day, refusal, type Workshop, workshop } from "./workshop.ts";
 
@@ -46,31 +46,68 @@ describe("the interval", () => {
     expect(await history(shop)).toEqual(["1 b 2 3", "1 c 3 8", "1 a 8 -"]);
   });
 
-  test("is asked for when a partial load lies in the way, unless it has the same --where", async () => {
+  test("stops for each key by itself where a load of another scope lies in the way", async () => {
+    const shop = await workshop(db, SOURCE);
+    await load(shop, "(1, 'jan'), (2, 'jan')", 1);
+    await load(shop, "(1, 'fix')", { at: day(5), where: "id = 1" });
+    await load(shop, "(1, 'mar'), (2, 'mar')", 9);
+    expect(await load(shop, "(1, 'feb'), (2, 'feb')", 3)).toMatchObject({ until: iso(9), presentChanges: 0 });
+    expect(await history(shop)).toEqual([
+      "1 jan 1 3",
+      "1 feb 3 5",
+      "1 fix 5 9",
+      "1 mar 9 -",
+      "2 jan 1 3",
+      "2 feb 3 9",
+      "2 mar 9 -",
+    ]);
+  });
+
+  test("is asked for only where the present would change, and each answer does what it says", async () => {
     const shop = await workshop(db, SOURCE);
     await load(shop, "(1, 'a'), (2, 'a')", 1);
     await load(shop, "(1, 'b')", { at: day(5), where: "id = 1" });
-    expect((await shop.plan({ at: day(3) })).summary.blockers).toMatchObject([
-      { code: "until_needed", suggestion: { until: "2024-01-05T00:00:00Z" } },
-    ]);
     expect((await shop.plan({ at: day(3), where: "id = 1" })).summary).toMatchObject({ blockers: [], until: iso(5) });
+    const { codes, message } = await refusal(load(shop, "(1, 'x'), (2, 'x')", 3));
+    expect([codes, message]).toEqual([["until_needed"], expect.stringContaining("present of 1 key")]);
+    expect((await shop.apply({ at: day(3), until: /--until (2\S+),/.exec(message)?.[1] })).presentChanges).toBe(0);
+    await shop.undo();
+    expect((await shop.apply({ at: day(3), leaveOut: "id = 2" })).presentChanges).toBe(0);
+    expect((await shop.apply({ at: day(3), until: "next" })).presentChanges).toBe(1);
+    expect(await history(shop)).toEqual(["1 a 1 3", "1 x 3 5", "1 b 5 -", "2 a 1 3", "2 x 3 -"]);
   });
 
-  test("is asked for in another tool's time, and next stops at each key's own boundary", async () => {
-    const shop = await workshop(
-      db,
-      `${SOURCE}; CREATE TABLE $s.hist (id int, v text, note text, valid_from date, valid_to date);
-       INSERT INTO $s.hist VALUES (1, 'a', NULL, '2024-01-01', '2024-01-05'), (1, 'b', NULL, '2024-01-05', NULL), (2, 'a', NULL, '2024-01-07', NULL),
-         (3, 'a', NULL, '2024-01-01', NULL), (4, 'a', NULL, '2024-01-06', NULL)`,
-    );
-    expect((await refusal(load(shop, "(1, 'x')", 3))).message).toContain("--until next");
-    await load(shop, "(1, 'b'), (2, 'a'), (3, 'a'), (4, 'a')", 20);
-    expect((await refusal(load(shop, "(1, 'x')", 10))).codes).toEqual(["until_needed"]);
-    expect((await load(shop, "(1, 'x'), (2, 'x')", { at: day(3), until: "next" })).counts).toMatchObject({
-      inserted: 1,
-      updated: 1,
-      deleted: 1,
-    });
+  test("no answer is named that would overwrite a version", async () => {
+    const shop = await workshop(db, SOURCE);
+    await load(shop, "(1, 'a'), (2, 'a')", 1);
+    await load(shop, "(1, 'b')", { at: day(9), where: "id = 1" });
+    await shop.exec(`INSERT INTO $s.hist (id, v, valid_from) VALUES (3, 'by hand', '${day(5)}')`);
+    expect((await refusal(load(shop, "(1, 'x'), (2, 'x')", 3))).message).not.toContain("--until 2");
+  });
+
+  test("ends at a load without deletes, for the keys that were live when it ran", async () => {
+    const shop = await workshop(db, SOURCE, { with_delete: false });
+    await load(shop, "(1, 'active')", 1);
+    await load(shop, "(1, 'active')", 9);
+    await load(shop, "(1, 'blocked')", 3);
+    await load(shop, "(2, 'first')", { at: day(2), until: "next" });
+    await load(shop, "(2, 'second')", { at: day(4), until: "next" });
+    expect(await history(shop)).toEqual([
+      "1 active 1 3",
+      "1 blocked 3 9",
+      "1 active 9 -",
+      "2 first 2 4",
+      "2 second 4 -",
+    ]);
+  });
+
+  const ADOPTED = `${SOURCE}; CREATE TABLE $s.hist (id int, v text, note text, valid_from date, valid_to date);
+    INSERT INTO $s.hist VALUES (1, 'a', NULL, '${day(1)}', '${day(5)}'), (1, 'b', NULL, '${day(5)}', NULL),
+      (2, 'a', NULL, '${day(7)}', NULL), (3, 'a', NULL, '${day(1)}', NULL)`;
+
+  test("in another tool's time, ends at the next boundary of any key, or at a key's first version", async () => {
+    const shop = await workshop(db, ADOPTED);
+    expect(await load(shop, "(1, 'x'), (2, 'x'), (4, 'x')", 3)).toMatchObject({ until: iso(5), presentChanges: 0 });
     expect(await history(shop)).toEqual([
       "1 a 1 3",
       "1 x 3 5",
@@ -78,24 +115,38 @@ describe("the interval", () => {
       "2 x 3 7",
       "2 a 7 -",
       "3 a 1 3",
-      "3 a 20 -",
-      "4 a 6 -",
+      "3 a 5 -",
+      "4 x 3 5",
     ]);
   });
 
-  test("is never suggested as a time that would overwrite another tool's versions", async () => {
+  test("still ends at another tool's boundary once that has been merged away", async () => {
+    const shop = await workshop(db, ADOPTED);
+    await load(shop, "(1, 'b'), (2, 'a'), (3, 'a')", 2);
+    await load(shop, "(1, 'x'), (2, 'x'), (3, 'x')", 3);
+    expect(await history(shop)).toEqual([
+      "1 a 1 2",
+      "1 b 2 3",
+      "1 x 3 5",
+      "1 b 5 -",
+      "2 a 2 3",
+      "2 x 3 7",
+      "2 a 7 -",
+      "3 a 1 3",
+      "3 x 3 5",
+      "3 a 5 -",
+    ]);
+  });
+
+  test("in a replay, keeps another tool's finer history between the snapshots", async () => {
     const shop = await workshop(
       db,
-      `${SOURCE}; CREATE TABLE $s.hist (id int, v text, note text, valid_from date, valid_to date);
-       INSERT INTO $s.hist VALUES (1, 'a', NULL, '${day(2)}', '${day(4)}'), (1, 'b', NULL, '${day(4)}', NULL)`,
+      `CREATE TABLE $s.hist (id int, v int, valid_from date, valid_to date);
+       INSERT INTO $s.hist VALUES (1, 10, '${day(2)}', '${day(4)}'), (1, 11, '${day(4)}', '${day(6)}'), (1, 12, '${day(6)}', NULL), (2, 50, '${day(3)}', '${day(4)}');
+       CREATE TABLE $s.src (day, id, v) AS VALUES (date '${day(1)}', 1, 9), ('${day(5)}', 1, 11), ('${day(9)}', 1, 12)`,
     );
-    const suggested = async (at) => (await shop.plan({ at: day(at) })).summary.blockers.map((each) => each.suggestion);
-    await load(shop, "(2, 'a')", { at: day(9), where: "id = 2" });
-    expect(await suggested(1)).toEqual([{ until: "next" }]);
-    await load(shop, "(2, 'a')", { at: day(20), where: "id = 2" });
-    expect(await suggested(12)).toEqual([{ until: "2024-01-20T00:00:00Z" }]);
-    await shop.exec(`INSERT INTO $s.hist VALUES (3, 'by hand', NULL, '${day(15)}', NULL)`);
-    expect(await suggested(12)).toEqual([{ until: "next" }]);
+    await shop.apply({ atColumn: "day" });
+    expect(await history(shop)).toEqual(["1 9 1 2", "1 10 2 4", "1 11 4 6", "1 12 6 -", "2 50 3 4"]);
   });
 
   test("a --where that reads a table is not the same scope twice, and a random one is refused", async () => {
@@ -188,17 +239,19 @@ describe("rows", () => {
     expect((await refusal(shop.undo())).codes).toEqual(["referenced_row"]);
   });
 
-  test("a split says that it resets a column with a fixed default, which data_columns prevents", async () => {
+  test("the later part of a split keeps the target's own values, and a new version takes their defaults", async () => {
     const shop = await workshop(
       db,
       `${SOURCE}; INSERT INTO $s.src VALUES (1, 'b');
-       CREATE TABLE $s.hist (id int, v text, note text, tier text DEFAULT 'basic', seen timestamp DEFAULT now(), valid_from date, valid_to date);
-       INSERT INTO $s.hist (id, v, tier, valid_from) VALUES (1, 'a', 'gold', '${day(1)}')`,
+       CREATE TABLE $s.hist (id int, v text, note text, tier text DEFAULT 'basic', seen date DEFAULT current_date, valid_from date, valid_to date);
+       INSERT INTO $s.hist (id, v, tier, seen, valid_from) VALUES (1, 'a', 'gold', '2020-01-01', '${day(1)}')`,
     );
-    const options = { at: day(3), until: day(5) };
-    expect((await shop.plan(options)).summary.notices).toEqual([expect.stringContaining("tier takes its default")]);
-    await shop.apply(options, { data_columns: ["v", "tier"] });
-    expect(await history(shop, "v, tier")).toEqual(["a gold 1 3", "b gold 3 5", "a gold 5 -"]);
+    await shop.apply({ at: day(3), until: day(5) });
+    expect(await history(shop, "v, tier, seen = '2020-01-01'")).toEqual([
+      "a gold t 1 3",
+      "b basic f 3 5",
+      "a gold t 5 -",
+    ]);
   });
 
   test("a column that an old source lacks is unknown in the past, and a blocker in the present", async () => {
@@ -248,6 +301,35 @@ describe("a replay", () => {
     await shop.apply({ atColumn: "day" });
     expect(await shop.apply({ atColumn: "day" })).toMatchObject({ writes: false, counts: { updated: 0, inplace: 0 } });
     expect(await history(shop, "v, note")).toEqual(["a q 1 3", "b r 3 -"]);
+  });
+
+  test("without deletes keeps what an earlier replay saw of a key that it lacks", async () => {
+    const shop = await workshop(
+      db,
+      `${DATED}; INSERT INTO $s.src VALUES ('${day(1)}', 1, 'A'), ('${day(5)}', 1, 'C')`,
+      { with_delete: false },
+    );
+    await shop.apply({ atColumn: "day" });
+    await shop.exec("UPDATE $s.src SET id = 2, v = 'Z' WHERE v = 'C'");
+    await shop.apply({ atColumn: "day" });
+    expect(await history(shop)).toEqual(["1 A 1 5", "1 C 5 -", "2 Z 5 -"]);
+  });
+
+  test("of more snapshots than are folded at once gives each its version, and can be followed and undone", async () => {
+    const shop = await workshop(
+      db,
+      `CREATE TABLE $s.src AS SELECT timestamp '2010-01-01' + n * interval '1 hour' AS day, 1 AS id, n / 3 AS v FROM generate_series(0, 2099) n`,
+    );
+    expect((await shop.apply({ atColumn: "day" })).counts).toMatchObject({
+      inserted: 1,
+      updated: 699,
+      unchanged: 1400,
+    });
+    const before = await shop.dump();
+    const backfill = await shop.apply({ at: "2010-01-02 00:30" }, { query: "SELECT 1 AS id, -1 AS v" });
+    expect(backfill.until).toBe("2010-01-02T01:00:00.000000Z");
+    await shop.undo();
+    expect(await shop.dump()).toEqual(before);
   });
 
   test("finds a key that is open twice, even if one of its versions stays", async () => {
@@ -302,9 +384,7 @@ test("the interval and the runs are named in the history's zone", async () => {
   expect(await named(5, "open")).toBe("at 2024-01-05 Asia/Tokyo onwards");
   expect(await named(5, "next")).toBe("at 2024-01-05 until 2024-01-09 Asia/Tokyo or each key's next change");
   const listed = await runs(db.context(), { target: `${shop.schema}.hist` });
-  expect(runsText("hist", listed, { width: 80, style: plain })).toMatch(
-    /at \(Asia\/Tokyo\).*2024-01-09 .*2024-01-01 /s,
-  );
+  expect(runsText("hist", listed, { width: 80, style: plain })).toMatch(/Asia\/Tokyo.*2024-01-09 .*2024-01-01 /s);
 });
 
 test("a version whose end is still to come is live, and a load names end_of_time", async () => {

@@ -122,12 +122,12 @@ export function fillSource(shop: Workshop, rows: Row[]) {
 }
 
 /** Replays snapshots, each given with its day. */
-export async function replay(shop: Workshop, snapshots: [number, Row[]][], options = {}) {
+export async function replay(shop: Workshop, snapshots: [number, Row[]][], options = {}, more = {}) {
   const inserts = snapshots.flatMap(([at, rows]) =>
     rows.map((row) => `INSERT INTO $s.dated VALUES ('${day(at)}', ${tuple(row)});`),
   );
   await shop.exec(`DELETE FROM $s.dated; ${inserts.join("")}`);
-  return shop.apply({ atColumn: "day", ...options }, { source: "$s.dated" });
+  return shop.apply({ atColumn: "day", ...options }, { source: "$s.dated", ...more });
 }
 
 /** The target's rows and the model's, in one form. */
@@ -146,6 +146,6 @@ export async function sideBySide(shop: Workshop, shape: Shape, history: Version[
 }
 
 export function property<T>(seed: number, arbitrary: fc.Arbitrary<T>, check: (value: T) => Promise<void>) {
-  const numRuns = Number(process.env.YORE_TEST_RUNS ?? 6);
+  const numRuns = Number(process.env.YORE_TEST_RUNS ?? 16);
   return fc.assert(fc.asyncProperty(arbitrary, check), { seed, numRuns, endOnFailure: true });
 }

@@ -17,17 +17,9 @@ export const mendingKeys = {
     filter: key("/", "Filter the runs", "filter"),
     copy: key("y", "Copy this run's line"),
   },
-  findings: {
-    suggestion: key("enter", "Plan again with the value that the blocker suggests", "take suggestion"),
-    rows: key("enter tab", "Browse the rows concerned", "browse rows"),
-    read: key("enter v", "Read the message whole"),
-    sql: key("s", "Show the SQL that removes exact duplicates", "repair SQL"),
-    copy: key("y", "Copy the message", "copy"),
-  },
 } as const;
 
 export const mendingTitles: Readonly<Record<keyof typeof mendingKeys, string>> = {
   timeline: "Timeline",
   runs: "Runs",
-  findings: "Blockers and findings",
 };

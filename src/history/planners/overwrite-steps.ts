@@ -1,16 +1,18 @@
-import { ident, literal } from "../../../warehouse/sql.ts";
-import type { Load } from "../../load/load.ts";
-import { keyNames, type PatchStep } from "../../patch/steps.ts";
-import { roleColumns, type Stamp, stateRoles, storedValues, touchRoles } from "../../planners/row-values.ts";
+import { ident, literal } from "../../warehouse/sql.ts";
+import type { RowShape } from "../load/load.ts";
+import { isUsedAs } from "../load/load.ts";
+import { keyNames, type PatchStep } from "../patch/steps.ts";
+import { roleColumns, type Stamp, stateRoles, storedValues, touchRoles } from "../planners/row-values.ts";
+import { dbtRoles } from "./row-values.ts";
 import { addVersions, WANTED_STATE } from "./wanted-rows.ts";
 
 /** Rows go, then shrink, then grow, then come. In that order no two rows of a key ever overlap. */
-export function overwriteSteps(load: Load, stamp: Stamp, differing: string, unwanted: string): PatchStep[] {
-  const { roles } = load.target;
-  const identity = ["key_id", ...keyNames(load.keyColumns), "deleted, latest, reason_start, reason_end"].join(", ");
+export function overwriteSteps(shape: RowShape, stamp: Stamp, differing: string, unwanted: string): PatchStep[] {
+  const { roles } = shape.target;
+  const identity = ["key_id", ...keyNames(shape.keyColumns), "deleted, latest, reason_start, reason_end"].join(", ");
   const shrinks = "(start > old_start OR stop < old_stop)";
   const [keptStart, keptStop] = ["greatest(start, old_start)", "least(stop, old_stop)"];
-  const moved = stateRoles(load, stamp, { ...WANTED_STATE, start: "c.new_start" });
+  const moved = stateRoles(shape, stamp, { ...WANTED_STATE, start: "c.new_start" });
   const unlessEndStays = (role: "valid_to" | "run_end"): string | undefined => {
     const column = roles[role];
     return (
@@ -18,16 +20,20 @@ export function overwriteSteps(load: Load, stamp: Stamp, differing: string, unwa
       `CASE WHEN c.stop = c.old_stop THEN t.${ident(column.name)} ELSE (${moved[role]})::${column.baseType} END`
     );
   };
-  const periods = roleColumns(load, {
+  const periods = roleColumns(shape, {
     ...moved,
+    // Where these are not taken for ids, a start can move, and they follow it.
+    ...(shape.rowsHaveIds ? {} : dbtRoles(shape, "c.new_start")),
     valid_to: unlessEndStays("valid_to"),
     run_end: unlessEndStays("run_end"),
   });
-  const signed = roleColumns(load, {
+  const signed = roleColumns(shape, {
     ...touchRoles(stamp),
     run_start:
       roles.run_start && `CASE WHEN c.restated THEN ${literal(stamp.run)} ELSE t.${ident(roles.run_start.name)} END`,
   });
+  const add = (which: string, split: boolean): PatchStep =>
+    addVersions(shape, stamp, `(SELECT * FROM ${differing} WHERE old_start IS NULL AND ${which})`, split);
   const steps: PatchStep[] = [
     { op: "remove", title: "Removing rows", rows: unwanted, values: new Map() },
     {
@@ -49,10 +55,12 @@ export function overwriteSteps(load: Load, stamp: Stamp, differing: string, unwa
       op: "alter",
       title: "Restating values",
       rows: `(SELECT * FROM ${differing} WHERE revalued)`,
-      values: new Map([...storedValues(load, stamp), ...signed]),
+      values: new Map([...storedValues(shape, stamp, ({ use }) => use !== "own"), ...signed]),
       firstTouch: "NOT c.retimed",
     },
-    addVersions(load, stamp, `(SELECT * FROM ${differing} WHERE old_start IS NULL)`),
+    ...(shape.storedColumns.some(isUsedAs("own"))
+      ? [add("split AND NOT deleted", true), add("(deleted OR NOT split)", false)]
+      : [add("true", false)]),
   ];
   return steps.filter((step) => step.op !== "alter" || step.values.size > 0);
 }

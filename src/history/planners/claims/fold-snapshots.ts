@@ -1,18 +1,28 @@
 /** Reads a replay's source once. Identical rows are folded into one, with a bit for each snapshot that has it. */
+
 import type { Column } from "../../../warehouse/catalog/table.ts";
+import { arrayLiteral } from "../../../warehouse/sql.ts";
 import type { Load, LoadColumn } from "../../load/load.ts";
-import { nullOf } from "../../load/source-side.ts";
+import { slotsSql } from "../../load/snapshots.ts";
 import { fenced } from "../../patch/stage.ts";
-import { stagedType } from "../../patch/staged-changes.ts";
+import { nullOf, stagedType } from "../../patch/staged-changes.ts";
 import { keyNames } from "../../patch/steps.ts";
 import { type KeyShare, keyShares } from "../../planners/key-shares.ts";
 import type { Planning } from "../../planners/planner.ts";
 import { comparableList, staged } from "../../table/comparing.ts";
-import type { Slot } from "./slots.ts";
-import type { SourceRuns } from "./source-runs.ts";
 
 const EXACT_AS_IS =
   /^(smallint|integer|bigint|boolean|uuid|date|timestamp with(out)? time zone|text|character varying)$/;
+
+/** More snapshots than this are folded block by block, so that a row's bits stay few. */
+const BLOCK = 1024;
+
+export interface Folded {
+  /** k1 …, v1 …, and the `first` and `last` slot of each run of snapshots in which a key has the same values. */
+  readonly runs: string;
+  readonly sourceRows: readonly number[];
+  readonly hasDuplicates: boolean;
+}
 
 /** How many runs there are from one slot to another, and whether a key is in one of their snapshots twice. */
 interface Stretch {
@@ -22,10 +32,11 @@ interface Stretch {
   readonly repeated: boolean;
 }
 
-export async function foldSnapshots(planning: Planning, slots: readonly Slot[]): Promise<SourceRuns> {
+export async function foldSnapshots(planning: Planning): Promise<Folded> {
   const { stage, load } = planning;
-  const rows = slots.reduce((sum, slot) => sum + (slot.rows ?? 0), 0);
-  const folds = (await keyShares(planning, rows)).map((share) => foldSql(planning, slots, share));
+  const { snapshots } = planning.schedule;
+  const rows = snapshots.reduce((sum, snapshot) => sum + (snapshot.rows ?? 0), 0);
+  const folds = (await keyShares(planning, rows)).map((share) => foldSql(planning, share));
   // The server expects a group for each row. At this cost it hands on each half's groups, and not its rows.
   const { name: runs } = await stage.withSettings({ enable_sort: "off", parallel_tuple_cost: "0.04" }, () =>
     stage.table("runs", runsSql(load, fenced(folds.join("\nUNION ALL\n"))), keyNames(load.keyColumns)),
@@ -37,14 +48,17 @@ export async function foldSnapshots(planning: Planning, slots: readonly Slot[]):
        FROM ${runs} c
      ) r GROUP BY first, last`,
   );
-  return {
-    runs,
-    gone: undefined,
-    sourceRows: slots.map(({ slot }) =>
-      stretches.reduce((sum, { first, last, count }) => sum + (first <= slot && slot <= last ? count : 0), 0),
-    ),
-    hasDuplicates: stretches.some((stretch) => stretch.repeated),
-  };
+  const steps = snapshots.map(() => 0);
+  for (const { first, last, count } of stretches) {
+    steps[first] = (steps[first] ?? 0) + count;
+    steps[last + 1] = (steps[last + 1] ?? 0) - count;
+  }
+  let running = 0;
+  const sourceRows = snapshots.map((_, slot) => {
+    running += steps[slot] ?? 0;
+    return running;
+  });
+  return { runs, sourceRows, hasDuplicates: stretches.some((stretch) => stretch.repeated) };
 }
 
 function stagedColumns({ keyColumns, storedColumns }: Load): { column: LoadColumn; name: string }[] {
@@ -61,21 +75,21 @@ function isExact(column: Column): boolean {
   );
 }
 
-function foldSql({ load, source }: Planning, slots: readonly Slot[], share: KeyShare): string {
+function foldSql({ load, source, schedule: { snapshots } }: Planning, share: KeyShare): string {
   const read = stagedColumns(load).filter(({ column }) => column.source);
   const grouped = read.map(({ column, name }) => (isExact(column) ? `s.${name}` : `s.${name}::text COLLATE "C"`));
-  const width = (slots.at(-1)?.slot ?? 0) + 1;
   // Rows of files that lack different columns mean different things, and are kept apart.
-  const shapeOf = ({ missing }: Slot): string => missing.join("\0");
-  const shapes = [...new Set(slots.map(shapeOf))];
-  const dates = slots.map(
-    (slot) => `(${slot.picks}, ${shapes.indexOf(shapeOf(slot))}, set_bit(0::bit(${width}), ${slot.slot}, 1))`,
-  );
+  const lacks = snapshots.map(({ missing }) => missing.join("\0"));
+  const shapes = [...new Set(lacks)];
+  const shape = `(${arrayLiteral(lacks.map((each) => shapes.indexOf(each)))}::int[])[slot + 1]`;
+  const dates = `SELECT dated, slot / ${BLOCK} * ${BLOCK} AS base, ${shape} AS shape,
+    set_bit(0::bit(${Math.min(snapshots.length, BLOCK)}), slot % ${BLOCK}, 1) AS bit FROM ${slotsSql(load, snapshots)} d`;
+  const [blocks, differently] = [snapshots.length > BLOCK, shapes.length > 1];
   return `SELECT ${read.map(({ name }, index) => `${grouped[index]} AS ${name}`).join(", ")},
-    count(*) AS rows, bit_or(d.bit) AS slots
-  FROM ${source} s JOIN (VALUES ${dates.join(", ")}) d(dated, shape, bit) USING (dated)
+    ${blocks ? "d.base" : "0"} AS base, count(*) AS rows, bit_or(d.bit) AS slots
+  FROM ${source} s JOIN ${fenced(dates)} d USING (dated)
   WHERE ${share(staged("s", "k"))}
-  GROUP BY ${[...grouped, ...(shapes.length > 1 ? ["d.shape"] : [])].join(", ")}`;
+  GROUP BY ${[...grouped, ...(blocks ? ["d.base"] : []), ...(differently ? ["d.shape"] : [])].join(", ")}`;
 }
 
 /** Each unbroken stretch of a folded row's bits is a run. Most rows have one, which is found without listing the bits. */
@@ -85,7 +99,7 @@ function runsSql(load: Load, folded: string): string {
     const collated = column.collatable && !column.collation ? ' COLLATE "default"' : "";
     return isExact(column) ? `g.${name}` : `g.${name}::${stagedType(column)}${collated} AS ${name}`;
   });
-  return `SELECT ${restored.join(", ")}, r.first, r.last, g.rows > b.count AS repeated FROM ${folded} g,
+  return `SELECT ${restored.join(", ")}, g.base + r.first AS first, g.base + r.last AS last, g.rows > b.count AS repeated FROM ${folded} g,
 LATERAL (SELECT position(B'1' IN g.slots) - 1 AS first, bit_count(g.slots)::int AS count) b,
 LATERAL (SELECT bit_count(substring(g.slots FROM b.first + 1 FOR b.count)) = b.count AS unbroken) u,
 LATERAL (

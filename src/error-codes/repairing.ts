@@ -1,0 +1,1 @@
+export const repairing = {} as const;

@@ -1,0 +1,43 @@
+/**
+ * What is known of single keys that their rows do not show. Each row has the `run` that learnt it, the key as k1 …, a
+ * time `at` at which the key's state is known, and a `kind`:
+ *
+ *   event     an event came then. `exact` is its uncut time and `rank` its order, to settle a tie with a later batch
+ *   boundary  a period boundary lay there, until a merge took it away
+ *   unseen    from `since` up to then, the key was not there for any earlier run to see
+ *
+ * The table is made by the first run that has something to remember.
+ */
+
+import type { Column } from "../../warehouse/catalog/table.ts";
+import { displayName, literal, qualified } from "../../warehouse/sql.ts";
+import { comparable, withCollation } from "../table/comparing.ts";
+import type { Target } from "../table/target.ts";
+import type { Ledger } from "./find-ledger.ts";
+
+export const MEMORY_COLUMNS = "at, kind, since, exact, rank";
+
+export function createMemorySql({ ledger, period }: Target, key: readonly Column[]): string[] {
+  const table = qualified(ledger.memory);
+  const keys = key.map((column, index) => `k${index + 1} ${withCollation(column.baseType, column)}`);
+  const indexed = key.map((column, index) => `(${comparable(column, `k${index + 1}`)})`);
+  return [
+    `CREATE TABLE ${table} (
+  run bigint NOT NULL,
+  ${keys.join(",\n  ")},
+  at ${period.type} NOT NULL,
+  kind text NOT NULL,
+  since ${period.type},
+  exact timestamptz,
+  rank text[]
+)`,
+    `CREATE INDEX ON ${table} (${indexed.join(", ")})`,
+    `COMMENT ON TABLE ${table} IS ${literal(`What yore knows of the keys of ${displayName(ledger.target)} beyond their rows.`)}`,
+  ];
+}
+
+/** What still counts of the memory, as a relation; undefined if nothing can. */
+export function remembered(ledger: Ledger): string | undefined {
+  if (!ledger.memoryExists || !ledger.lastLoad) return undefined;
+  return `(SELECT * FROM ${qualified(ledger.memory)} WHERE run >= ${ledger.firstRun})`;
+}

@@ -1,0 +1,42 @@
+import type { Horizon } from "../load/horizon.ts";
+import type { LoadColumn } from "../load/load.ts";
+import { isUsedAs } from "../load/load.ts";
+import type { KeyMatch } from "../patch/steps.ts";
+import { planAppend } from "./append.ts";
+import { planOverwrite } from "./overwrite.ts";
+import type { Planned, Work } from "./planner.ts";
+
+/**
+ * What a source says, in the form that the planners of the past take. `relation` has a row for each claim:
+ *
+ *   id, key_id  `id` rises with time within a key
+ *   k1 …, v1 …  the key, and its values
+ *   live        false where it claims the key's absence; the values then mean nothing
+ *   start       its time, of the period type
+ *
+ * and, as `reach` needs them:
+ *
+ *   through     the last time at which it is known to hold
+ *   bound       the time at which it stops
+ */
+export interface Claims {
+  readonly key: KeyMatch;
+  /** A table of the keys that may change: `key_id`, k1 …. */
+  readonly keys: string;
+  readonly relation: string;
+  /** A claim holds until its key's next one, and at most until what is known of a later time, or its stated `bound`. */
+  readonly reach: Horizon | "stated";
+  /** In a replay: a claim is made anew at each of these times up to `through`. */
+  readonly renewals?: { readonly times: string; readonly spans: readonly number[] };
+  /** Where some claims lack a column: the condition under which the claim `c` does. */
+  lacks?(column: LoadColumn): string | undefined;
+  /** Nothing is known from the first claim's time on, and each key's last claim holds until this time, as SQL. */
+  readonly appendsUntil?: string;
+}
+
+export function planClaims(work: Work, claims: Claims): Promise<Planned> {
+  const takesOver = claims.lacks !== undefined || (work.hasRows && work.shape.storedColumns.some(isUsedAs("carried")));
+  return claims.appendsUntil && !takesOver
+    ? planAppend(work, claims, claims.appendsUntil)
+    : planOverwrite(work, claims);
+}

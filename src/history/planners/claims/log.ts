@@ -1,0 +1,301 @@
+/**
+ * A log of events as claims. Of one key's events at one time of the period columns, the last is the claim. Each event
+ * whose time or order the rows will not show is remembered, so that batches may come in any order.
+ */
+
+import type { ErrorCode } from "../../../error-codes.ts";
+import { counted } from "../../../text/count.ts";
+import type { Column } from "../../../warehouse/catalog/table.ts";
+import { allOf, ident, outputText } from "../../../warehouse/sql.ts";
+import type { Connection } from "../../../warehouse/warehouse.ts";
+import type { RunDetails } from "../../ledger/entries.ts";
+import { unreadableLedger } from "../../ledger/find-ledger.ts";
+import { remembered } from "../../ledger/memory.ts";
+import { guardsOf } from "../../load/guards.ts";
+import { lookAhead } from "../../load/horizon.ts";
+import type { Load } from "../../load/load.ts";
+import { isReadAs } from "../../load/load.ts";
+import { rowsHaveIds } from "../../load/resolve-load.ts";
+import { targetInScope } from "../../load/scope.ts";
+import { sourceSide } from "../../load/source-side.ts";
+import { surveyTarget } from "../../load/survey.ts";
+import type { Counts } from "../../patch/change.ts";
+import { changeKinds } from "../../patch/change.ts";
+import { evidence, underOwnNames } from "../../patch/evidence.ts";
+import { rowsOfKeys } from "../../patch/key-states.ts";
+import type { Measured } from "../../patch/patch.ts";
+import { fenced } from "../../patch/stage.ts";
+import { countsOf, isKept, timesOf, totalOf } from "../../patch/staged-changes.ts";
+import type { KeyMatch } from "../../patch/steps.ts";
+import { keyMatchFor, keyNames, matchKey } from "../../patch/steps.ts";
+import type { Blocker, PlanSummary } from "../../patch/summary.ts";
+import { anyDiffers, comparable, comparableList, differs, staged } from "../../table/comparing.ts";
+import { isLive } from "../../table/flags.ts";
+import type { Moment } from "../../table/moments.ts";
+import { readClock, readMoments } from "../../table/moments.ts";
+import { cutToPeriod, endOf, forever, isOpen, startOf } from "../../table/periods.ts";
+import { plainColumns } from "../../table/target.ts";
+import { planClaims } from "../claims.ts";
+import type { Loading, Planned } from "../planner.ts";
+import { withMisfits } from "../planner.ts";
+import type { Reading } from "../stage-load.ts";
+
+/** Why a key's events cannot be loaded, as the column `fault` has it. */
+const FAULTS = {
+  "no time": ({ rowTime }: Load) => ({
+    code: "bad_time",
+    what: `an event with no ${rowTime?.name}`,
+    fix: "Fill it in, or leave those keys out.",
+  }),
+  "in the future": ({ rowTime, target }: Load) => ({
+    code: "time_in_future",
+    what: `an event whose ${rowTime?.name} is in the future`,
+    fix: `Leave those keys out until then. A time without an offset is read in ${target.timeZone}.`,
+  }),
+  tie: ({ order }: Load) => ({
+    code: "duplicate_key",
+    what: `different events at one time${order.length > 0 ? " and of one order" : ""}`,
+    fix: "Name the columns that tell which came last in event_order, such as a sequence number, or leave those keys out.",
+  }),
+} satisfies Record<string, (load: Load) => { code: ErrorCode; what: string; fix: string }>;
+
+interface PlannedLog extends Planned {
+  readonly events: number;
+  readonly dated: RunDetails["dated"];
+  readonly faulty: string | undefined;
+  readonly restated: number;
+}
+
+export async function readLog(given: Loading): Promise<Reading> {
+  const { stage, load, hasRows } = given;
+  const { target } = load;
+  // dbt derives its id from the start, so it need not keep equal neighbours apart.
+  const withoutDbtId = { ...target, roles: { ...target.roles, dbt_scd_id: undefined } };
+  const own = plainColumns(target).filter(
+    ({ name }) => ![...load.keyColumns, ...load.valueColumns].some((each) => each.name === name),
+  );
+  const loading = { ...given, shape: { ...load, rowsHaveIds: rowsHaveIds(withoutDbtId, own) } };
+  const clock = await readClock(stage.db, target);
+  const planned = await withMisfits(loading, (convert) => planLog({ ...loading, convert }, clock));
+  const { events, dated, faulty, restated } = planned;
+  const vouched = target.ledger.lastLoad !== undefined || !hasRows;
+  return {
+    planned,
+    clock,
+    isNow: true,
+    empty: events === 0,
+    snapshots: [],
+    survey: vouched ? undefined : await surveyTarget(stage.db, load, clock.sql),
+    about: {
+      at: clock.iso,
+      ownTimes: true,
+      details: { dated },
+      blockers: target.ledger.runsExist && !target.ledger.readable ? [unreadableLedger(target)] : [],
+      notices:
+        restated > 0
+          ? [
+              `${counted(restated, "event")} restate${restated === 1 ? "s" : ""} what was loaded before for the same key and time.`,
+            ]
+          : [],
+    },
+    async judge(db: Connection, { tallies, present, leftOut }: Measured): Promise<Partial<PlanSummary>> {
+      return {
+        counts: countsOf(tallies, Math.max(0, events - totalOf(tallies, ...changeKinds))),
+        guards: present && hasRows ? guardsOf(load, [{ ...present, live: await liveKeys(db, load, present) }]) : [],
+        blockers: faulty ? await faultBlockers(db, load, faulty, leftOut) : [],
+      };
+    },
+  };
+}
+
+async function planLog(loading: Loading, clock: Moment): Promise<PlannedLog> {
+  const { stage, load, hasRows } = loading;
+  const { db } = stage;
+  const { target, keyColumns } = load;
+  const names = keyNames(keyColumns);
+  const { name: events, count } = await stage.table("log", eventsSql(loading, clock), ["id", "key_id"]);
+  const { name: keys } = await stage.table(
+    "keys",
+    `SELECT key_id, ${names.join(", ")} FROM ${events} WHERE id = key_id`,
+    ["key_id", ...names],
+  );
+  const key = await keyMatchFor(db, keyColumns, keys);
+  const faulty = await stage.table("faulty", faultySql(load, events));
+  const dated = await timesOf(db, `(SELECT start AS at FROM ${events} WHERE fault IS NULL)`);
+
+  const memory = remembered(target.ledger);
+  const known = memory && (await stage.table("known", knownSql(load, memory, events, key), ["id"])).name;
+  const relation = `(SELECT *, start AS through FROM ${events} c WHERE ${allOf([
+    "last AND fault IS NULL",
+    known && `NOT EXISTS (SELECT FROM ${known} m WHERE m.id = c.id AND m.outranks)`,
+  ])})`;
+  const isFirst = !hasRows && !target.ledger.lastLoad;
+  const [first = clock] = dated ? await readMoments(db, target, [dated.from], "An event's time") : [];
+  const horizon = await lookAhead(stage, load, first, { stated: true, boundaries: hasRows });
+  stage.progress("Rewriting periods");
+  const planned = await planClaims(loading, {
+    key,
+    keys,
+    relation,
+    reach: { ...horizon, ownBoundaries: true },
+    appendsUntil: isFirst ? forever(target) : undefined,
+  });
+
+  const restated = isFirst ? 0 : await db.count(restatedSql(load, planned, relation, known));
+  // As changes, so that the preview shows these keys and can leave them out.
+  if (faulty.count > 0) await stage.run(faultsAsChangesSql(load, planned.changes, faulty.name, clock));
+  const amidOtherTools = horizon.otherTools !== undefined;
+  const { name: remembering } = await stage.table(
+    "remembering",
+    rememberingSql(load, planned, relation, known, amidOtherTools),
+  );
+  return {
+    ...planned,
+    memory: remembering,
+    events: count,
+    dated,
+    restated,
+    faulty: faulty.count > 0 ? faulty.name : undefined,
+  };
+}
+
+/** What events are sorted by, after their time. A number that a file gave as text still counts as a number. */
+function rankOf({ order }: Load, value: (column: Column, index: number) => string): string[] {
+  return order.flatMap((column, index) => {
+    const own = value(column, index);
+    const sorted =
+      column.category === "S"
+        ? [`CASE WHEN ${own} ~ '^-?\\d{1,40}(\\.\\d{1,40})?$' THEN ${own}::numeric END`, `${own} COLLATE "C"`]
+        : [comparable(column, own)];
+    return sorted.flatMap((part) => [`${part} IS NOT NULL`, part]);
+  });
+}
+
+const orderOf =
+  (row: string) =>
+  (_: Column, index: number): string =>
+    `${row}.o${index + 1}`;
+
+/** Sorted once. `last` marks the last event of its key and start, and `tied` one whose time and order the next has too. */
+function eventsSql({ load, convert }: Loading, clock: Moment): string {
+  const { target, keyColumns, order } = load;
+  const timed = `SELECT s.*, CASE WHEN isfinite(timed) THEN ${cutToPeriod(target, "timed")} END AS start FROM ${sourceSide(load, convert, "both")} s`;
+  const sameOrder = order.map(
+    (column, index) => `NOT (${differs(column, `s.o${index + 1}`, `lead(s.o${index + 1}) OVER time`)})`,
+  );
+  const sorted = `SELECT s.*, row_number() OVER time AS place, lead(start) OVER time IS DISTINCT FROM start AS last,
+    ${allOf(["lead(timed) OVER time = timed", ...sameOrder])} IS TRUE AS tied,
+    CASE WHEN timed > '${clock.exact}' THEN 'in the future' WHEN start IS NULL THEN 'no time' END AS fault
+  FROM (${timed}) s
+  WINDOW time AS (PARTITION BY ${comparableList(keyColumns, staged("s", "k"))} ORDER BY ${["timed", ...rankOf(load, orderOf("s"))].join(", ")})`;
+  return `SELECT row_number() OVER () AS id, row_number() OVER () - place + 1 AS key_id, * FROM ${fenced(sorted)} s`;
+}
+
+/** The events that keep their keys from being loaded. Exact repeats are no tie. */
+function faultySql({ valueColumns }: Load, events: string): string {
+  const differ = anyDiffers(valueColumns, staged("c", "v"), staged("n", "v"), isReadAs("data", "inplace"));
+  return `SELECT c.*, c.fault AS problem FROM ${events} c WHERE c.fault IS NOT NULL
+UNION ALL
+SELECT e.*, 'tie' FROM (
+  SELECT DISTINCT unnest(ARRAY[c.id, n.id]) AS id FROM ${events} c JOIN ${events} n ON n.id = c.id + 1
+  WHERE c.tied AND c.fault IS NULL AND (c.live <> n.live OR ${differ})
+) t JOIN ${events} e USING (id)`;
+}
+
+/** The claims at whose key and start an event is remembered: whether that one came later, or is this very one. */
+function knownSql(load: Load, memory: string, events: string, key: KeyMatch): string {
+  const stored = (column: Column, index: number): string => `(m.rank[${index + 1}]::${column.baseType})`;
+  const parts = (time: string, rank: readonly string[]): string => `ROW(${[time, ...rank].join(", ")})::record`;
+  const [before, now] = [parts("m.exact", rankOf(load, stored)), parts("c.timed", rankOf(load, orderOf("c")))];
+  return `SELECT c.id, bool_or(record_gt(${before}, ${now})) AS outranks, bool_or(record_eq(${before}, ${now})) AS repeats
+FROM ${events} c JOIN ${memory} m ON ${matchKey(key, staged("c", "k"), staged("m", "k"))} AND m.at = c.start
+WHERE c.last AND m.kind = 'event' GROUP BY c.id`;
+}
+
+/** Without `event_order` and with exact periods, a boundary says all that there is to say of its event. */
+function rememberingSql(load: Load, planned: Planned, claims: string, known: string | undefined, all: boolean): string {
+  const { target, keyColumns, order } = load;
+  const rank =
+    order.length > 0 ? `ARRAY[${order.map((_, index) => outputText(`c.o${index + 1}`)).join(", ")}]` : "NULL";
+  const select = (where: string): string =>
+    `SELECT c.key_id, ${keyNames(keyColumns, "c").join(", ")}, c.start AS at, 'event' AS kind, NULL::${target.period.type} AS since,
+  c.timed AS exact, ${rank}::text[] AS rank
+FROM ${claims} c WHERE ${allOf([where, known && `NOT EXISTS (SELECT FROM ${known} m WHERE m.id = c.id AND m.repeats)`])}`;
+  const selects =
+    all || order.length > 0
+      ? [select("true")]
+      : [select("c.timed <> c.start"), select(`c.timed = c.start AND c.id IN ${planned.traceless}`)];
+  return [...selects, ...(planned.memory ? [`TABLE ${planned.memory}`] : [])].join("\nUNION ALL ");
+}
+
+/** Counts the changes at a time that had an event of the same order before: a remembered one, or a boundary. */
+function restatedSql(
+  { target, order }: Load,
+  { key, changes }: Planned,
+  claims: string,
+  known: string | undefined,
+): string {
+  const changed = `(SELECT e.* FROM ${claims} e JOIN ${changes} c ON c.key_id = e.key_id AND c.at = e.start::timestamptz)`;
+  const found = [
+    known && `SELECT id FROM ${changed} c JOIN ${known} m USING (id) WHERE m.repeats`,
+    target.table &&
+      order.length === 0 &&
+      `SELECT c.id FROM ${rowsOfKeys(target, key, changed)} WHERE c.timed = c.start AND c.start IN (${startOf(target, "t")}, ${endOf(target, "t")})`,
+  ].filter(Boolean);
+  return found.length > 0 ? `SELECT count(DISTINCT id) FROM (${found.join(" UNION ALL ")}) r` : "SELECT 0";
+}
+
+function faultsAsChangesSql(
+  { keyColumns, valueColumns }: Load,
+  changes: string,
+  faulty: string,
+  clock: Moment,
+): string {
+  const names = [...keyNames(keyColumns), ...valueColumns.map((_, index) => `v${index + 1}`)].join(", ");
+  return `INSERT INTO ${changes} (id, key_id, at, kind, ${names})
+SELECT -row_number() OVER (), key_id, coalesce(timed, '${clock.iso}'), CASE WHEN live THEN 'inserted' ELSE 'deleted' END, ${names}
+FROM ${faulty} c WHERE problem <> 'tie' OR NOT EXISTS (SELECT FROM ${changes} o WHERE o.key_id = c.key_id)`;
+}
+
+async function faultBlockers(
+  db: Connection,
+  load: Load,
+  faulty: string,
+  leftOut: string | undefined,
+): Promise<Blocker[]> {
+  const { target, keyColumns, valueColumns, rowTime, source } = load;
+  const shown = [
+    ...underOwnNames(keyColumns, staged("c", "k")),
+    `c.timed AS ${ident(`${rowTime?.name} of the event`)}`,
+    ...underOwnNames(valueColumns, staged("c", "v")),
+  ];
+  const blockers: Blocker[] = [];
+  for (const [problem, explain] of Object.entries(FAULTS)) {
+    const from = `FROM ${faulty} c WHERE problem = '${problem}' AND ${isKept(leftOut)}`;
+    const found = await evidence(db, target, keyColumns, `SELECT ${shown.join(", ")} ${from} ORDER BY c.id`);
+    if (!found) continue;
+    const { code, what, fix } = explain(load);
+    const keys = counted(await db.count(`SELECT count(DISTINCT key_id) ${from}`), "key");
+    blockers.push({
+      code,
+      cause: `${source.label} has ${what} for ${keys} (${found.examples}).`,
+      fix,
+      rows: found.rows,
+    });
+  }
+  return blockers;
+}
+
+/** Counted only as far as a guard could trip, so that a small batch never reads a large table. */
+function liveKeys(db: Connection, load: Load, { deleted, updated }: Counts): Promise<number> {
+  const { target, definition } = load;
+  const enough = (count: number, percent: number): number =>
+    percent >= 100 || count === 0 ? 0 : (count * 100) / percent + 1;
+  const most = Math.ceil(
+    Math.max(enough(deleted, definition.maxDeletePercent), enough(updated, definition.maxUpdatePercent)),
+  );
+  return db.count(
+    `SELECT count(*) FROM (SELECT FROM ${targetInScope(load)} t WHERE ${isOpen(target, "t")} AND ${isLive(target, "t")}
+     LIMIT ${Number.isFinite(most) ? most : "ALL"}) live`,
+  );
+}

@@ -1,0 +1,348 @@
+/**
+ * Claims over rows that are there: the history of each key that may change is worked out anew. One key, which has
+ * a and then c, and of which a backfill claims b in February and c in March:
+ *
+ *              Jan    Feb    Mar    Apr
+ *   rows       a--------------------c------    as the target has them
+ *   holds             b------c------           each claim, as far as it reaches (reach.ts)
+ *   pieces     a     |b     |c     |c          cut wherever either starts or stops
+ *   versions   a------b------c-------------    equal neighbours joined
+ *   wanted     row 1  new    row 2             each with the row that lives on as it
+ *   differing  ends   added  starts sooner     what the steps write
+ *   events            a → b  b → c             what the preview shows
+ *
+ * The boundary in April is gone, so it is remembered: a later backfill must still stop there.
+ */
+
+import type { Column } from "../../warehouse/catalog/table.ts";
+import { allOf, anyOf, ident, qualified } from "../../warehouse/sql.ts";
+import { stands } from "../ledger/find-ledger.ts";
+import type { LoadColumn, RowShape } from "../load/load.ts";
+import { isUsedAs } from "../load/load.ts";
+import { targetValue } from "../load/source-side.ts";
+import { rowsOfKeys } from "../patch/key-states.ts";
+import { fenced } from "../patch/stage.ts";
+import { changeList, nullOf } from "../patch/staged-changes.ts";
+import type { KeyMatch } from "../patch/steps.ts";
+import { keyNames } from "../patch/steps.ts";
+import type { Side } from "../table/comparing.ts";
+import { anyDiffers, stageAs, staged } from "../table/comparing.ts";
+import { flagIsSet, isLive } from "../table/flags.ts";
+import { endOf, forever, periodOfIso, startOf } from "../table/periods.ts";
+import type { Claims } from "./claims.ts";
+import { overwriteSteps } from "./overwrite-steps.ts";
+import type { Planned, Work } from "./planner.ts";
+import { stageHolds } from "./reach.ts";
+import { wantedSql, withInPlaceValues } from "./wanted-rows.ts";
+
+/** The staged tables, each made from those above it. */
+interface Tables {
+  readonly keys: string;
+  readonly claims: string;
+  readonly rows: string;
+  readonly holds: string;
+  readonly pieces: string;
+  readonly facts: string;
+  readonly events: string;
+  readonly versions: string;
+  readonly wanted: string;
+  readonly written: string;
+}
+
+export async function planOverwrite(work: Work, stated: Claims): Promise<Planned> {
+  const { stage, shape } = work;
+  const { key, keys } = stated;
+  const names = keyNames(shape.keyColumns);
+  const table = async (purpose: string, select: string, ...joinedBy: string[]): Promise<string> =>
+    (await stage.table(purpose, select, ["key_id", ...joinedBy])).name;
+
+  const claims = await table("claims", `SELECT * FROM ${stated.relation} c`, "id");
+  const rows = await table("rows", rowsSql(work, key, keys), "id");
+  const { holds, unseen } = await stageHolds(work, stated, claims, rows);
+  return stage.withoutNestedLoops(async () => {
+    const pieces = await table("pieces", piecesSql(shape, stated, { claims, rows, holds }), "position", "row_id");
+    const facts = await table("facts", factsSql(shape, { pieces, rows }), "live", "stated");
+    const events = await table("events", eventsSql(facts));
+    const versions = await table("versions", versionsSql(shape, { facts, pieces, rows, events }));
+    const wanted = await table("wanted", matchedSql(shape, { versions, rows }), "row_id");
+    const differing = await table(
+      "differing",
+      differingSql(shape, { wanted, rows, keys }),
+      ...names,
+      "old_start",
+      "retimed",
+      "revalued",
+    );
+    const unwanted = await table("unwanted", unwantedSql(shape, { wanted, rows, keys, events }), ...names);
+    // A key whose rows come out as they are was loaded before.
+    const written = await table(
+      "written",
+      `SELECT * FROM ${keys} WHERE key_id IN (SELECT key_id FROM ${differing} UNION ALL SELECT key_id FROM ${unwanted})`,
+      ...names,
+    );
+    const changes = await table("changes", changesSql(work, { events, written, rows, pieces }));
+    return {
+      key,
+      keys: written,
+      changes,
+      values: differing,
+      present: presentSql(shape, { facts, written }),
+      traceless: `(SELECT claim_id AS id FROM ${facts} WHERE new_hold AND seamless)`,
+      memory: unseen && (await table("memory", memorySql(shape, unseen, { facts, written }))),
+      steps: (stamp) => overwriteSteps(shape, stamp, differing, unwanted),
+    };
+  });
+}
+
+/** The keys' rows as they are. `id` rises with time within a key; `stop` is infinity while open. */
+function rowsSql({ shape, hasRows }: Work, key: KeyMatch, keys: string): string {
+  const { target, keyColumns, storedColumns } = shape;
+  const reason = (role: "reason_start" | "reason_end"): string => {
+    const column = target.roles[role];
+    return `${column ? `t.${ident(column.name)}` : "NULL"}::text AS ${role}`;
+  };
+  const [start, stop] = [startOf(target, "t"), endOf(target, "t")];
+  const columns = [
+    `row_number() OVER (ORDER BY c.key_id, ${start}) AS id, c.key_id, ${start} AS start, ${stop} AS stop`,
+    `${isLive(target, "t")} AS live, ${flagIsSet(target, "is_current", "t")} AS current, ${flagIsSet(target, "is_latest", "t")} AS latest`,
+    reason("reason_start"),
+    reason("reason_end"),
+    ...stageAs(storedColumns, targetValue("t"), "v"),
+  ];
+  const nulls = new Map([
+    ...Object.values(target.roles).map((column) => [column.name, `NULL::${column.baseType}`] as const),
+    ...[...keyColumns, ...storedColumns].map((column) => [column.name, nullOf(column)] as const),
+  ]);
+  // The target may not exist yet.
+  const none = `(SELECT ${[...nulls].map(([name, value]) => `${value} AS ${ident(name)}`).join(", ")} LIMIT 0)`;
+  return `SELECT ${columns.join(", ")}
+FROM ${rowsOfKeys(target, key, keys, hasRows ? qualified(target.name) : none)} WHERE ${start} < ${stop}`;
+}
+
+/**
+ * `position` rises with time within a key, and v1 … are the values that hold over the piece once the plan is applied.
+ * A piece is `stated` if a claim holds over it, `covered` if the live row `row_id` does now, and `live` if the key
+ * exists over it afterwards.
+ */
+function piecesSql(
+  shape: RowShape,
+  stated: Claims,
+  { claims, rows, holds }: Pick<Tables, "claims" | "rows" | "holds">,
+): string {
+  const { target, storedColumns } = shape;
+  const end = forever(target);
+  const covered = "(r.stop > g.start) IS TRUE";
+  const follows = "(h.start < g.start OR h.follows) IS TRUE";
+  const lacks = storedColumns.map((column) => stated.lacks?.(column));
+  const value = (column: Column, index: number): string => {
+    const [name, { use, source }] = [`v${index + 1}`, column as LoadColumn];
+    const known = `CASE WHEN ${covered} THEN r.${name} END`;
+    const claimed = lacks[index] ? `CASE WHEN ${lacks[index]} THEN ${known} ELSE c.${name} END` : `c.${name}`;
+    const fresh = use === "carried" ? `r.${name}` : source || use === "excluded" || use === "hash" ? claimed : known;
+    return `CASE WHEN c.id IS NULL THEN r.${name} WHEN c.live THEN ${fresh} END`;
+  };
+  // A file that lacks a column takes it from the piece before, unless a version from a later time knows better.
+  const inherits = `c.live AND ${follows} AND (r.start = g.start) IS NOT TRUE`;
+  const donors = lacks.flatMap((lacking, index) =>
+    lacking
+      ? `max(g.position) FILTER (WHERE (${lacking} AND ${inherits}) IS NOT TRUE) OVER (ORDER BY g.position) AS donor${index + 1}`
+      : [],
+  );
+  const marks = "position, key_id, start, stop, row_id, claim_id, hold_start, open, stated, covered, live, follows";
+  const pieces = `SELECT g.position, g.key_id, g.start, g.stop, g.row_id, c.id AS claim_id, h.start AS hold_start, h.open IS TRUE AS open,
+  c.id IS NOT NULL AS stated, ${covered} AS covered, coalesce(c.live, ${covered}) AS live, ${follows} AS follows
+  ${[...stageAs(storedColumns, value, "v"), ...donors].map((column) => `, ${column}`).join("")}
+FROM (
+  SELECT row_number() OVER (ORDER BY key_id, at) AS position, key_id, at AS start, lead(at, 1, ${end}) OVER time AS stop,
+    max(max(row_id)) OVER time AS row_id, max(max(hold_id)) OVER time AS hold_id
+  FROM (
+    SELECT key_id, start AS at, id AS row_id, NULL::bigint AS hold_id FROM ${rows} WHERE live
+    UNION ALL SELECT key_id, start, NULL, id FROM ${holds}
+    UNION ALL SELECT key_id, stop, NULL, NULL FROM ${rows} WHERE live AND stop < ${end}
+    UNION ALL SELECT key_id, stop, NULL, NULL FROM ${holds} WHERE stop < ${end}
+  ) bounds
+  GROUP BY key_id, at WINDOW time AS (PARTITION BY key_id ORDER BY at)
+) g
+LEFT JOIN ${rows} r ON r.id = g.row_id
+LEFT JOIN ${holds} h ON h.id = g.hold_id AND h.stop > g.start
+LEFT JOIN ${claims} c ON c.id = h.claim_id`;
+  if (donors.length === 0) return pieces;
+  const inherited: Side = (_, index) =>
+    lacks[index]
+      ? `first_value(v${index + 1}) OVER (PARTITION BY donor${index + 1} ORDER BY position)`
+      : `v${index + 1}`;
+  return `SELECT ${[marks, ...stageAs(storedColumns, inherited, "v")].join(", ")} FROM ${fenced(pieces)} p`;
+}
+
+/**
+ * Each piece beside the row that covers it, and then beside the piece before it:
+ *
+ *   head, same  that row starts with the piece; it has the piece's data
+ *   opens       the plan starts to speak for the key here
+ *   turns       it says something else than just before
+ *   seamless    no boundary will lie at its start; `seam` if one does now
+ *   statement   numbers the stretches from one `opens` or `turns` to the next
+ *   version     numbers the versions that the live pieces form
+ */
+function factsSql(shape: RowShape, { pieces, rows }: Pick<Tables, "pieces" | "rows">): string {
+  const differ = (use: LoadColumn["use"], other: string): string =>
+    anyDiffers(shape.valueColumns, staged("p", "v"), staged(other, "v"), isUsedAs(use));
+  const besideRow = `SELECT p.*, p.covered AND r.start = p.start AS head, p.covered AND r.stop = ${forever(shape.target)} AS row_open,
+    p.covered AND NOT ${differ("data", "r")} AS same, ${differ("inplace", "r")} AS overwrites
+  FROM ${pieces} p LEFT JOIN ${rows} r ON r.id = p.row_id`;
+  const besidePrevious = `SELECT p.position, p.key_id, p.start, p.stop, p.row_id, p.claim_id, p.hold_start, p.open,
+    p.stated, p.covered, p.live, p.follows, p.head, p.row_open, p.same, p.overwrites,
+    (p.hold_start = p.start) IS TRUE AS new_hold, p.head OR (q.covered AND NOT p.covered) IS TRUE AS seam,
+    q.live IS TRUE AS was_live, q.stated IS TRUE AS was_stated, ${differ("inplace", "q")} AS overwrites_previous,
+    p.live = (q.live IS TRUE) AND NOT (p.live AND ${differ("data", "q")}) AS alike
+  FROM ${fenced(besideRow)} p LEFT JOIN ${pieces} q ON q.position = p.position - 1 AND q.key_id = p.key_id`;
+  // Equal neighbours that the plan does not touch stay as they are, and so does any row with an id of its own.
+  const staysApart = shape.rowsHaveIds ? "head" : "head AND NOT stated AND NOT was_stated";
+  const judged = `SELECT *, stated AND NOT follows AS opens, follows AND new_hold AND NOT alike AS turns,
+    alike AND NOT (live AND ${staysApart}) AS seamless
+  FROM ${fenced(besidePrevious)} p`;
+  return `SELECT *,
+  count(*) FILTER (WHERE opens OR turns) OVER (ORDER BY position) AS statement,
+  count(*) FILTER (WHERE live AND NOT seamless) OVER (ORDER BY position) AS version
+FROM (${judged}) p`;
+}
+
+/**
+ * What each claim would be counted as, were they applied one by one in time order. One that opens is measured against
+ * the rows that it overwrites, and one that turns against the piece before it. The new values are at `position`; the old
+ * ones are `row_id`'s, else the previous piece's.
+ */
+function eventsSql(facts: string): string {
+  return `(SELECT DISTINCT ON (statement) key_id, since AS at, kind, position, row_id
+FROM (
+  SELECT f.statement, f.key_id, f.position, f.row_id, o.start AS since,
+    CASE WHEN NOT f.live THEN CASE WHEN f.covered THEN 'deleted' END
+      WHEN NOT f.covered THEN 'inserted' WHEN NOT f.same THEN 'updated'
+      WHEN f.open AND f.row_open AND f.overwrites AND f.hold_start = o.start THEN 'inplace' END AS kind
+  FROM ${facts} f JOIN ${facts} o ON o.statement = f.statement AND o.opens WHERE f.stated
+) f WHERE kind IS NOT NULL ORDER BY statement, kind <> 'updated', kind = 'inplace', position)
+UNION ALL
+SELECT key_id, start, CASE WHEN NOT turns THEN 'inplace' WHEN NOT live THEN 'deleted' WHEN was_live THEN 'updated' ELSE 'inserted' END,
+  position, NULL
+FROM ${facts} WHERE turns OR (follows AND new_hold AND live AND open AND overwrites_previous)`;
+}
+
+/**
+ * `row_id` is the existing row that lives on as the version. A split row stays with its earliest part, and of merged
+ * rows the latest survives. A row with an id stays with its start, and is restated there if need be. `base_id` is the
+ * row whose values the version has, if any does.
+ */
+function versionsSql(
+  shape: RowShape,
+  { facts, pieces, rows, events }: Pick<Tables, "facts" | "pieces" | "rows" | "events">,
+): string {
+  const end = forever(shape.target);
+  const survivor = `max(row_id) FILTER (WHERE ${shape.rowsHaveIds ? "head" : "keeps"})`;
+  const kept = shape.rowsHaveIds ? "max(row_id) FILTER (WHERE head AND same)" : survivor;
+  const grouped = `SELECT key_id, min(start) AS start, max(stop) AS stop, ${survivor} AS row_id,
+    coalesce(${kept}, max(row_id) FILTER (WHERE NOT stated)) AS base_id, max(row_id) FILTER (WHERE same) AS split_id,
+    min(position) AS first_piece, max(position) FILTER (WHERE open) AS last_open_piece,
+    lag(max(stop)) OVER time AS previous_stop, lead(min(start)) OVER time AS next_start
+  FROM (
+    SELECT *, same AND position = min(position) FILTER (WHERE same) OVER (PARTITION BY row_id) AS keeps
+    FROM ${facts} WHERE live AND key_id IN (SELECT key_id FROM ${events})
+  ) f GROUP BY key_id, version WINDOW time AS (PARTITION BY key_id ORDER BY version)`;
+  const own = stageAs(
+    shape.storedColumns,
+    (column, index) =>
+      isUsedAs("own")(column)
+        ? `b.v${index + 1}`
+        : `CASE WHEN v.base_id IS NULL THEN p.v${index + 1} ELSE b.v${index + 1} END`,
+    "v",
+  );
+  const valued = `SELECT ${["v.*", `v.base_id IS NULL OR b.stop = ${end} OR v.stop = ${end} AS was_open`, ...own].join(", ")}
+FROM (${grouped}) v JOIN ${pieces} p ON p.position = v.first_piece LEFT JOIN ${rows} b ON b.id = coalesce(v.base_id, v.split_id)`;
+  const columns = [
+    "v.key_id, v.start, v.stop, v.row_id, v.previous_stop, v.next_start",
+    "v.base_id IS NULL AS restated, coalesce(v.base_id, v.split_id) IS NOT NULL AS split",
+    ...withInPlaceValues(shape, "i.position IS NOT NULL"),
+  ];
+  return `SELECT ${columns.join(", ")}
+FROM ${fenced(valued)} v LEFT JOIN ${pieces} i ON i.position = v.last_open_piece AND v.was_open`;
+}
+
+/** The wanted rows, each with the `row_id` of the existing row that lives on as it. A tombstone stays with its start. */
+function matchedSql(shape: RowShape, { versions, rows }: Pick<Tables, "versions" | "rows">): string {
+  const wanted = wantedSql(shape, versions, ["v.row_id AS version_row, v.restated AS version_restated, v.split"]);
+  return `SELECT w.*, CASE WHEN w.deleted THEN r.id ELSE w.version_row END AS row_id, w.version_restated AND NOT w.deleted AS restated
+FROM (${wanted}) w LEFT JOIN ${rows} r ON w.deleted AND r.key_id = w.key_id AND r.start = w.start AND NOT r.live`;
+}
+
+/** The wanted rows that are new or differ. `old_start` is NULL for a new one. */
+function differingSql(shape: RowShape, { wanted, rows, keys }: Pick<Tables, "wanted" | "rows" | "keys">): string {
+  const { roles } = shape.target;
+  const retimed = anyOf([
+    "w.start <> r.start OR w.stop <> r.stop",
+    roles.is_current && `r.current <> (w.stop = ${forever(shape.target)} AND NOT w.deleted)`,
+    roles.is_latest && "r.latest <> w.latest",
+    roles.reason_start && "r.reason_start IS DISTINCT FROM w.reason_start",
+    roles.reason_end && "r.reason_end IS DISTINCT FROM w.reason_end",
+  ]);
+  const revalued = anyDiffers(shape.valueColumns, staged("w", "v"), staged("r", "v"));
+  const differing = `SELECT w.*, r.start AS old_start, r.stop AS old_stop,
+  r.id IS NOT NULL AND ${retimed} AS retimed, r.id IS NOT NULL AND ${revalued} AS revalued
+FROM ${wanted} w LEFT JOIN ${rows} r ON r.id = w.row_id`;
+  return `SELECT * FROM ${fenced(differing)} w JOIN ${keys} k USING (key_id) WHERE old_start IS NULL OR retimed OR revalued`;
+}
+
+function unwantedSql(
+  shape: RowShape,
+  { wanted, rows, keys, events }: Pick<Tables, "wanted" | "rows" | "keys" | "events">,
+): string {
+  return `SELECT r.key_id, ${keyNames(shape.keyColumns, "k").join(", ")}, r.start FROM ${rows} r JOIN ${keys} k USING (key_id)
+WHERE r.key_id IN (SELECT key_id FROM ${events}) AND NOT EXISTS (SELECT FROM ${wanted} w WHERE w.row_id = r.id)`;
+}
+
+function changesSql(
+  { shape, previewed }: Work,
+  { events, written, rows, pieces }: Pick<Tables, "events" | "written" | "rows" | "pieces">,
+): string {
+  const columns = changeList(
+    { keyColumns: shape.keyColumns, valueColumns: shape.valueColumns },
+    {
+      at: "e.at",
+      kind: "e.kind",
+      key: staged("k", "k"),
+      new: staged("p", "v"),
+      old: staged("o", "v"),
+      shown: previewed,
+    },
+  );
+  const against = (old: string, which: string): string =>
+    `SELECT e.key_id, ${columns}
+FROM ${events} e JOIN ${written} k USING (key_id) JOIN ${pieces} p USING (position) LEFT JOIN ${old} WHERE ${which}`;
+  return `SELECT row_number() OVER () AS id, * FROM (
+${against(`${rows} o ON o.id = e.row_id`, "e.row_id IS NOT NULL")}
+UNION ALL
+${against(`${pieces} o ON o.position = e.position - 1`, "e.row_id IS NULL")}
+) c`;
+}
+
+/** The keys whose last piece, the one with no end, comes out other than it is now. */
+function presentSql({ target }: RowShape, { facts, written }: Pick<Tables, "facts" | "written">): string {
+  return `(SELECT key_id, CASE WHEN NOT live THEN 'deleted' WHEN NOT covered THEN 'inserted' WHEN same THEN 'inplace' ELSE 'updated' END AS kind
+    FROM ${facts} JOIN ${written} USING (key_id)
+    WHERE stop = ${forever(target)} AND stated AND (live <> covered OR (live AND (NOT same OR overwrites))))`;
+}
+
+/** A boundary that is merged away must still stop a later backfill. The ledger sees to that if a load of all keys lay there. */
+function memorySql(
+  { target, keyColumns }: RowShape,
+  unseen: string,
+  { facts, written }: Pick<Tables, "facts" | "written">,
+): string {
+  const { ledger } = target;
+  const loads = `SELECT ${periodOfIso(target, "l ->> 'at'")} FROM ${qualified(ledger.runs)} r, jsonb_array_elements(r.loads) l
+    WHERE ${stands(ledger, "r")} AND r.scope IS NULL`;
+  return `SELECT key_id, ${keyNames(keyColumns, "k").join(", ")}, m.at, m.kind, m.since, NULL::timestamptz AS exact, NULL::text[] AS rank
+FROM (
+  SELECT key_id, start AS at, 'boundary' AS kind, NULL::${target.period.type} AS since FROM ${facts}
+  WHERE ${allOf(["seam AND seamless AND was_stated AND NOT stated", ledger.lastLoad && `start NOT IN (${loads})`])}
+  UNION ALL ${unseen}
+) m JOIN ${written} k USING (key_id)`;
+}
