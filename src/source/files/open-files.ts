@@ -32,7 +32,8 @@ export async function openFiles(
     date: atFilename ? timeInName(path, definition.csv.dateOrder) : "",
   }));
   const ordered = dates.toSorted((a, b) => Number(a.date > b.date) - Number(a.date < b.date));
-  const columnNames = request.targetColumns.length > 0 ? namesOf(request.targetColumns) : keyColumns;
+  const named = new Set([...keyColumns, ...Object.keys(definition.csv.types)]);
+  const columnNames = request.targetColumns.length > 0 ? namesOf(request.targetColumns) : [...named];
   const wanted = { options: definition.csv, keyColumns, columns: columnNames };
   const open = async (path: string): Promise<DataFile> =>
     openDataFile(await openInput(path, definition.source), wanted);
