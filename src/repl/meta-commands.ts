@@ -65,7 +65,7 @@ export const metaCommands: readonly MetaCommand[] = [
     },
   },
   { name: "limit", args: "[rows]", summary: "Set how many rows of a result are shown", set: setRowLimit },
-  { name: "export", args: "<file>", summary: "Write the last result to .csv, .xlsx, .html or .jsonl" },
+  { name: "export", args: "<file>", summary: "Write the last result to a file, such as .xlsx" },
   { name: "copy", args: "(query) to <file>", summary: "Write a query's or a table's rows to a file" },
   { name: "o", args: "[file]", summary: "Send results to a file; with none, show them again" },
   { name: "i", args: "<file>", summary: "Run a file of SQL and commands" },
