@@ -1,5 +1,5 @@
 import { Refusal } from "../../refusal.ts";
-import { displayName, isoTime } from "../../warehouse/sql.ts";
+import { displayName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { Target } from "../table/target.ts";
 import { listRuns } from "./entries.ts";
@@ -21,7 +21,7 @@ export async function typedTime(db: Connection, target: Target, typed: string): 
   if (count && unit) {
     const span = unit.toLowerCase() === "quarter" ? "3 months" : `1 ${unit}`;
     const times = /\d/.test(count) ? count : "1";
-    const { rows } = await db.query(`SELECT ${isoTime("now() - $1::interval * $2::int")}`, [span, times]);
+    const { rows } = await db.query("SELECT now() - least($1::interval * $2::int, '5000 years')", [span, times]);
     return rows[0]?.[0] ?? text;
   }
   const [, run] = RUN.exec(text) ?? [];

@@ -55,6 +55,7 @@ export interface Trend extends Pick<TrendQuery, "by" | "sum" | "where"> {
 
 const MAX_STEPS = 20_000;
 const MAX_POINTS = 2_000_000;
+const SAMPLE = 200_000;
 /** Other tools start a key's first version on a day such as 1900-01-01 or 1970-01-01, to say "always". */
 const EARLIEST_REAL_START = "1970-01-03";
 
@@ -70,9 +71,16 @@ export async function readTrend(db: Connection, target: Target, query: TrendQuer
   }
   const { every, days } = await stepsOf(db, target, query);
   const mostSeries = Math.floor(MAX_POINTS / days.length);
+  const spans = (from: string): string => spansSql(target, from, days, by, sum, query.where);
+  const table = qualified(target.name);
   await preferHashing(db);
-  const { rows } = await db.query(`${levelsSql(target, days, by, sum, query.where)} LIMIT ${mostSeries + 2}`);
-  if (rows.length > mostSeries + 1) {
+  // The first rows give a column such as the key away, long before all would be grouped.
+  const sample = spans(`(SELECT * FROM ${table} LIMIT ${Math.min(2 * mostSeries, SAMPLE)})`);
+  const isHopeless =
+    by &&
+    (await db.count(`SELECT count(DISTINCT value) FROM (${sample} OFFSET 0) s WHERE enters < leaves`)) > mostSeries;
+  const { rows } = isHopeless ? { rows: [] } : await db.query(`${levelsSql(spans(table))} LIMIT ${mostSeries + 2}`);
+  if (isHopeless || rows.length > mostSeries + 1) {
     const cause = `${query.by} has over ${formatCount(mostSeries)} values, which make over ${formatCount(MAX_POINTS)} points.`;
     throw new Refusal({ code: "trend_too_large", cause, fix: "Choose a column with fewer values, or longer steps." });
   }
@@ -136,11 +144,15 @@ function dayArray(days: readonly string[]): string {
   return `'{${days.join()}}'::date[]`;
 }
 
-/**
- * One pass over the versions, whatever the number of steps: each enters at one step and leaves at another, and a
- * running total of these moves gives the levels. The first row is all values together.
- */
-function levelsSql(target: Target, days: readonly string[], by?: Column, sum?: Column, where?: string): string {
+/** How much of each `value` is there from the step `enters` until the step `leaves`. `from` has the target's columns. */
+function spansSql(
+  target: Target,
+  from: string,
+  days: readonly string[],
+  by?: Column,
+  sum?: Column,
+  where?: string,
+): string {
   const { type } = target.period;
   const row = ident(target.name.name);
   // width_bucket counts the steps up to a time, and wanted are those before it.
@@ -149,13 +161,19 @@ function levelsSql(target: Target, days: readonly string[], by?: Column, sum?: C
   // Floats would not cancel exactly when a version leaves.
   const isExact = /^(smallint|integer|bigint|numeric)$/.test(sum?.baseType ?? "");
   const amount = sum ? `sum(${row}.${ident(sum.name)}${isExact ? "" : "::numeric"})` : "count(*)";
-  const versions = `(SELECT * FROM ${qualified(target.name)} ${row} WHERE ${isLive(target, row)}) ${row}`;
-  return `
-    WITH spans AS MATERIALIZED (
-      SELECT ${by ? comparable(by, `${row}.${ident(by.name)}`) : "NULL::int"} AS value,
+  const versions = `(SELECT * FROM ${from} ${row} WHERE ${isLive(target, row)}) ${row}`;
+  return `SELECT ${by ? comparable(by, `${row}.${ident(by.name)}`) : "NULL::int"} AS value,
         ${stepOf(startOf(target, row))} AS enters, ${stepOf(endOf(target, row))} AS leaves, ${amount} AS amount
-      FROM ${versions} ${where ? `WHERE\n${embedded(where)}` : ""} GROUP BY 1, 2, 3
-    ), moves AS (
+      FROM ${versions} ${where ? `WHERE\n${embedded(where)}` : ""} GROUP BY 1, 2, 3`;
+}
+
+/**
+ * One pass over the versions, whatever the number of steps: each enters at one step and leaves at another, and a
+ * running total of these moves gives the levels. The first row is all values together.
+ */
+function levelsSql(spans: string): string {
+  return `
+    WITH spans AS MATERIALIZED (${spans}), moves AS (
       SELECT grouping(value) AS total, value, m.step, coalesce(sum(m.amount), 0) AS amount
       FROM spans s, LATERAL (VALUES (enters, s.amount), (leaves, -s.amount)) m (step, amount)
       WHERE enters < leaves GROUP BY m.step, ROLLUP (value)

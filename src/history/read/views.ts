@@ -63,7 +63,9 @@ function currentSql(history: History, asOf: string): string {
   const narrow = columns.filter(({ baseType }) =>
     /^(smallint|integer|bigint|real|date|timestamp without)/.test(baseType),
   );
-  const sameTypes = narrow.map((column) => ` OR ARRAY[${name(column)}::${column.baseType}] = ARRAY[${name(column)}]`);
+  // Arrays compare only within one type, and coalesce unwraps a domain.
+  const comparableType = (column: Column): string => (column.domain ? `coalesce(${name(column)}, NULL)` : name(column));
+  const sameTypes = narrow.map((column) => ` OR ARRAY[${comparableType(column)}] = '{}'::${column.baseType}[]`);
   const select = [
     `SELECT ${columns.map(name).join(", ")} FROM ${asOf}(now())`,
     ...(narrow.length > 0
@@ -77,9 +79,16 @@ function currentSql(history: History, asOf: string): string {
   const all = history.table.columns;
   const added = all.slice(all.findLastIndex((column) => !columns.includes(column)) + 1);
   if (added.length === 0) return `  ${select.join("\n  ")}`;
-  const nulls = added.map((column) => `NULL::${column.baseType} AS ${name(column)}`);
-  return `  -- A column that an undo has dropped is found in the outer query, as NULL.
-  SELECT c.* FROM (SELECT ${nulls.join(", ")}) dropped, LATERAL (\n    ${select.join("\n    ")}\n  ) c`;
+  const nulls = added.map((column) => `nothing::${column.baseType} AS ${name(column)}`);
+  return `  -- A column that an undo has dropped is found in "dropped", as NULL. One that was renamed is an error.
+  SELECT c.* FROM (
+    SELECT ${nulls.join(", ")} FROM (SELECT (
+      SELECT CASE WHEN count(*) >= ${all.length} THEN concat('the columns have changed: run yore ddl --views again')::int END
+      FROM pg_attribute WHERE attrelid = ${literal(qualified(history.name))}::regclass AND attnum > 0 AND NOT attisdropped
+    )::text AS nothing) n
+  ) dropped, LATERAL (
+    ${select.join("\n    ")}
+  ) c`;
 }
 
 interface Facts {

@@ -160,6 +160,9 @@ describe("views", () => {
     expect(await db.rows(`SELECT "a$$b" FROM ${schema}.h_asof(now())`)).toEqual([["5"]]);
     await db.exec(await viewsDdl(db.context(), history));
     expect(await db.rows(`SELECT id, "a$$b" FROM ${schema}.h_current`)).toEqual([["1", "5"]]);
+    await db.exec(`ALTER TABLE ${schema}.h RENAME "a$$b" TO b`);
+    await expect(db.rows(`TABLE ${schema}.h_current`)).rejects.toThrow(/--views again/);
+    await db.exec(`ALTER TABLE ${schema}.h RENAME b TO "a$$b"`);
     await undoUnattended(db.context(), history, {});
     expect(await db.rows(`SELECT id, "a$$b" FROM ${schema}.h_current`)).toEqual([["1", null]]);
     await db.exec(`ALTER TABLE ${schema}.h ALTER visits TYPE numeric USING 0.4`);
@@ -207,12 +210,23 @@ describe("a trend of another tool's table", () => {
     ]);
   });
 
+  test("a column with too many values is refused, and views can be made over a domain", async () => {
+    await db.exec(`CREATE DOMAIN positive AS int CHECK (VALUE > 0);
+      CREATE TABLE wide AS SELECT n::positive, date '2000-01-01' AS valid_from, NULL::date AS valid_to FROM generate_series(1, 300) n`);
+    const query = { by: "n", every: "day", to: "2024" } as const;
+    await expect(trend(db.context(), { target: "wide" }, query)).rejects.toThrow(/n has over 228 values/);
+    expect((await trend(db.context(), { target: "wide" }, { ...query, where: "n < 3" })).series).toHaveLength(2);
+    await db.exec(await viewsDdl(db.context(), { target: "wide" }));
+    expect(await db.rows("SELECT max(n) FROM wide_current")).toEqual([["300"]]);
+  });
+
   test.each([
     [{ sum: "x" }, /NaN/],
     [{ sum: "at" }, /cannot be summed/],
     [{ by: "idd" }, /Did you mean id/],
     [{ from: "2024", to: "2023" }, /before it starts/],
     [{ from: "1900", every: "day" }, /over 20,000 days/],
+    [{ from: "2500 years ago" }, /out of range/],
     [{ from: "#1" }, /no such run/],
     [{ from: "2024-13" }, /"2024-13" is not a time/],
   ])("%j is refused", (query, cause) => expect(trend(db.context(), history, query)).rejects.toThrow(cause));
