@@ -1,7 +1,7 @@
 export const reading = {
   "Reading a history": {
     unknown_key: "The history never had that key",
-    no_changes_kept: "An undo, or a run that was undone, has only counts",
+    no_changes_kept: "An undo, an erasure, a rename or an undone run has only counts",
     trend_too_large: "A trend would have more than 20,000 steps or 2,000,000 points",
     name_taken: "`ddl --views`: a table or view that yore did not make has the name `<target>_current`",
     overlap: "`check`: a period overlaps an earlier one of its key",

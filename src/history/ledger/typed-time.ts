@@ -38,5 +38,5 @@ async function timeOfRun(db: Connection, { ledger, name }: Target, number: numbe
   if (!run || number < ledger.firstRun) throw refuse(`${displayName(name)} has no such run`);
   if (run.kind === "undo") throw refuse("that run is an undo");
   if (run.status === "undone") throw refuse("that run was undone");
-  return run.times.at(-1) ?? run.at;
+  return [...run.times, ...(run.details.dated ? [run.details.dated.to] : [])].sort().at(-1) ?? run.at;
 }

@@ -25,6 +25,8 @@ export interface Sides {
 export interface Narrowing {
   /** A condition on the alias `t`, which the old or the new version must meet. It may hold a user's SQL. */
   readonly rows?: string;
+  /** In place of `rows`, for the old version. */
+  readonly oldRows?: string;
   /** This column changed. */
   readonly column?: Column;
   /** The key came into `rows` or left them, or one of these columns changed. */
@@ -76,13 +78,13 @@ interface Pairs {
 }
 
 function pairsOf(comparison: Comparison): Pairs {
-  const { history, isCompared, nullKeys, rows, column, moving } = comparison;
+  const { history, isCompared, nullKeys, rows, oldRows = rows, column, moving } = comparison;
   const { keyColumns, valueColumns } = history;
   // A bare t.* would be spread over the select list, and a bare t may be a column.
   const packed = isWide(history) ? "coalesce(t.*)" : undefined;
   const values = stageAs(valueColumns, named("t"), "v");
-  const side = ({ where, at }: Versions, list: readonly string[]): string => {
-    const wanted = rows ? [`(${rows}) AS wanted`] : [];
+  const side = ({ where, at }: Versions, list: readonly string[], condition?: string): string => {
+    const wanted = condition ? [`(${condition}) AS wanted`] : [];
     return `(SELECT ${[`${at} AS at`, ...stageAs(keyColumns, named("t"), "k"), ...list, ...wanted].join(", ")}
       FROM ${qualified(history.name)} t WHERE ${where})`;
   };
@@ -100,8 +102,8 @@ function pairsOf(comparison: Comparison): Pairs {
     moving && isWholeOr([rows && "o.wanted IS DISTINCT FROM n.wanted", ...moving.map(isDifferent)]),
   ]);
   return {
-    from: `${side(comparison.old, packed ? [`${packed} AS old`] : values)} o
-      FULL JOIN ${side(comparison.new, values)} n
+    from: `${side(comparison.old, packed ? [`${packed} AS old`] : values, oldRows)} o
+      FULL JOIN ${side(comparison.new, values, rows)} n
         ON ${sameKey(keyColumns, oldKey, newKey, (one) => nullKeys.includes(one))} AND o.at = n.at
       WHERE ${wanted}`,
     at: "coalesce(n.at, o.at)::timestamptz",

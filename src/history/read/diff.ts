@@ -1,12 +1,13 @@
 import { Refusal } from "../../refusal.ts";
 import { counted } from "../../text/count.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { displayName, literal, qualified } from "../../warehouse/sql.ts";
+import { anyOf, displayName, ident, literal, qualified } from "../../warehouse/sql.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
-import type { Run } from "../ledger/entries.ts";
+import type { Run, RunKind } from "../ledger/entries.ts";
 import type { ChangeSet, ColumnChanges, Counts } from "../patch/change.ts";
 import { changedColumnsOf, countsOf, type Tally } from "../patch/staged-changes.ts";
 import { keyIs, named } from "../table/comparing.ts";
+import type { Role } from "../table/layouts.ts";
 import type { History } from "../table/target.ts";
 import { DiffChanges } from "./diff-changes.ts";
 import { atTimes, betweenMoments, type Comparison, type Narrowing, type Sides, talliesSql } from "./diff-sql.ts";
@@ -37,24 +38,45 @@ export async function diffTimes(db: Connection, history: History, t1: string, t2
   return { ...diff, from: first.exact, to: second.exact, counts: { ...diff.counts, unchanged }, notices: [] };
 }
 
+const traceless: Partial<Record<RunKind, string>> = {
+  undo: "is an undo",
+  erase: "is an erasure",
+  rename: "is a rename",
+};
+
 /** The ledger keeps no values, so this is what changes at the run's times in the history as it stands now. */
 export async function diffRun(db: Connection, history: History, run: Run): Promise<Diff> {
-  if (run.kind === "undo" || run.status === "undone" || run.run < history.ledger.firstRun) {
-    const what =
-      run.kind === "undo" ? "is an undo" : run.status === "undone" ? "was undone" : "wrote to an earlier table";
+  const what =
+    run.status === "undone"
+      ? "was undone"
+      : run.run < history.ledger.firstRun
+        ? "wrote to an earlier table"
+        : traceless[run.kind];
+  if (what) {
     throw new Refusal({
       code: "no_changes_kept",
       cause: `Run ${run.run} ${what}, so the history holds no changes of it.`,
       fix: "The ledger keeps its counts.",
     });
   }
+  const { dated } = run.details;
+  const id = literal(run.runId ?? String(run.run));
+  const bears = (...names: Role[]): string =>
+    anyOf(names.map((name) => history.roles[name] && `t.${ident(history.roles[name].name)}::text = ${id}`));
+  // Where its times are not all listed, the rows that bear the run's id tell its changes from those of others.
+  const byId = history.roles.run_start !== undefined && (run.kind !== "load" || dated !== undefined);
+  const narrowing = byId ? { rows: bears("run_start"), oldRows: bears("run_end", "changed_by") } : {};
+  const listed = run.kind === "load" ? run.times : [run.at, ...(run.until ? [run.until] : [])];
+  const cut = (time: string): string => `${literal(time)}::timestamptz::${history.period.type}`;
   const wrote = Object.values(run.rows).some((count) => count > 0);
-  const times = `ARRAY[${(wrote ? run.times : []).map(literal)}]::timestamptz[]::${history.period.type}[]`;
-  const diff = await compare(
-    db,
-    history,
-    atTimes(history, (time) => `${time} = ANY (ARRAY(SELECT unnest(${times})))`),
-  );
+  const isItsTime = (time: string): string =>
+    anyOf([
+      wrote && listed.length > 0 && `${time} = ANY (ARRAY(SELECT unnest(ARRAY[${listed.map(cut)}])))`,
+      wrote && dated && `${time} BETWEEN ${cut(dated.from)} AND ${cut(dated.to)}`,
+      wrote && byId && (run.kind === "retract" || run.kind === "repair") && `isfinite(${time})`,
+    ]);
+  const diff = await compare(db, history, atTimes(history, isItsTime), narrowing);
+  const bounds = [...listed, ...(dated ? [dated.from, dated.to] : [])].sort();
   const { inplace, unchanged } = run.counts;
   const asRecorded = (["inserted", "updated", "deleted"] as const).every(
     (kind) => diff.counts[kind] === run.counts[kind],
@@ -62,9 +84,16 @@ export async function diffRun(db: Connection, history: History, run: Run): Promi
   const notices = [
     inplace > 0 && `Not listed: ${counted(inplace, "key")} changed in place, of which the history keeps no old values.`,
     !asRecorded &&
+      run.kind === "load" &&
       "These are the changes at this run's time as the history stands now. Other runs have had a part in them.",
   ].filter((notice) => notice !== false);
-  return { ...diff, from: run.at, to: run.times.at(-1) ?? run.at, counts: { ...diff.counts, unchanged }, notices };
+  return {
+    ...diff,
+    from: bounds[0] ?? run.at,
+    to: bounds.at(-1) ?? run.at,
+    counts: { ...diff.counts, unchanged },
+    notices,
+  };
 }
 
 export async function comparing(
@@ -116,7 +145,7 @@ export async function summarise(
   };
 }
 
-async function compare(db: Connection, history: History, sides: Sides): Promise<Summary> {
-  const { tallies, home, ...summary } = await summarise(db, await comparing(db, history, sides));
+async function compare(db: Connection, history: History, sides: Sides, narrowing?: Narrowing): Promise<Summary> {
+  const { tallies, home, ...summary } = await summarise(db, await comparing(db, history, sides, narrowing));
   return summary;
 }

@@ -113,10 +113,11 @@ export function plainColumn(target: Target, name: string): Column {
 export async function comparedColumns(db: Connection, history: History): Promise<(column: Column) => boolean> {
   const { ledger, table } = history;
   if (!ledger.lastLoad) return (column) => !isBookkeeping(history, column);
-  const ways = await db.records<{ compared: string[]; ignored: string[] | null; keys: number }>(
+  const ways = await db.records<{ compared: string[]; ignored: string[] | null; renamed: object | null; keys: number }>(
     `SELECT (r.shape -> 'dataColumns') || (r.shape -> 'inplaceColumns') AS compared, r.shape -> 'ignoredColumns' AS ignored,
+       r.shape #> '{details,renamed}' AS renamed,
        max(r.inserted + r.updated + r.inplace + r.unchanged) AS keys
-     FROM ${qualified(ledger.runs)} r WHERE ${stands(ledger, "r")} GROUP BY 1, 2`,
+     FROM ${qualified(ledger.runs)} r WHERE ${stands(ledger, "r")} GROUP BY 1, 2, 3`,
   );
   const [comparing, ignoring] = [new Map<string, number>(), new Map<string, number>()];
   for (const { compared, ignored, keys } of ways) {
@@ -126,7 +127,8 @@ export async function comparedColumns(db: Connection, history: History): Promise
   }
   const stored = new Set(namesOf(table.columns));
   // A compared column that is gone may live on under a name that no load has seen.
-  const mayBeRenamed = [...comparing.keys()].some((name) => !stored.has(name));
+  const recorded = ways.flatMap(({ renamed }) => Object.keys(renamed ?? {}));
+  const mayBeRenamed = [...comparing.keys()].some((name) => !stored.has(name) && !recorded.includes(name));
   return (column) => {
     const [compared, ignored] = [comparing.get(column.name), ignoring.get(column.name)];
     if (compared !== undefined) return compared * 2 >= (ignored ?? 0);

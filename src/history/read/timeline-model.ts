@@ -1,4 +1,5 @@
 import type { Cell, Field } from "../../warehouse/warehouse.ts";
+import type { RunKind } from "../ledger/entries.ts";
 
 /** One live version. Times are ISO 8601 in UTC. */
 export interface Version {
@@ -14,6 +15,9 @@ export interface Version {
   readonly recordedAt: string | null;
   readonly recordedBy: string | null;
   readonly backfilled: boolean;
+  /** What kind of run that was, and the reason given for it. */
+  readonly runKind: RunKind | null;
+  readonly note: string | null;
   /** Lines up with the timeline's `columns`. */
   readonly values: readonly Cell[];
   /** The columns that differ from the version before; none for the first. */

@@ -45,6 +45,8 @@ export async function readTimeline(
       recordedAt: run?.recordedAt ?? null,
       recordedBy: run?.recordedBy ?? null,
       backfilled: run?.backfill ?? false,
+      runKind: run?.kind ?? null,
+      note: run?.details.note ?? null,
       values: version.values,
       changed: index === 0 ? [] : version.changed,
     };
@@ -129,7 +131,9 @@ async function attributeRuns(
   const concerned = anyOf([
     `coalesce(r.run_id, r.run::text) = ANY (${ids})`,
     `jsonb_path_query_array(r.loads, '$[*].at') ?| ${times}`,
-    `r.until = ANY (${times}::timestamptz[])`,
+    `ARRAY[r.at, r.until] && ${times}::timestamptz[]`,
+    `EXISTS (SELECT FROM unnest(${times}) start, jsonb_to_record(r.shape #> '{details,dated}') d ("from" text, "to" text)
+       WHERE start COLLATE "C" BETWEEN d."from" AND d."to")`,
   ]);
   const runs = await listRuns(db, history.ledger, { where: `${stands(history.ledger, "r")} AND ${concerned}` });
   const oldestFirst = runs.toReversed();
@@ -139,13 +143,24 @@ async function attributeRuns(
 /**
  * An id alone does not settle it: a scheduler may use one twice, and another tool's may equal a run's number.
  * A row of yore's starts at one of the ledger's times, though a merge may have given it another run's.
+ * Of a run whose rows had their own times only the range is known, which tells nothing where two overlap.
  */
 function writerOf({ from, runId }: Origin, runs: readonly Run[], history: History): Run | undefined {
   const writers = runs.filter((run) => run.rows.added > 0);
-  const beganThen = (candidates: readonly Run[]): Run | undefined =>
-    candidates.find((run) => run.times.includes(from)) ?? candidates.find((run) => run.until === from);
-  if (!history.roles.run_start) return beganThen(writers) ?? beganThen(runs.filter((run) => run.rows.altered > 0));
+  const spanning = (candidates: readonly Run[]): Run[] =>
+    candidates.filter(({ details: { dated } }) => dated && dated.from <= from && from <= dated.to);
+  function beganThen(candidates: readonly Run[]): Run | undefined {
+    const [dated, rival] = spanning(candidates);
+    return (
+      candidates.find((run) => run.times.includes(from) || (run.kind === "correct" && run.at === from)) ??
+      candidates.find((run) => run.until === from) ??
+      (rival ? undefined : dated)
+    );
+  }
+  if (!history.roles.run_start) {
+    return beganThen(writers) ?? beganThen(runs.filter((run) => run.rows.altered > 0 && !run.details.dated));
+  }
   const namesakes = writers.filter((run) => (run.runId ?? String(run.run)) === runId);
-  const isOwn = history.layout.name === "standard" || beganThen(runs) !== undefined;
+  const isOwn = history.layout.name === "standard" || beganThen(runs) !== undefined || spanning(runs).length > 0;
   return beganThen(namesakes) ?? (isOwn ? namesakes[0] : undefined);
 }

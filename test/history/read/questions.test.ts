@@ -3,7 +3,9 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { applyUnattended } from "../../../src/commands/apply.ts";
 import { asOf, stepTime } from "../../../src/commands/asof.ts";
 import { joinExample, viewsDdl } from "../../../src/commands/ddl.ts";
-import { changes, changesToExport, diff } from "../../../src/commands/diff.ts";
+import { changes, changesToExport, diff, runChanges } from "../../../src/commands/diff.ts";
+import { runs } from "../../../src/commands/runs.ts";
+import { timeline } from "../../../src/commands/timeline.ts";
 import { trend } from "../../../src/commands/trend.ts";
 import { undoUnattended } from "../../../src/commands/undo.ts";
 import { parseDefinitions } from "../../../src/definition/parse.ts";
@@ -301,4 +303,28 @@ test("a reader with no rights on the ledger is refused rather than given another
   expect(await tier({ ...history, timeZone: "Asia/Tokyo" })).toBe("new");
   await execAt(db.url, message.slice(message.indexOf("GRANT")));
   expect(await tier(history)).toBe("new");
+});
+
+test.each(["standard", "bis", "dbt"])("a log's versions name their run and its note (%s)", async (layout) => {
+  const { history, apply } = await newHistory();
+  const log = (rows: string, note: string) =>
+    apply(
+      `query: SELECT id, tier, at::timestamptz FROM (VALUES ${rows}) v (id, tier, at)\nevent_time: at\nlayout: ${layout}\ntime_zone: UTC`,
+      { note },
+    );
+  await log("(1, 'a', '2024-01-01'), (1, 'b', '2024-01-15'), (2, 'a', '2024-02-01')", "January");
+  await log("(1, 'c', '2024-03-01'), (2, 'b', '2024-03-09')", "March");
+  const credits = async () =>
+    (await timeline(db.context(), history, ["1"])).versions.map(({ run, note }) => `${run} ${note}`);
+  expect(await credits()).toEqual(["1 January", "1 January", "2 March"]);
+  expect((await asOf(db.context(), history, "#2")).at).toBe("2024-03-09T00:00:00.000000Z");
+
+  await log("(1, 'x', '2024-01-10'), (2, 'x', '2024-02-20')", "late");
+  const [late] = await runs(db.context(), history);
+  const keys = (await all((await runChanges(db.context(), history, late)).changes.rows())).map((row) => row[5]);
+  // Without run columns, versions inside both runs' times cannot be told apart.
+  if (layout === "dbt") expect(await credits()).toEqual(["1 January", "null null", "null null", "2 March"]);
+  else expect(await credits()).toEqual(["1 January", "3 late", "1 January", "2 March"]);
+  expect(keys.filter((tier) => tier === "x")).toHaveLength(2);
+  expect(keys.includes("a")).toBe(layout === "dbt");
 });
