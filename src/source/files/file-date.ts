@@ -44,10 +44,6 @@ export function timeInName(path: string, order: DateOrder): string {
   throw refuseAt(path, { code: "no_file_date", cause: `The file's name holds ${found.fault}.`, fix });
 }
 
-export function dateInName(path: string): string {
-  return timeInName(path, undefined);
-}
-
 function readName(name: string, order: DateOrder): { date: string } | { fault: string; fix?: string } {
   const kinds = forms.map((kind) => kind.flatMap((form) => [...name.matchAll(form)]));
   const matches = kinds.find((found) => found.length > 0) ?? [];

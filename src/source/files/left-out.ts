@@ -69,7 +69,7 @@ export class LeftOut {
     return [...this.tallies.values()]
       .filter(({ first }) => !first.skipped)
       .map((tally) => {
-        const others = tally.count > 1 ? ` The same goes for ${listed(tally, 1)}.` : "";
+        const others = tally.count > 1 ? ` See also ${listed(tally, 1)}.` : "";
         return {
           code: "doubtful_row",
           cause: `${tally.firstPlace}: ${tally.first.cause}${others}`,

@@ -8,6 +8,7 @@ import { readText } from "../files/file-text.ts";
 import { chooseHeader, headerOf, placeIn } from "../files/header.ts";
 import { type Input, unpacked } from "../files/input.ts";
 
+const lineFeed = 10;
 const maxDepth = 200;
 /** PostgreSQL's own limit for a table. */
 const maxNames = 1_600;
@@ -21,6 +22,12 @@ interface Batch {
 
 /** Keeps each number as it is written, where JavaScript would round it. */
 class ExactTokenizer extends Tokenizer {
+  constructor() {
+    super();
+    // Its own decoder would drop each U+FEFF inside a string, taking it for a byte order mark.
+    Object.assign(Reflect.get(this, "bufferedString"), { decoder: new TextDecoder("utf-8", { ignoreBOM: true }) });
+  }
+
   protected override parseNumber(digits: string): number {
     return new Value("numeric", digits) as unknown as number;
   }
@@ -106,10 +113,10 @@ async function* readObjects(
       const bytes = Buffer.from(text);
       // Line by line, so that a fault has its place.
       for (let start = 0, end = 0; start < bytes.length; start = end) {
-        end = bytes.indexOf("\n", start) + 1 || bytes.length;
+        end = bytes.indexOf(lineFeed, start) + 1 || bytes.length;
         rowBytes += end - start;
         tokenizer.write(bytes.subarray(start, end));
-        if (bytes[end - 1] === 10) line++;
+        if (bytes[end - 1] === lineFeed) line++;
       }
       if (rowBytes > maxRowCharacters) throw rowTooLarge(`${input.path}:${line}`, "Check that each object is one row.");
       yield batch;

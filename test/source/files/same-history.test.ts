@@ -20,7 +20,7 @@ const day = 86_400_000;
 /** Few values a column, so that a key often keeps its row from one snapshot to the next. */
 const maybe = <T>(...values: T[]) => fc.constantFrom<T | null>(null, ...values);
 const text = fc.string({
-  unit: fc.constantFrom(..."a,;\"'=\\ \t\r\n<&é", "😀", "_x0041_"),
+  unit: fc.constantFrom(..."a,;\"'=\\ \t\r\n<&é", "😀", "\uFEFF", "_x0041_"),
   minLength: 1,
   maxLength: 5,
 });
