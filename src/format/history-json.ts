@@ -1,6 +1,6 @@
 import type { Run, Timeline } from "../history/index.ts";
 import type { Cell } from "../warehouse/warehouse.ts";
-import { countsJson } from "./plan-json.ts";
+import { countsJson, detailsJson } from "./plan-json.ts";
 
 export function byName(names: readonly string[], cells: readonly Cell[]): Record<string, Cell> {
   return Object.fromEntries(names.map((name, at) => [name, cells[at] ?? null]));
@@ -44,6 +44,7 @@ export function runJson(run: Run): Record<string, unknown> {
     source: run.source,
     recorded_at: run.recordedAt,
     recorded_by: run.recordedBy,
+    ...detailsJson(run.details),
     definition: run.definition,
   };
 }

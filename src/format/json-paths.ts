@@ -1,6 +1,7 @@
+import type { ValuePair } from "../history/index.ts";
 import type { Cell } from "../warehouse/warehouse.ts";
 
-/** A side is undefined where the document has nothing at that path. */
+/** Only in a pair is a side undefined, which stands for any value. */
 export interface PathChange {
   readonly path: string;
   readonly old: Cell | undefined;
@@ -9,6 +10,7 @@ export interface PathChange {
 
 type Json = string | boolean | null | readonly Json[] | { readonly [name: string]: Json };
 
+const missing = "‹none›";
 const longest = 200_000;
 const strings = /"(?:[^"\\]|\\.)*"/g;
 const stringsAndNumbers = new RegExp(`${strings.source}|-?\\d[\\d.eE+-]*`, "g");
@@ -22,10 +24,11 @@ function parseTagged(text: string): Json {
 }
 
 /** A string goes without its quotes, unless it could then be taken for another kind of value. */
-function shown(value: Json | undefined): string | undefined {
-  if (typeof value === "string" && /^s(?![\s"[{]|(true|false|null|-?\d[\d.e+-]*)?$)/i.test(value))
+function shown(value: Json | undefined): string {
+  if (value === undefined) return missing;
+  if (typeof value === "string" && /^s(?![\s"[{‹]|(true|false|null|-?\d[\d.e+-]*)?$)/i.test(value))
     return value.slice(1);
-  return JSON.stringify(value)?.replace(strings, (token) =>
+  return JSON.stringify(value).replace(strings, (token) =>
     token[1] === "s" ? `"${token.slice(2)}` : token.slice(2, -1),
   );
 }
@@ -59,4 +62,13 @@ export function pathChanges(name: string, old: Cell, now: Cell): PathChange[] | 
 /** A change by its paths where it has any, and otherwise whole. */
 export function valueChanges(name: string, old: Cell, now: Cell): PathChange[] {
   return pathChanges(name, old, now) ?? [{ path: name, old, new: now }];
+}
+
+/** One of a column's pairs. Of a JSON column, `path` starts with the column's name; of any other it is empty. */
+export function pairChange(column: string, { path, old, new: now }: Omit<ValuePair, "count">): PathChange {
+  if (!path?.length) return { path: "", old, new: now };
+  const part = (json: Cell | undefined): string | undefined =>
+    json === undefined ? undefined : json === null ? missing : shown(parseTagged(json));
+  const steps = path.map((name) => (typeof name === "number" ? String(name) : `s${name}`));
+  return { path: steps.reduce(step, column), old: part(old), new: part(now) };
 }

@@ -1,6 +1,8 @@
 import type { ColumnChanges, Counts, PlanSummary, Receipt } from "../history/index.ts";
+import type { RunDetails } from "../history/ledger/entries.ts";
 import { describeProblem } from "../refusal.ts";
 import { counted } from "../text/count.ts";
+import { redactPasswords } from "../text/redact.ts";
 import { problemJson } from "./problem.ts";
 
 export function countsJson({ inserted, updated, deleted, inplace, unchanged }: Counts): Counts {
@@ -14,7 +16,7 @@ function changedColumnsJson(changed: readonly ColumnChanges[]): Record<string, n
 const mostGuards = 10;
 
 /** A replay may trip a guard at each of thousands of loads. */
-function firstGuards(texts: readonly string[]): string[] {
+export function firstGuards(texts: readonly string[]): string[] {
   if (texts.length <= mostGuards + 1) return [...texts];
   return [...texts.slice(0, mostGuards), `${counted(texts.length - mostGuards, "more guard")} tripped too.`];
 }
@@ -29,12 +31,18 @@ export function receiptNotices({ summary }: Receipt): string[] {
   return [...summary.notices, ...firstGuards(summary.guards.map(({ cause }) => `Forced: ${cause}`))];
 }
 
+/** Only what a run has, but for its note. */
+export function detailsJson({ note, dated, plannedBy, retracts, renamed }: RunDetails): Record<string, unknown> {
+  return { note: note ? redactPasswords(note) : null, dated, planned_by: plannedBy, retracts, renamed };
+}
+
 export function planJson(summary: PlanSummary): Record<string, unknown> {
   const loads = summary.loads.map((load) => ({ at: load.at, until: load.until, ...countsJson(load), file: load.file }));
   return {
     target: summary.target,
     status: summary.skipped ? "skipped" : "planned",
     run: null,
+    kind: summary.kind,
     at: summary.at,
     until: summary.until,
     ...countsJson(summary.counts),
@@ -49,6 +57,8 @@ export function planJson(summary: PlanSummary): Record<string, unknown> {
     writes: summary.writes,
     backfill: summary.backfill,
     present_changes: summary.presentChanges,
+    dated_by_load: summary.datedByLoad,
+    ...detailsJson(summary.details),
     left_out: summary.leftOut,
     changed_columns: changedColumnsJson(summary.changedColumns),
     new_columns: summary.newColumns,

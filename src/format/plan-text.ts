@@ -5,7 +5,7 @@ import { type ChangesOverview, changesLines } from "./changes-text.ts";
 import { aligned } from "./layout.ts";
 import { bold, dim, good, type Line, line, type Part, printed, warning } from "./line.ts";
 import { lines, type Page } from "./output.ts";
-import { intervalText, type PlanFact, planFacts, planTitle, sentence } from "./receipt.ts";
+import { type PlanFact, planFacts, planTime, planTitle, sentence } from "./receipt.ts";
 import { shortCounts } from "./values.ts";
 
 /** Of many loads, this many are listed at each end. */
@@ -31,14 +31,15 @@ export function factLines(facts: readonly PlanFact[]): Line[] {
 }
 
 export function planText(summary: PlanSummary, shown: Pick<ChangesOverview, "changes" | "sample">, page: Page): string {
-  const heading = printed(
-    [line(bold(planTitle(summary)), summary.kind === "load" && dim("   ", intervalText(summary)))],
-    page,
-  );
+  const heading = printed([line(bold(planTitle(summary)), dim("   ", planTime(summary)))], page);
   if (summary.skipped) return `${heading}  Skipped: there is nothing to load.\n`;
-  const overview = { ...summary, ...shown, timeZone: summary.replay ? summary.timeZone : undefined };
-  const more = summary.kind === "undo" ? "the workbench shows them all" : "plan --out FILE lists them all";
+  const overview = {
+    ...summary,
+    ...shown,
+    timeZone: summary.replay || summary.ownTimes ? summary.timeZone : undefined,
+  };
+  const more = summary.kind === "load" ? "plan --out FILE lists them all" : "the workbench shows them all";
   const blocks = [summary.replay ? loadLines(summary, 2 * loadsAtEachEnd) : [], factLines(planFacts(summary))];
   const closing = blocks.flatMap((rows) => (rows.length > 0 ? [[], ...rows.map((row) => line("  ", row))] : []));
-  return heading + lines(changesLines(overview, more, page)) + printed(closing, page);
+  return heading + lines(summary.kind === "rename" ? [] : changesLines(overview, more, page)) + printed(closing, page);
 }

@@ -1,30 +1,93 @@
 import type { PlanSummary, Receipt, RowCounts } from "../history/index.ts";
 import { printable } from "../text/cell.ts";
 import { counted, formatCount } from "../text/count.ts";
+import { redactPasswords } from "../text/redact.ts";
 import { formatDuration, formatTime } from "../text/time.ts";
 import { countsText } from "./counts.ts";
 import { plain, type Style } from "./style.ts";
 
-/** `at 2026-03-01 08:00 UTC`, or the interval of a backfill or replay. */
-export function intervalText({ at, until, untilNext, backfill, loads, replay, timeZone }: PlanSummary): string {
+/** `at 2026-03-01 08:00 UTC`, or the interval of a backfill, a replay, a log or a mend. */
+export function intervalText(summary: PlanSummary): string {
+  const { kind, at, until, untilNext, backfill, loads, replay, timeZone, details } = summary;
   const time = (iso: string): string => formatTime(iso, timeZone);
-  const start = replay ? `${counted(loads.length, "load")} from ${time(at)}` : `at ${time(at)}`;
-  const dated = `${start}${until === null ? "" : ` until ${time(until)}`} ${printable(timeZone)}`;
+  if (kind === "load" && loads.length === 0 && details.dated) return `events ${datedText(details.dated, timeZone)}`;
+  const start = replay ? `${counted(loads.length, "load")} from` : kind === "correct" ? "from" : "at";
+  const dated = `${start} ${time(at)}${until === null ? "" : ` until ${time(until)}`} ${printable(timeZone)}`;
   if (untilNext) return `${dated}${until === null ? " until" : " or"} each key's next change`;
   return backfill && until === null ? `${dated} onwards` : dated;
+}
+
+export function datedText({ from, to }: { readonly from: string; readonly to: string }, zone: string): string {
+  return `from ${formatTime(from, zone)} to ${formatTime(to, zone)} ${printable(zone)}`;
+}
+
+/** The interval, for the kinds of plan that have one. */
+export function planTime(summary: PlanSummary): string | undefined {
+  return ["load", "correct", "retract"].includes(summary.kind) ? intervalText(summary) : undefined;
 }
 
 export function rowCountsText({ added, altered, removed }: RowCounts): string {
   return `${counted(added, "row")} added, ${formatCount(altered)} altered, ${formatCount(removed)} removed`;
 }
 
+/** How a kind of plan is spoken of. The table's name follows `doing` and `did`. */
+export interface PlanWords {
+  readonly verb: string;
+  readonly question: string;
+  readonly doing: string;
+  readonly did: string;
+}
+
+export function planWords({ kind, source, details }: PlanSummary): PlanWords {
+  const run = details.retracts === undefined ? source : `run ${details.retracts}`;
+  const [verb, question, doing, did] = (
+    {
+      load: ["apply", "Apply this load?", "Apply this to", "applied to"],
+      undo: ["undo", `Undo ${source}?`, `Undo ${source} of`, `undid ${source} of`],
+      retract: ["retract", `Retract ${run}?`, `Retract ${run} of`, `retracted ${run} of`],
+      correct: ["correct", "Apply this correction?", "Correct", "corrected"],
+      repair: ["repair", "Apply this repair?", "Repair", "repaired"],
+      erase: ["erase", "Erase for good?", "Erase from", "erased from"],
+      rename: [
+        "rename",
+        "Apply this rename?",
+        ...(details.renamed ? (["Rename in", "renamed in"] as const) : (["Rename", "renamed"] as const)),
+      ],
+    } as const
+  )[kind];
+  return { verb, question, doing, did };
+}
+
 /** `stage.customer → dwh.customer_history`, `Undo run 7 of dwh.customer_history` */
-export function planTitle({ kind, source, target }: PlanSummary): string {
-  return kind === "undo" ? `Undo ${source} of ${target}` : `${source} → ${target}`;
+export function planTitle(summary: PlanSummary): string {
+  return `${summary.kind === "load" ? `${summary.source} →` : planWords(summary).doing} ${summary.target}`;
+}
+
+/** `applied`, `undid run 7`, `corrected` */
+export function outcomeText(summary: PlanSummary): string {
+  return summary.skipped ? "skipped" : planWords(summary).did.replace(/ (to|of|from|in)$/, "");
+}
+
+/** `tier → level, zip → postcode` */
+export function renamedText(renamed: Readonly<Record<string, string>>): string {
+  return Object.entries(renamed)
+    .map((names) => names.join(" → "))
+    .join(", ");
 }
 
 export interface PlanFact {
-  readonly topic: "creates" | "columns" | "where" | "leftOut" | "present" | "rows";
+  readonly topic:
+    | "creates"
+    | "columns"
+    | "renamed"
+    | "where"
+    | "leftOut"
+    | "dated"
+    | "present"
+    | "rows"
+    | "final"
+    | "planned"
+    | "note";
   /** A clause, with no capital and no full stop. */
   readonly text: string;
   readonly warns: boolean;
@@ -32,24 +95,34 @@ export interface PlanFact {
 
 /** What there is to say of a plan besides its counts, before it is written or, with `done`, after. */
 export function planFacts(summary: PlanSummary, done: boolean = false): PlanFact[] {
-  const { createsTarget, layout, where, leftOut, presentChanges, backfill, rows, writes, blockers } = summary;
+  const { kind, createsTarget, layout, where, leftOut, presentChanges, datedByLoad, rows, writes, blockers } = summary;
+  const { renamed, barrier, plannedBy, note } = summary.details;
   const added = summary.newColumns.filter(({ action }) => action === "add").map(({ name }) => name);
-  const [creates, adds, changes] = done ? ["created", "added", "changed"] : ["creates", "adds", "changes"];
+  const tense = (now: string, past: string = `${now.slice(0, -1)}d`): string => (done ? past : now);
   const present = presentChanges
-    ? `the present ${changes} for ${counted(presentChanges, "key")}`
+    ? `the present ${tense("changes")} for ${counted(presentChanges, "key")}`
     : "the present stays as it is";
-  const texts: Record<PlanFact["topic"], string | false> = {
-    creates: createsTarget && `${creates} the target, in the ${layout} layout`,
-    columns: added.length > 0 && `${adds} the ${added.length > 1 ? "columns" : "column"} ${added.join(", ")}`,
+  const isPast = summary.backfill || kind !== "load";
+  const texts: Record<PlanFact["topic"], string | false | undefined> = {
+    creates: createsTarget && `${tense("creates")} the target, in the ${layout} layout`,
+    columns:
+      added.length > 0 &&
+      `${tense("adds", "added")} the ${added.length > 1 ? "columns" : "column"} ${added.join(", ")}`,
+    renamed: renamed && `${tense("renames")} ${renamedText(renamed)}`,
     where: where !== null && `only keys where ${where}`,
     leftOut: leftOut > 0 && `${counted(leftOut, "key")} left out`,
+    dated: Boolean(datedByLoad) && `${counted(datedByLoad ?? 0, "change")} dated by the load`,
     // That a load of the present changes the present goes without saying, until it is done.
-    present: presentChanges !== null && (backfill || done) && present,
-    rows: blockers.length === 0 && (writes ? rowCountsText(rows) : "nothing to write"),
+    present: presentChanges !== null && kind !== "rename" && (isPast || summary.ownTimes || done) && present,
+    rows: blockers.length === 0 && (writes ? kind !== "rename" && rowCountsText(rows) : "nothing to write"),
+    final: barrier && "this cannot be undone",
+    planned: plannedBy && `planned by ${plannedBy}`,
+    note: note && `note: ${redactPasswords(note)}`,
   };
-  return (Object.entries(texts) as [PlanFact["topic"], string | false][]).flatMap(([topic, text]) => {
-    const warns = topic === "leftOut" || (topic === "present" && backfill && presentChanges !== 0);
-    return text === false ? [] : [{ topic, text, warns }];
+  const warnings = ["leftOut", "final", isPast && presentChanges !== 0 && "present"];
+  return (Object.keys(texts) as PlanFact["topic"][]).flatMap((topic) => {
+    const text = texts[topic];
+    return text ? [{ topic, text, warns: warnings.includes(topic) }] : [];
   });
 }
 
@@ -62,13 +135,12 @@ export function receiptText({ run, summary, milliseconds }: Receipt, style: Styl
   const took = style.dim(`(${formatDuration(milliseconds)})`);
   const done = `${style.green("✓")} Run ${run}`;
   if (summary.skipped) return `${done} skipped ${target}: there was nothing to load ${took}`;
-  if (summary.kind === "undo") {
-    return `${done} undid ${printable(summary.source)} of ${target} ${took}\n  ${rowCountsText(summary.rows)}`;
-  }
-  const facts = planFacts(summary, true).filter(({ topic }) => topic !== "rows" && topic !== "creates");
+  const isLoad = summary.kind === "load";
+  const time = planTime(summary);
+  const facts = planFacts(summary, true).filter(({ topic }) => topic !== "creates" && !(isLoad && topic === "rows"));
   return [
-    `${done} applied to ${target}, ${intervalText(summary)} ${took}`,
-    countsText(summary.counts, style),
+    `${done} ${printable(planWords(summary).did)} ${target}${time ? `, ${time}` : ""} ${took}`,
+    ...(time ? [countsText(summary.counts, style)] : []),
     ...(facts.length > 0 ? [printable(facts.map(sentence).join(" "))] : []),
   ].join("\n  ");
 }

@@ -5,17 +5,40 @@ import { bar } from "./bar.ts";
 import { aligned } from "./layout.ts";
 import { accent, bold, dim, joined, type Line, line, printed, toned, warning } from "./line.ts";
 import type { Page } from "./output.ts";
+import { renamedText } from "./receipt.ts";
 import { shortCounts, totalChanges } from "./values.ts";
 
-function remarks({ run, runId, kind, status, backfill, times, leftOut, where, undoes }: Run): Line {
+/** What a run was, unless it was a plain load. */
+export function runKindText({ kind, undoes, times, backfill, details }: Run): string | false {
+  const { dated, retracts, renamed } = details;
+  const load =
+    times.length > 1
+      ? `replay of ${formatCount(times.length)}`
+      : dated && times.length === 0
+        ? "log"
+        : backfill && "backfill";
+  return {
+    load,
+    undo: `undo of ${undoes.join(", ")}`,
+    retract: `retraction of ${retracts}`,
+    correct: "correction",
+    repair: "repair",
+    erase: "erasure",
+    rename: renamed ? `rename ${renamedText(renamed)}` : "rename",
+  }[kind];
+}
+
+function remarks(entry: Run, retracted: boolean): Line {
+  const { run, runId, kind, status, leftOut, where, details } = entry;
+  const what = runKindText(entry);
   return joined(
     [
-      kind === "undo" && warning(`undo of ${undoes.join(", ")}`),
-      status !== "applied" && warning(status),
-      kind === "load" &&
-        (times.length > 1 ? accent(`replay of ${formatCount(times.length)}`) : backfill && accent("backfill")),
+      what && (kind === "load" ? accent : warning)(what),
+      status !== "applied" ? warning(status) : retracted && warning("retracted"),
+      details.note,
       leftOut > 0 && dim(`${formatCount(leftOut)} left out`),
       where !== null && dim(`where ${where}`),
+      details.plannedBy && dim(`planned by ${details.plannedBy}`),
       runId !== null && runId !== String(run) && dim(`id ${runId}`),
     ],
     dim(" · "),
@@ -25,13 +48,16 @@ function remarks({ run, runId, kind, status, backfill, times, leftOut, where, un
 /** One row for each run, with who recorded it where there is room. */
 export function runLines(runs: readonly Run[], zone: string, width: number): Line[] {
   const largest = runs.reduce((most, { counts }) => Math.max(most, totalChanges(counts)), 0);
+  const retracted = new Set(runs.map(({ status, details }) => status === "applied" && details.retracts));
   const rows = runs.map((run) => [
     bold(`#${run.run}`),
     formatTime(run.at, zone).slice(0, width < 70 ? 16 : undefined),
-    run.status === "undone" ? toned("strike", dim(shortCounts(run.counts))) : shortCounts(run.counts),
+    run.status === "undone" || retracted.has(run.run)
+      ? toned("strike", dim(shortCounts(run.counts)))
+      : shortCounts(run.counts),
     width >= 90 && accent(bar(totalChanges(run.counts), largest, 6)),
     width >= 120 && dim(`recorded ${formatTime(run.recordedAt, zone)} by ${run.recordedBy}`),
-    remarks(run),
+    remarks(run, retracted.has(run.run)),
   ]);
   return aligned(rows, [0]);
 }

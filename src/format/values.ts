@@ -52,7 +52,7 @@ function fromDifference(old: string, now: string, room: number): [string, string
 export function pathLine({ path, old, new: now }: PathChange, width: number): Line {
   const lead = path !== "" && line(clip(path, Math.floor(width / 2)), " ");
   const room = width - 3 - widthOf(lead);
-  let [left = [], right = []] = [old, now].map((cell) => (cell === undefined ? dim("‹none›") : cellLine(cell)));
+  let [left = [], right = []] = [old, now].map((cell) => (cell === undefined ? dim("‹any value›") : cellLine(cell)));
   if (old && now && widthOf(left) + widthOf(right) > room) {
     [left = [], right = []] = fromDifference(old, now, room / 2).map(cellLine);
   }

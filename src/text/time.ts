@@ -8,7 +8,6 @@ export interface ZoneOffsets {
 }
 
 const zones = new Map<string, ZoneOffsets>();
-const clocks = new Map<string, Intl.DateTimeFormat>();
 const isUtc = (zone: string): boolean => /^(Etc\/)?(UTC|GMT)$/i.test(zone);
 
 export function knowsZone(zone: string): boolean {
@@ -19,23 +18,11 @@ export function rememberZone(zone: string, offsets: ZoneOffsets): void {
   zones.set(zone, offsets);
 }
 
-function intlOffset(time: number, zone: string): number | undefined {
-  if (!zone.includes("/")) return undefined;
-  try {
-    const clock =
-      clocks.get(zone) ?? new Intl.DateTimeFormat("sv", { timeZone: zone, dateStyle: "short", timeStyle: "medium" });
-    clocks.set(zone, clock);
-    return Date.parse(`${clock.format(time)}Z`) - Math.floor(time / 1000) * 1000;
-  } catch {
-    return undefined;
-  }
-}
-
 /** How many milliseconds the zone's clocks are ahead of UTC at a time, if that is known. */
 export function offsetAt(time: number, zone: string): number | undefined {
   if (isUtc(zone)) return 0;
   const known = zones.get(zone);
-  if (!known) return intlOffset(time, zone);
+  if (!known) return undefined;
   const offset = time < known.until * 1000 ? known.changes.findLast(([from]) => from * 1000 <= time)?.[1] : undefined;
   return offset === undefined ? undefined : offset * 1000;
 }

@@ -1,12 +1,11 @@
 import type { ShownCounts } from "../../src/format/counts.ts";
-import { pathChanges } from "../../src/format/json-paths.ts";
+import { pairChange, pathChanges } from "../../src/format/json-paths.ts";
 import { aligned } from "../../src/format/layout.ts";
-import { bad, dim, joined, type Line, line, type Part, warning } from "../../src/format/line.ts";
+import { bad, dim, joined, type Line, line, type Part } from "../../src/format/line.ts";
 import { kindMarks } from "../../src/format/style.ts";
-import { cellLine, changeLine, kindLine, totalChanges } from "../../src/format/values.ts";
+import { cellLine, changeLine, kindLine, pathLine, totalChanges } from "../../src/format/values.ts";
 import { type ChangeFilter, type ColumnChanges, changeKinds, type ValuePair } from "../../src/history/index.ts";
 import { formatCount } from "../../src/text/count.ts";
-import type { Cell } from "../../src/warehouse/warehouse.ts";
 import { askForm } from "../dialogs/form.tsx";
 import { type Choice, choose } from "../dialogs/menu.tsx";
 import type { Shell } from "../shell/shell.ts";
@@ -16,17 +15,22 @@ export interface Tally {
   readonly counts: ShownCounts;
   readonly changedColumns: readonly ColumnChanges[];
   readonly leftOut?: number;
+  readonly datedByLoad?: number | null;
 }
 
 export function isFiltered(filter: ChangeFilter): boolean {
   return Object.values(filter).some((value) => value !== undefined);
 }
 
-/** A side that is left open stands for any value. */
-export function pairLine({ old, new: now }: Omit<ValuePair, "count">, width?: number, column: string = ""): Line {
-  if (old !== undefined && now !== undefined) return changeLine(old, now, width, pathChanges("", old, now) && column);
-  const side = (cell: Cell | undefined): Line => (cell === undefined ? dim("‹any value›") : cellLine(cell));
-  return line(side(old), warning(" → "), side(now));
+export function pairLine(
+  pair: Omit<ValuePair, "count">,
+  width: number = Number.POSITIVE_INFINITY,
+  column: string = "",
+): Line {
+  const { path, old, new: now } = pair;
+  // A text column may hold JSON too, though its pairs are then of whole values.
+  if (!path && old && now && pathChanges("", old, now)) return changeLine(old, now, width, column);
+  return pathLine(pairChange(column, pair), width);
 }
 
 export function filterLine(filter: ChangeFilter): Line {
@@ -36,6 +40,7 @@ export function filterLine(filter: ChangeFilter): Line {
     [
       kinds?.map((kind) => kindMarks[kind].word).join(", "),
       column !== undefined && (isPair ? line(`${column}: `, pairLine(filter, 44)) : `${column} changed`),
+      filter.datedByLoad && "dated by the load",
       leftOut !== undefined && (leftOut ? "left out" : "not left out"),
       key && line("key ", joined(key.map(cellLine), ", ")),
       keyText !== undefined && `key has ${keyText}`,
@@ -52,6 +57,7 @@ export function chooseFilter(shell: Shell, tally: Tally, { keyText }: ChangeFilt
     ...changeKinds.map((kind) =>
       entry("Kind", line(kindLine(kind), ` ${kindMarks[kind].word}`), counts[kind], { kinds: [kind] }),
     ),
+    entry("Time", "  dated by the load", tally.datedByLoad ?? 0, { datedByLoad: true }),
     entry("Leaving out", line(bad("✗"), " left out"), leftOut, { leftOut: true }),
     entry("Leaving out", "  not left out", leftOut && totalChanges(counts), { leftOut: false }),
     ...changedColumns.map(({ column, count }) => entry("Changed column", `  ${column}`, count, { column })),

@@ -68,7 +68,7 @@ export function useColumns(
   const isLeftOut = (found[0]?.count ?? 0) > (columns.item?.count ?? 0);
   const pair = focus === "pairs" ? pairs.item : undefined;
   return {
-    filter: column === undefined ? undefined : { column, old: pair?.old, new: pair?.new },
+    filter: column === undefined ? undefined : { column, path: pair?.path, old: pair?.old, new: pair?.new },
     commands: focus === "pairs" ? pairs.commands : columns.commands,
     waiting: focus === "pairs" && loaded.loading,
     error: loaded.error,
@@ -116,7 +116,8 @@ export function useColumns(
       const fitting = bars.findLastIndex((_, index) => widthOf(withRest(index + 1)) <= width) + 1;
 
       const times = top && line(warning(` × ${formatCount(top.count)}`), isLeftOut && dim(" before leaving out"));
-      const commonest = top && line(dim("commonest  "), `${column}: `, pairLine(top, width - 34), times);
+      const commonest =
+        top && line(dim("commonest  "), !top.path?.length && `${column}: `, pairLine(top, width - 34, column), times);
       return [withRest(Math.max(1, fitting)), commonest ?? []];
     },
   };

@@ -1,6 +1,7 @@
 import { bold, dim, fact, hanging, type Line, line, type Part, warning, wrapped } from "../../src/format/line.ts";
+import { firstGuards } from "../../src/format/plan-json.ts";
 import { factLines } from "../../src/format/plan-text.ts";
-import { intervalText, planFacts } from "../../src/format/receipt.ts";
+import { planFacts, planTime, planWords } from "../../src/format/receipt.ts";
 import { countsFact, problemLines } from "../../src/format/values.ts";
 import type { PlanSummary } from "../../src/history/index.ts";
 import { Refusal } from "../../src/refusal.ts";
@@ -16,13 +17,14 @@ function writeLines(summary: PlanSummary, database: Part, replanned: boolean, wi
     ...(replanned ? [...hanging(warning("! "), wrapped(again, width - 2)), []] : []),
     ...row("Database", database),
     ...row("Target", bold(summary.target)),
-    ...(summary.kind === "undo"
-      ? row("Undoes", summary.source)
-      : row("Time", intervalText(summary).replace(/^at /, ""))),
-    ...countsFact(summary.counts, width),
+    ...row("Time", planTime(summary)?.replace(/^at /, "")),
+    ...(summary.kind === "rename" ? [] : countsFact(summary.counts, width)),
     [],
     ...factLines(planFacts(summary)).flatMap((text) => wrapped(text, width)),
-    ...summary.guards.flatMap(({ cause }) => [[], ...problemLines({ cause, fix: "" }, width, warning("! "))]),
+    ...firstGuards(summary.guards.map(({ cause }) => cause)).flatMap((cause) => [
+      [],
+      ...problemLines({ cause, fix: "" }, width, warning("! ")),
+    ]),
   ];
 }
 
@@ -34,8 +36,7 @@ export function databaseLine(shell: Shell): Line {
 
 /** The question before every write, from a screen or the REPL. Past a guard, the answer is the table's name. */
 export async function confirmWrite(shell: Shell, summary: PlanSummary, replanned: boolean): Promise<boolean> {
-  const verb = summary.kind === "undo" ? "undo" : "apply";
-  const title = summary.kind === "undo" ? `Undo ${summary.source}?` : "Apply this load?";
+  const { verb, question: title } = planWords(summary);
   const lines = (width: number): Line[] => writeLines(summary, databaseLine(shell), replanned, width);
   if (summary.guards.length === 0) return confirm(shell, { title, lines, verb });
   const { name } = parseTableName(summary.target);

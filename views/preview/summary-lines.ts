@@ -14,9 +14,12 @@ import {
   widthOf,
   wrapped,
 } from "../../src/format/line.ts";
-import { intervalText, planFacts } from "../../src/format/receipt.ts";
+import { firstGuards } from "../../src/format/plan-json.ts";
+import { factLines } from "../../src/format/plan-text.ts";
+import { planFacts, planTime, planWords } from "../../src/format/receipt.ts";
 import { countsLines } from "../../src/format/values.ts";
-import type { PlanSummary } from "../../src/history/index.ts";
+import type { PlanSummary, Receipt } from "../../src/history/index.ts";
+import { formatDuration } from "../../src/text/time.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
 
@@ -28,7 +31,7 @@ function paired(left: Line, right: Line, width: number): Line[] {
 /** The facts that the rest of the screen does not show. */
 function factsLine(summary: PlanSummary): Line | false {
   const isPlain = summary.kind === "load" && !summary.backfill;
-  const elsewhere = ["creates", "columns", "leftOut", isPlain && "rows"];
+  const elsewhere = ["creates", "columns", "leftOut", "note", isPlain && "rows"];
   const facts = planFacts(summary).filter(({ topic }) => !elsewhere.includes(topic));
   const texts = facts.map(({ text, warns }) => (warns ? warning(text) : text));
   return (
@@ -40,13 +43,14 @@ function factsLine(summary: PlanSummary): Line | false {
 /** What is loaded into what, when, and with which counts. */
 export function summaryLines(summary: PlanSummary, width: number): Line[] {
   const { kind, source, target, createsTarget, layout } = summary;
-  const route = kind === "undo" ? line(warning("Undo "), bold(source), dim(" of ")) : line(bold(source), accent(" → "));
+  const route = kind === "load" ? line(bold(source), accent(" → ")) : warning(planWords(summary).doing, " ");
   const note = joined([createsTarget && good("new table"), layout !== "standard" && dim(layout)], dim(", "));
   const past = factsLine(summary);
   return [
-    ...paired(line(route, bold(target), note.length > 0 && line("  ", note)), line(intervalText(summary)), width),
-    ...countsLines(summary.counts, width),
+    ...paired(line(route, bold(target), note.length > 0 && line("  ", note)), line(planTime(summary)), width),
+    ...(kind === "rename" ? [] : countsLines(summary.counts, width)),
     ...(past ? atMost(2, past, width) : []),
+    ...(summary.details.note ? atMost(1, line(accent("note  "), summary.details.note), width) : []),
   ];
 }
 
@@ -55,7 +59,10 @@ export function problemDigest(summary: PlanSummary, notices: readonly string[], 
   const entries = [
     ...summary.blockers.map(({ cause, fix }) => ({ mark: bad("✗ "), text: line(bad(cause), " ", fix) })),
     ...summary.missingRights.map(({ cause, fix }) => ({ mark: bad("! "), text: line(cause, " ", dim(fix)) })),
-    ...summary.guards.map(({ cause }) => ({ mark: warning("! "), text: warning(cause) })),
+    ...firstGuards(summary.guards.map(({ cause }) => cause)).map((cause) => ({
+      mark: warning("! "),
+      text: warning(cause),
+    })),
     ...notices.map((notice) => ({ mark: accent("• "), text: line(notice) })),
   ];
   const whole = entries.flatMap(({ mark, text }) => hanging(mark, wrapped(text, width - 2)));
@@ -68,5 +75,18 @@ export function problemDigest(summary: PlanSummary, notices: readonly string[], 
       "  ",
       hintLine(bindings.preview.problems, `read ${entries.length === 1 ? "it" : `all ${entries.length}`} in full`),
     ),
+  ];
+}
+
+/** What a run did, for the screen that follows it. */
+export function receiptLines({ summary, milliseconds }: Receipt, width: number): Line[] {
+  const time = planTime(summary);
+  const when = summary.kind === "undo" ? `is as it was before ${summary.source}` : time;
+  const facts = summary.skipped ? [line("There was nothing to load.")] : factLines(planFacts(summary, true));
+  return [
+    line(bold(summary.target), dim("  ", when)),
+    ...(summary.skipped || summary.kind === "rename" ? [] : countsLines(summary.counts, width)),
+    ...facts,
+    dim(`It took ${formatDuration(milliseconds)}.`),
   ];
 }

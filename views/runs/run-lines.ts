@@ -13,7 +13,8 @@ import {
   toned,
   warning,
 } from "../../src/format/line.ts";
-import { rowCountsText } from "../../src/format/receipt.ts";
+import { datedText, rowCountsText } from "../../src/format/receipt.ts";
+import { runKindText } from "../../src/format/runs-text.ts";
 import { kindMarks } from "../../src/format/style.ts";
 import { countsFact, totalChanges } from "../../src/format/values.ts";
 import { type ChangeKind, type Counts, changeKinds, type Run } from "../../src/history/index.ts";
@@ -25,9 +26,14 @@ export { runLines } from "../../src/format/runs-text.ts";
 
 export function runDetails(run: Run, zone: string, width: number): Line[] {
   const row = (name: string, value: Part): Line[] => fact(name, value, width);
+  const { note, dated, plannedBy } = run.details;
   return [
+    ...row("Kind", runKindText(run)),
+    ...row("Note", note),
     ...row("Status", run.status !== "applied" && warning(run.status)),
     ...row("Time", `${formatTime(run.at, zone)}${run.until ? ` until ${formatTime(run.until, zone)}` : ""} ${zone}`),
+    ...row("Dated", dated && datedText(dated, zone)),
+    ...row("Planned", plannedBy && `by ${plannedBy}`),
     ...row("Recorded", `${formatTime(run.recordedAt, zone)} by ${run.recordedBy}`),
     ...row("Source", run.source),
     ...row("Run id", run.runId ?? undefined),

@@ -4,7 +4,7 @@ import { displayCell, printable, printableLines } from "../../text/cell.ts";
 import { counted, formatCount } from "../../text/count.ts";
 import { formatTime } from "../../text/time.ts";
 import type { Cell } from "../../warehouse/warehouse.ts";
-import { valueChanges } from "../json-paths.ts";
+import { type PathChange, valueChanges } from "../json-paths.ts";
 import { type Content, Markup, markup } from "../markup.ts";
 import { script, styles } from "./assets.ts";
 
@@ -57,10 +57,9 @@ export function value(cell: Cell): Markup {
   return markup`<span class="value">${text}</span>${rest}`;
 }
 
-/** A side that is undefined is what `absent` says. */
-export function arrow(old: Cell | undefined, now: Cell | undefined, absent: string = "none"): Markup {
-  const side = (cell: Cell | undefined): Markup => (cell === undefined ? markup`<i>${absent}</i>` : value(cell));
-  return markup`<del>${side(old)}</del> → <ins>${side(now)}</ins>`;
+export function arrow({ path, old, new: now }: PathChange): Markup {
+  const side = (cell: Cell | undefined): Markup => (cell === undefined ? markup`<i>any value</i>` : value(cell));
+  return named(path, markup`<del>${side(old)}</del> → <ins>${side(now)}</ins>`);
 }
 
 export function named(name: string, content: Content): Markup {
@@ -69,7 +68,7 @@ export function named(name: string, content: Content): Markup {
 
 /** `tier gold → silver`, or each path of JSON that changed. */
 export function change(name: string, old: Cell, now: Cell): Content {
-  return valueChanges(name, old, now).map((one) => named(one.path, arrow(one.old, one.new)));
+  return valueChanges(name, old, now).map(arrow);
 }
 
 export function panel(title: string, content: Content, wide: boolean = false): Markup {

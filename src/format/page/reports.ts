@@ -12,11 +12,11 @@ import type { Access, Field } from "../../warehouse/warehouse.ts";
 import { type ChangeRow, isWholeRow, readChanges } from "../change-rows.ts";
 import { formatDecimal } from "../chart.ts";
 import { kindsIn } from "../counts.ts";
-import { pathChanges } from "../json-paths.ts";
+import { pairChange } from "../json-paths.ts";
 import { plainText } from "../line.ts";
 import { type Content, type Markup, markup } from "../markup.ts";
 import { planNotices } from "../plan-json.ts";
-import { intervalText, planFacts, planTitle, sentence } from "../receipt.ts";
+import { planFacts, planTime, planTitle, sentence } from "../receipt.ts";
 import type { Writer } from "../row-stream.ts";
 import { kindMarks } from "../style.ts";
 import { moveLine, trendTitle } from "../trend-text.ts";
@@ -51,7 +51,7 @@ function planHeading({ summary }: Plan): Heading {
   const steps = loads.map((counts) => ({ label: formatTime(counts.at, timeZone), counts }));
   return {
     kind: "Plan, not applied",
-    subtitle: `${planTitle(summary)}, ${intervalText(summary)}`,
+    subtitle: [planTitle(summary), planTime(summary)].filter(Boolean).join(", "),
     notes: [
       ...blockers.map((problem) => ({ text: redactPasswords(describeProblem(problem)), hue: "deleted" })),
       ...planNotices(summary).map((text) => ({ text: redactPasswords(text), hue: "updated" })),
@@ -101,13 +101,12 @@ async function changesPage(access: Access, report: ChangesReport, limit: number)
   // Pairs are counted over every change, so they would tell of keys that are left out.
   const paired = "leftOut" in subject && subject.leftOut > 0 ? [] : changedColumns.slice(0, mostPaired);
   for (const { column } of paired) {
-    const pairs = (await changes.pairs(access, column, mostPairs)).map(({ old, new: now, count }) => {
-      const isJson = old !== undefined && now !== undefined && pathChanges(column, old, now);
-      return { label: isJson ? change(column, old, now) : arrow(old, now, "any value"), count };
-    });
-    if (pairs.some(({ count }) => count > 1)) panels.push(panel(`${column}: the commonest changes`, bars(pairs)));
+    const pairs = (await changes.pairs(access, column, mostPairs)).filter(({ count }) => count > 1);
+    const entries = pairs.map((pair) => ({ label: arrow(pairChange(column, pair)), count: pair.count }));
+    if (pairs.length > 0) panels.push(panel(`${column}: the commonest changes`, bars(entries)));
   }
-  const isDated = "activity" in subject || rows.some(({ at }) => at !== rows[0]?.at);
+  const isDated =
+    "activity" in subject || ("ownTimes" in subject && subject.ownTimes) || rows.some(({ at }) => at !== rows[0]?.at);
   const table: Table = {
     title: report.filterText ? `Changes: ${report.filterText}` : "Changes",
     count: rows.length < limit ? rows.length : await source.count(access),

@@ -11,6 +11,7 @@ import {
   changeKinds,
   type ValuePair,
 } from "./change.ts";
+import { differingPartsSql, isJson } from "./json-pairs.ts";
 import {
   changeJson,
   changeOrder,
@@ -116,18 +117,24 @@ async function commonestPairs(home: ChangeHome, access: Access, name: string, li
   const index = changes.valueColumns.findIndex((column) => column.name === name);
   const column = changes.valueColumns[index];
   if (!column) return [];
+  const sides = (old: string, now: string): string =>
+    `SELECT ${old} AS old, ${now} AS new FROM ${changes.relation} c WHERE ${filterSql(changes, { column: name })}`;
+  const [old, now] = [oldValue(column, index), newValue(column, index)];
+  const parts = isJson(column.baseType)
+    ? differingPartsSql(sides(old, now))
+    : `SELECT NULL::jsonb AS path, s.* FROM (${sides(old, exactText(now))}) s`;
   // A broken feed turns many different values into one, so one-sided groups count too.
   const { rows } = await home.run(access, (db) =>
     db.query(
       `WITH pairs AS (
-         SELECT ${oldValue(column, index)} AS old, ${exactText(newValue(column, index))} AS new, count(*) AS n
-         FROM ${changes.relation} c WHERE ${filterSql(changes, { column: name })} GROUP BY 1, 2
+         SELECT path, old, new, count(*) AS n FROM (${parts}) p GROUP BY 1, 2, 3
        ), groups AS (
-         SELECT old, new, sum(n) AS count, grouping(old) AS any_old, grouping(new) AS any_new FROM pairs
-         GROUP BY GROUPING SETS ((old, new), (old), (new)) HAVING grouping(old, new) = 0 OR count(*) > 1
-         ORDER BY 3 DESC, 4, 5, 1, 2 LIMIT ${limit}
+         SELECT old, new, sum(n) AS count, grouping(old) AS any_old, grouping(new) AS any_new, path FROM pairs
+         GROUP BY path, GROUPING SETS ((old, new), (old), (new)) HAVING grouping(old, new) = 0 OR count(*) > 1
+         ORDER BY 3 DESC, 4, 5, 6, 1, 2 LIMIT ${limit}
        )
-       SELECT to_jsonb(groups) - ARRAY['any_old', 'any_new', repeat('old', any_old), repeat('new', any_new)] FROM groups`,
+       SELECT to_jsonb(groups) - ARRAY['any_old', 'any_new', repeat('old', any_old), repeat('new', any_new),
+         CASE WHEN path IS NULL THEN 'path' END] FROM groups`,
     ),
   );
   return rows.map(([json]): ValuePair => JSON.parse(String(json)));

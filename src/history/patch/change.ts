@@ -19,6 +19,9 @@ export interface Change {
   readonly leftOut: boolean;
 }
 
+/** Names and array indexes, from the top of a document down. */
+export type JsonPath = readonly (string | number)[];
+
 /** All that is given must hold. */
 export interface ChangeFilter {
   readonly kinds?: readonly ChangeKind[];
@@ -27,6 +30,8 @@ export interface ChangeFilter {
   /** With `column`: it changed from or to this value. */
   readonly old?: Cell;
   readonly new?: Cell;
+  /** With a JSON `column`: this part changed, and `old` and `new` are its JSON, or NULL where it is missing. */
+  readonly path?: JsonPath;
   /** Exactly this key. */
   readonly key?: readonly Cell[];
   /** A key column contains this text, in any case. */
@@ -38,6 +43,8 @@ export interface ChangeFilter {
 
 /** One way in which a column changed, and for how many keys. A side that is left out stands for any value. */
 export interface ValuePair {
+  /** Of a JSON column, as in `ChangeFilter`. */
+  readonly path?: JsonPath;
   readonly old?: Cell;
   readonly new?: Cell;
   readonly count: number;

@@ -5,6 +5,7 @@ import type { RunDetails } from "../ledger/entries.ts";
 import { comparableList, differs, keyIs, type Side, stageAs, staged, withCollation } from "../table/comparing.ts";
 import { periodIso } from "../table/periods.ts";
 import type { ChangeFilter, ChangeKind, ColumnChanges, Counts } from "./change.ts";
+import { partAt } from "./json-pairs.ts";
 
 /**
  * The one form of changes. `relation` has a row for each:
@@ -117,9 +118,12 @@ function columnFilterSql(changes: StagedChanges, filter: ChangeFilter): string {
   const index = changes.valueColumns.findIndex((column) => column.name === filter.column);
   const column = changes.valueColumns[index];
   if (!column) return "false";
-  const holds = (side: Side, value: string | null | undefined): string | false =>
-    value !== undefined && `${exactText(side(column, index))} IS NOT DISTINCT FROM ${literal(value)}`;
-  return allOf([columnChanged(changes, column, index), holds(oldValue, filter.old), holds(newValue, filter.new)]);
+  const { path } = filter;
+  const sides = [oldValue(column, index), newValue(column, index)].map((side) => (path ? partAt(side, path) : side));
+  const holds = [filter.old, filter.new].map(
+    (value, at) => value !== undefined && `${exactText(sides[at] ?? "")} IS NOT DISTINCT FROM ${literal(value)}`,
+  );
+  return allOf([columnChanged(changes, column, index), path && sides.join(" IS DISTINCT FROM "), ...holds]);
 }
 
 export function textArray(columns: readonly Column[], side: Side): string {
