@@ -50,6 +50,7 @@ export function PeriodScreen({ history, query }: Screens["period"]): ReactElemen
   const steps = found?.steps ?? [];
   const [step, setStep] = useStateOf(found, steps.length - 1);
   const within = steps[step];
+  const busy = steps.flatMap(({ counts }, index) => (totalChanges(counts) > 0 ? index : []));
 
   function toggle(): void {
     setAsked(true);
@@ -67,13 +68,11 @@ export function PeriodScreen({ history, query }: Screens["period"]): ReactElemen
   const overviewCommands = [
     ...bind("period", {
       step:
-        !within || totalChanges(within.counts) === 0
-          ? "Nothing changed in this step."
-          : steps.length === 1
-            ? toggle
-            : () => shell.layers.open({ screen: "period", history, query: { ...query, within } }),
-      earlier: () => setStep(Math.max(0, step - 1)),
-      later: () => setStep(Math.min(steps.length - 1, step + 1)),
+        steps.length === 1
+          ? toggle
+          : () => shell.layers.open({ screen: "period", history, query: { ...query, within } }),
+      earlier: () => setStep(busy.findLast((one) => one < step) ?? step),
+      later: () => setStep(busy.find((one) => one > step) ?? step),
       timeline: item ? () => openKey(shell, history, item.key) : noKey,
       key: !item
         ? noKey

@@ -54,6 +54,7 @@ export interface Changes extends Diff, Pick<Activity, "every" | "steps"> {
 }
 
 const MOST_STEPS = 64;
+const FEW_STEPS = 14;
 const MOST_KEYS = 100;
 
 async function openPeriod(
@@ -128,12 +129,16 @@ function isDay({ day }: DayTally): boolean {
   return /^\d{4}-\d\d-\d\d$/.test(day);
 }
 
-/** From the first change to the last, in the shortest steps of which a chart has room for all. */
+/** From the first change to the last, in the shortest steps that fit a chart and are not nearly all empty. */
 function stepsOf(tallies: readonly DayTally[]): Pick<Activity, "every" | "steps"> {
   const dated = tallies.filter(isDay);
   const [first, last] = [dated[0]?.day, dated.at(-1)?.day];
   if (!first || !last) return { every: "day", steps: [] };
-  const every = stepSizes.find((size) => stepsOver(first, last, size, MOST_STEPS + 1).length <= MOST_STEPS) ?? "year";
+  const fits = (size: StepSize): boolean => {
+    const busy = new Set(dated.map(({ day }) => stepStart(day, size))).size;
+    return stepsOver(first, last, size, MOST_STEPS + 1).length <= Math.min(MOST_STEPS, Math.max(FEW_STEPS, 4 * busy));
+  };
+  const every = stepSizes.find(fits) ?? "year";
   const steps = stepsOver(first, last, every, Number.POSITIVE_INFINITY).map((start) => {
     const end = stepStart(start, every, 1);
     const own = dated.filter(({ day }) => day >= start && day < end);

@@ -41,8 +41,8 @@ export const askingKeys = {
   period: {
     overview: key("v", "Switch between the changes and when and where they happened", "over time"),
     step: key("enter", "Open the changes of this step", "this step"),
-    earlier: key("left h [", "To the step before"),
-    later: key("right l ]", "To the next step", "step"),
+    earlier: key("left h [", "To the step before that has changes"),
+    later: key("right l ]", "To the next step that has changes", "step"),
     timeline: key("t", "Open this key's timeline", "timeline"),
     key: key("f", "Show only this key's changes", "this key"),
     period: key("o", "Set the period and a condition", "period"),
