@@ -21,6 +21,8 @@ export function timelineJson({ target, keyColumns, key, columns, versions }: Tim
       changed: version.changed,
       run_id: version.runId,
       backfilled: version.backfilled,
+      note: version.note,
+      run_kind: version.runKind,
     })),
     target,
   };

@@ -25,12 +25,14 @@ export function timelineRows({
     own("recorded_at", "time"),
     own("recorded_by"),
     own("backfilled", "boolean"),
+    own("note"),
+    own("run_kind"),
   ];
   const changedIn = new Map<Row, readonly string[]>();
   const rows = versions.map((version) => {
     const { from, to, reasonStart, reasonEnd, values, changed, run, recordedAt, recordedBy, backfilled } = version;
     const recorded = [changed.join(", ") || null, run?.toString() ?? null, recordedAt, recordedBy, String(backfilled)];
-    const row = [...key, from, to, reasonStart, reasonEnd, ...values, ...recorded];
+    const row = [...key, from, to, reasonStart, reasonEnd, ...values, ...recorded, version.note, version.runKind];
     changedIn.set(row, changed);
     return row;
   });

@@ -1,4 +1,5 @@
 import { isLiveNow, type Timeline, type Version } from "../history/index.ts";
+import type { RunKind } from "../history/ledger/entries.ts";
 import { displayKey } from "../text/cell.ts";
 import { counted } from "../text/count.ts";
 import { formatDuration, formatTime } from "../text/time.ts";
@@ -51,6 +52,12 @@ export function runLabel({ run, runId }: Version): string {
   return run !== null ? `run ${run}` : runId !== null ? `id ${runId}` : "";
 }
 
+/** How a version came to be, where that was not by a plain load. */
+function originOf({ runKind, backfilled }: Version): string | undefined {
+  const mends: Partial<Record<RunKind, string>> = { correct: "corrected", repair: "repaired", retract: "restored" };
+  return (runKind && mends[runKind]) ?? (backfilled ? "backfilled" : undefined);
+}
+
 /** All values of a first version, and what changed in a later one, each beside its name. */
 function story({ columns, versions }: Timeline, index: number, width: number): Part[][] {
   const [earlier, version] = [versions[index - 1], versions[index]];
@@ -84,12 +91,16 @@ function periodLines({ versions, timeZone, now }: Timeline, before?: Timeline): 
       formatTime(version.from, timeZone),
       line(dim("→ "), version.to === null ? good("open") : formatTime(version.to, timeZone)),
       dim(duration(version.from, version.to ?? now)),
-      line(dim(!isPlanned(version, before) && runLabel(version)), version.backfilled && accent(" backfill")),
+      line(dim(!isPlanned(version, before) && runLabel(version)), originOf(version) && accent(" ", originOf(version))),
       before && planMark(version, before),
       "",
     ]),
     [3],
   );
+}
+
+function noteLines({ note }: Version): Line[] {
+  return note ? [line(accent("note "), note)] : [];
 }
 
 function gapAfter({ versions, now }: Timeline, index: number): Line | undefined {
@@ -102,7 +113,8 @@ function gapAfter({ versions, now }: Timeline, index: number): Line | undefined 
 export function versionBlocks(timeline: Timeline, width: number, before?: Timeline): VersionBlock[] {
   const periods = periodLines(timeline, before);
   const isRoomy = width - widest(periods) >= 44;
-  return periods.map((period, index) => {
+  return timeline.versions.map((version, index) => {
+    const period = line(periods[index]);
     const lead = isRoomy ? period : spaces(3);
     const parts = joined(
       story(timeline, index, 64)
@@ -111,7 +123,8 @@ export function versionBlocks(timeline: Timeline, width: number, before?: Timeli
       dim(" · "),
     );
     const told = hanging(lead, atMost(index > 0 ? 2 : 1, parts, width - widthOf(lead) - 3));
-    return { rows: isRoomy ? told : [period, ...told], gap: gapAfter(timeline, index) };
+    const noted = noteLines(version).map((row) => line(spaces(widthOf(lead)), row));
+    return { rows: [...(isRoomy ? [] : [period]), ...told, ...noted], gap: gapAfter(timeline, index) };
   });
 }
 
@@ -123,7 +136,11 @@ export function timelineText(timeline: Timeline, page: Page): string {
     const [period, gap] = [line(periods[index]), gapAfter(timeline, index)];
     const origin = dim(provenance(version, timeline.timeZone));
     const isRoomy = widthOf(period) + widthOf(origin) + 2 < page.width;
-    const below = [...(isRoomy ? [] : [origin]), ...aligned(story(timeline, index, Number.POSITIVE_INFINITY))];
+    const below = [
+      ...(isRoomy ? [] : [origin]),
+      ...aligned(story(timeline, index, Number.POSITIVE_INFINITY)),
+      ...noteLines(version),
+    ];
     return [line(period, isRoomy && origin), ...below.map((row) => line("   ", row)), ...(gap ? [gap] : [])];
   });
   const body = [...timelineChart({ shown: timeline, current: -1 }, width - 1, 4), [], ...versions];
@@ -143,8 +160,8 @@ export function versionRecord({ columns, versions }: Timeline, index: number): R
 /** Who wrote it down and when, which for a backfill is long after it held. */
 export function provenance(version: Version, zone: string, before?: Timeline): string {
   if (isPlanned(version, before)) return "not written yet";
-  const { recordedAt, recordedBy, backfilled, runId, run } = version;
+  const { recordedAt, recordedBy, runId, run } = version;
   if (recordedAt === null) return "not in the ledger";
   const external = runId !== null && runId !== String(run) ? `, id ${runId}` : "";
-  return `${backfilled ? "backfilled" : "recorded"} ${formatTime(recordedAt, zone)} by ${recordedBy}${external}`;
+  return `${originOf(version) ?? "recorded"} ${formatTime(recordedAt, zone)} by ${recordedBy}${external}`;
 }

@@ -34,7 +34,7 @@ describe.runIf(realServer)("exports of a history with markup in its data", () =>
       markup,
     ]);
     await run("plan customer --at 2024-02-01 --out plan.html");
-    await run("apply customer --at 2024-02-01 --yes");
+    await run("apply customer --at 2024-02-01 --yes --note monthly");
   });
 
   test("--per-value gives a row for each changed value", async () => {
@@ -46,6 +46,17 @@ describe.runIf(realServer)("exports of a history with markup in its data", () =>
       ["2", "deleted", "name", "Jan Weber", null],
       ["3", "updated", "tier", "", markup],
     ]);
+  });
+
+  test("a run's note shows in runs and in each form of the timeline", async () => {
+    for (const line of [
+      "runs customer",
+      "timeline customer 1",
+      "timeline customer 1 --csv",
+      "timeline customer 1 --json",
+    ]) {
+      expect((await run(line)).stdout).toContain("monthly");
+    }
   });
 
   test("a workbook marks the cells that changed", async () => {

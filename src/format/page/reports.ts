@@ -181,7 +181,7 @@ function timelinePage(timeline: Timeline, limit: number): PageContent {
       to === null ? "open" : formatTime(to, timeZone),
       duration(from, to ?? now),
     ];
-    const origin = markup`<div class="origin">${runLabel(version)} <small>${printable(provenance(version, timeZone))}</small></div>`;
+    const origin = markup`<div class="origin">${runLabel(version)} <small>${printable(provenance(version, timeZone))}</small>${version.note && value(version.note)}</div>`;
     return {
       cells: [index + 1, kindMark(earlier?.to === from ? "updated" : "inserted"), ...period, story, origin],
       choices: [changed],
