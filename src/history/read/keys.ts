@@ -28,7 +28,7 @@ export function keyFromWords(keyColumns: readonly Column[], words: readonly stri
 }
 
 /** In a text column, the word NULL may be a value. */
-function cellOf(column: Column, word: string): Cell {
+export function cellOf(column: Column, word: string): Cell {
   return word === "\\N" || (word === "NULL" && column.category !== "S") ? null : word;
 }
 
