@@ -145,6 +145,7 @@ export async function writeWhole(
   access: Access,
   path: string,
   work: (write: Write) => Promise<number>,
+  mode?: number,
 ): Promise<number> {
   const named = expandHome(path);
   const exists = existsSync(named);
@@ -152,7 +153,7 @@ export async function writeWhole(
   const partial = join(dirname(destination), `.yore-${randomBytes(6).toString("hex")}.partial`);
   access.progress(`Writing ${path}`);
   try {
-    const file = await open(partial, "wx", exists ? statSync(destination).mode : undefined);
+    const file = await open(partial, "wx", mode ?? (exists ? statSync(destination).mode : undefined));
     const count = await work((data) => file.appendFile(data)).finally(() => file.close());
     await rename(partial, destination);
     return count;

@@ -32,8 +32,22 @@ export function receiptNotices({ summary }: Receipt): string[] {
 }
 
 /** Only what a run has, but for its note. */
-export function detailsJson({ note, dated, plannedBy, retracts, renamed }: RunDetails): Record<string, unknown> {
-  return { note: note ? redactPasswords(note) : null, dated, planned_by: plannedBy, retracts, renamed };
+export function detailsJson({
+  note,
+  dated,
+  plannedBy,
+  planId,
+  retracts,
+  renamed,
+}: RunDetails): Record<string, unknown> {
+  return {
+    note: note ? redactPasswords(note) : null,
+    dated,
+    planned_by: plannedBy,
+    plan_id: planId,
+    retracts,
+    renamed,
+  };
 }
 
 export function planJson(summary: PlanSummary): Record<string, unknown> {

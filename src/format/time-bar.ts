@@ -62,7 +62,7 @@ function rank(time: string): number {
   return Number.isNaN(parsed) ? (time.startsWith("-") ? Number.MIN_SAFE_INTEGER : Number.MAX_SAFE_INTEGER) : parsed;
 }
 
-function barLine({ versions }: Timeline, scale: Scale, current?: number): Line {
+export function barLine({ versions }: Timeline, scale: Scale, current?: number): Line {
   const last = scale.cell(null);
   const first = versions[0] ? scale.cell(versions[0].from) : last + 1;
   const cells = Array.from({ length: last + 1 }, (_, at): Line => (at < first || at % 2 === 1 ? line(" ") : bad("·")));
@@ -117,7 +117,7 @@ export function heldValues({ versions }: Timeline, column: number): Held[] {
   return all;
 }
 
-function laneLine(timeline: Timeline, column: number, scale: Scale, current: number): Line {
+export function laneLine(timeline: Timeline, column: number, scale: Scale, current: number): Line {
   let row: Line = [];
   for (const { from, to, cell, first, last } of heldValues(timeline, column)) {
     const start = scale.cell(from);

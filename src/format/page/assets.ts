@@ -10,7 +10,7 @@ export const styles: string = `
 [hidden] { display: none !important }
 body { margin: 0 auto; max-width: 1180px; padding: 36px 24px; background: var(--paper); color: var(--ink);
   font: 15px/1.45 system-ui, sans-serif; font-variant-numeric: tabular-nums }
-h1 { margin: 2px 0 4px; font-size: 28px; line-height: 1.2; letter-spacing: -.01em }
+h1 { margin: 2px 0 4px; font-size: min(28px, 5.5vw); line-height: 1.2; letter-spacing: -.01em }
 h1, h2, p, li, td { overflow-wrap: anywhere }
 h2 { margin: 0 0 10px; font-size: 15px }
 p { margin: 0 }
@@ -25,7 +25,7 @@ footer { margin-top: 20px; font-size: 13px }
 .panels { margin-top: 0 }
 .figures div, section { min-width: 0; padding: 14px 16px; background: var(--card); border: 1px solid var(--rule);
   border-radius: 10px }
-.figures div { flex: 1 1 130px; color: var(--soft) }
+.figures div { flex: 1 1 130px; min-width: min-content; color: var(--soft) }
 .figures b { display: block; font-size: 26px; line-height: 1.25; color: var(--hue, var(--ink)) }
 .panels section { flex: 1 1 38%; min-width: min(100%, 300px); break-inside: avoid }
 .panels .wide { flex-basis: 100% }
@@ -35,7 +35,7 @@ footer { margin-top: 20px; font-size: 13px }
   overflow-wrap: anywhere }
 .bars > i { height: 10px; min-width: 2px; border-radius: 3px; background: var(--hue, var(--accent)) }
 .number { text-align: right; white-space: nowrap }
-svg { display: block; width: 100%; overflow: visible }
+svg { display: block; width: 100%; min-width: 760px; overflow: visible }
 svg text { font-size: 12px; fill: var(--soft) }
 svg .updated, .legend .updated { --hue: #e5a23a }
 svg line { stroke: var(--rule) }

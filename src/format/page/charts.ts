@@ -8,7 +8,7 @@ import { axisLabels, changedColumns, heldValues, scaleOf } from "../time-bar.ts"
 import { totalChanges } from "../values.ts";
 import { value } from "./page.ts";
 
-const [width, height, left, bottom] = [1100, 260, 64, 24];
+const [width, height, left, right, bottom] = [1100, 260, 64, 30, 24];
 const rounded = (number: number): number => Math.round(number * 10) / 10;
 
 export function bars(entries: readonly { readonly label: Content; readonly count: number }[]): Markup {
@@ -35,19 +35,23 @@ function chart(labels: readonly string[], amounts: readonly number[], draw: (plo
   const power = 10 ** Math.floor(Math.log10(rough));
   const unit = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const [first, last] = [Math.floor(low / unit), Math.ceil(high / unit)];
-  const stepWidth = (width - left) / labels.length;
+  const stepWidth = (width - left - right) / labels.length;
   const x = (step: number): number => rounded(left + (step + 0.5) * stepWidth);
   const y = (amount: number): number => rounded(8 + ((last - amount / unit) / (last - first)) * (height - bottom - 8));
-  const short = new Intl.NumberFormat("en", { notation: high - low >= 1e5 ? "compact" : "standard", maximumSignificantDigits: 4 });
+  const short = new Intl.NumberFormat("en", {
+    notation: high - low >= 1e5 ? "compact" : "standard",
+    maximumSignificantDigits: 4,
+  });
   const rules = Array.from({ length: last - first + 1 }, (_, index) => (first + index) * unit).map(
     (amount) => markup`<line x1="${left}" x2="${width}" y1="${y(amount)}" y2="${y(amount)}"/>
       <text x="${left - 10}" y="${y(amount) + 4}" text-anchor="end">${short.format(amount)}</text>`,
   );
   const every = Math.ceil(((labels[0]?.length ?? 0) * 7 + 28) / stepWidth);
   const steps = labels.map(
-    (label, step) => step % every === 0 && markup`<text x="${x(step)}" y="${height - 4}" text-anchor="middle">${label}</text>`,
+    (label, step) =>
+      step % every === 0 && markup`<text x="${x(step)}" y="${height - 4}" text-anchor="middle">${label}</text>`,
   );
-  return markup`<svg viewBox="0 0 ${width} ${height}" role="img">${rules}${steps}${draw({ x, y, stepWidth })}</svg>`;
+  return markup`<div class="scroll"><svg viewBox="0 0 ${width} ${height}" role="img">${rules}${steps}${draw({ x, y, stepWidth })}</svg></div>`;
 }
 
 function legend(entries: readonly (readonly [hue: string, name: Content])[]): Markup {
@@ -76,7 +80,10 @@ export function stackedChart(steps: readonly { readonly label: string; readonly 
 /** Dashes tell the lines apart on paper without colour. */
 const dashes = ["", "7 3", "2 3", "11 3 2 3"];
 
-export function lineChart(labels: readonly string[], lines: readonly { name: Content; points: readonly string[] }[]): Content {
+export function lineChart(
+  labels: readonly string[],
+  lines: readonly { name: Content; points: readonly string[] }[],
+): Content {
   const amountOf = (point: string): number => (Number.isFinite(Number(point)) ? Number(point) : 0);
   const draw = ({ x, y }: Plot): Content =>
     lines.map(({ points }, index) => {
@@ -88,7 +95,10 @@ export function lineChart(labels: readonly string[], lines: readonly { name: Con
       return markup`<g class="s${index}"><polyline points="${path}" stroke-dasharray="${dashes[index % 4]}"/>${dots}</g>`;
     });
   const amounts = lines.flatMap(({ points }) => points.map(amountOf));
-  return [chart(labels, amounts, draw), lines.length > 1 && legend(lines.map(({ name }, index) => [`s${index}`, name]))];
+  return [
+    chart(labels, amounts, draw),
+    lines.length > 1 && legend(lines.map(({ name }, index) => [`s${index}`, name])),
+  ];
 }
 
 /** The timeline screen's chart: versions to scale, and the values of each column that changed. */
@@ -100,7 +110,8 @@ export function lanes(timeline: Timeline): Markup {
     const [from, length] = [start, end - start].map((cell) => rounded((cell / cells) * 100));
     return markup`<span class="${hue}" style="left: ${from}%; width: ${length}%" title="${title}">${content}</span>`;
   };
-  const lane = (name: string, pieces: Content): Markup => markup`<small>${printable(name)}</small><div class="lane">${pieces}</div>`;
+  const lane = (name: string, pieces: Content): Markup =>
+    markup`<small>${printable(name)}</small><div class="lane">${pieces}</div>`;
   const dates = axisLabels(scale, timeZone).map(({ at, label }, index, all) =>
     piece(at, all[index + 1]?.at ?? cells, "soft", label),
   );
@@ -111,7 +122,13 @@ export function lanes(timeline: Timeline): Markup {
   });
   const values = changedColumns(timeline).map((column) => {
     const pieces = heldValues(timeline, column).map(({ from, to, cell }, index) =>
-      piece(scale.cell(from), scale.cell(to), `s${index % 2 === 0 ? 0 : 4}`, value(cell), displayCell(cell).slice(0, 200)),
+      piece(
+        scale.cell(from),
+        scale.cell(to),
+        `s${index % 2 === 0 ? 0 : 4}`,
+        value(cell),
+        displayCell(cell).slice(0, 200),
+      ),
     );
     return lane(columns[column] ?? "", pieces);
   });
