@@ -9,6 +9,7 @@ import { MAX_NAME_BYTES } from "../warehouse/catalog/table-name.ts";
 import { ident } from "../warehouse/sql.ts";
 import type { Connection } from "../warehouse/warehouse.ts";
 import type { Source, SourceRequest } from "./source.ts";
+import { unreadColumns } from "./unread-columns.ts";
 
 /** The source with its columns under their new names. A file's have them from its header on. */
 export async function renamed(
@@ -73,14 +74,14 @@ export async function withoutCopies(
   definition: Definition,
   request: SourceRequest,
 ): Promise<Source> {
-  const excluded = definition.excludeColumns.map((name) => matchColumn(source.columns, name));
+  const excluded = unreadColumns(source.columns, definition, request);
   const columns = (await readable(db, source)).filter((column) => !excluded.includes(column));
   const names = [...namesOf(columns), ...(source.dated ? [source.dated.column] : [])].map(ident);
   // With the key among them, a condition on it reaches the source's indexes. Text tells 1.0 from 1.00, and suits json.
   const keys = (request.keyColumns ?? []).flatMap((name) => matchColumn(columns, name) ?? []);
   const sortable = keys.filter(({ equality }) => equality.kind === "operator").map(({ name }) => ident(name));
   const sameness = [...sortable, `ROW(${names.join(", ")})::text COLLATE "C"`];
-  const unread = excluded.flatMap((column) => (column ? [`NULL::${column.type} AS ${ident(column.name)}`] : []));
+  const unread = excluded.map(({ type, name }) => `NULL::${type} AS ${ident(name)}`);
   const select = `SELECT DISTINCT ON (${sameness.join(", ")}) ${[...names, ...unread].join(", ")} FROM ${source.relation}`;
   if (source.kept !== "copied") {
     const relation = request.scratch.sql("source_distinct", "VIEW");

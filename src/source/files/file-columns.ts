@@ -13,6 +13,7 @@ import { localTimeCheck } from "../cells/local-times.ts";
 import { isUtc } from "../cells/times.ts";
 import { textOf, typeOf, widerType } from "../cells/value.ts";
 import type { SourceRequest } from "../source.ts";
+import { unreadColumns } from "../unread-columns.ts";
 import type { DataFile } from "./data-file.ts";
 import { placeOf } from "./header.ts";
 import { keepingAlive } from "./keep-alive.ts";
@@ -40,7 +41,7 @@ export async function fileColumns(
 ): Promise<{ columns: readonly Column[]; files: PlacedFile[] }> {
   const found: Named[] = [];
   const headers = opened.map((file) => file.header.names.map((name) => name && settle(name, found, request)));
-  const excluded = new Set(definition.excludeColumns.map((name) => matchColumn(found, name)?.name));
+  const excluded = new Set(namesOf(unreadColumns(found, definition, request)));
   const files = opened.map((file, index) => {
     const names = (headers[index] ?? []).map((name) => (excluded.has(name) ? "" : name));
     checkHeader(file, names);
@@ -59,6 +60,11 @@ export async function fileColumns(
   for (const file of known.every(({ type }) => type) ? [] : files) {
     const types = file.types ?? (await keepingAlive(db, typesInCells(file, definition.csv)));
     for (const [index, place] of file.places.entries()) own[index] = widerType(own[index], types[place]);
+  }
+  // As a time, such a column is read by date_order, and its bad cells are named with their lines.
+  for (const name of [request.atColumn, definition.updatedAt, definition.eventTime]) {
+    const index = found.indexOf((name && matchColumn(found, name)) as Named);
+    if (index >= 0 && (own[index] ?? "text") === "text") own[index] = "timestamptz";
   }
   // A view of NULLs has the catalog describe each type.
   const view = request.scratch.sql("file_columns", "VIEW");
@@ -136,14 +142,14 @@ function checkHeader({ header, place }: DataFile, names: readonly string[]): voi
   }
 }
 
-/** What `types` says, by column. The column that dates a replay is a time unless it says otherwise. */
+/** What `types` says, by column. */
 async function newTypes(
   db: Connection,
   found: readonly Named[],
   { csv, locate }: Definition,
-  { atColumn, targetColumns }: SourceRequest,
-): Promise<Map<string | undefined, string>> {
-  const types = new Map([[atColumn && matchColumn(found, atColumn)?.name, "timestamptz"]]);
+  { targetColumns }: SourceRequest,
+): Promise<Map<string, string>> {
+  const types = new Map<string, string>();
   for (const [name, type] of Object.entries(csv.types)) {
     const refuse = (problem: Problem): Refusal => refuseAt(locate?.("types", name) ?? "types", problem);
     const column = matchColumn(found, name);

@@ -8,6 +8,7 @@ import { readText } from "../files/file-text.ts";
 import { chooseHeader, headerOf, placeIn } from "../files/header.ts";
 import { type Input, unpacked } from "../files/input.ts";
 
+const { STRING, LEFT_BRACE, LEFT_BRACKET, RIGHT_BRACE, RIGHT_BRACKET } = TokenType;
 const lineFeed = 10;
 const maxDepth = 200;
 /** PostgreSQL's own limit for a table. */
@@ -162,13 +163,13 @@ class Outline {
 
   follow(token: TokenType, value: unknown): void {
     if (this.depth === 0) this.documents++;
-    if (token === TokenType.STRING) this.name = value as string;
-    if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) {
+    if (token === STRING) this.name = value as string;
+    if (token === LEFT_BRACE || token === LEFT_BRACKET) {
       if (this.path.push(this.name) > maxDepth) throw new Error(`it is nested over ${maxDepth} deep`);
-      const isOutermost = token === TokenType.LEFT_BRACKET && this.openArrays++ === 0;
+      const isOutermost = token === LEFT_BRACKET && this.openArrays++ === 0;
       if (isOutermost && this.arrays.size < maxNames) this.arrays.add(this.path.slice(1).join("."));
     }
-    if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) this.path.pop();
-    if (token === TokenType.RIGHT_BRACKET) this.openArrays--;
+    if (token === RIGHT_BRACE || token === RIGHT_BRACKET) this.path.pop();
+    if (token === RIGHT_BRACKET) this.openArrays--;
   }
 }

@@ -143,6 +143,18 @@ describe("duplicates", () => {
   });
 });
 
+test("a column that dates or marks rows is read even if excluded, and the time by date_order", async () => {
+  const options = { event_time: "at", deleted_when: "op = 'D'", exclude_columns: "at, op, junk", date_order: "dmy" };
+  expect((await read("id,at,op,junk\n1,03/04/2024,D,x\n", options)).rows).toEqual([
+    ["1", "2024-04-03 00:00:00+00", "D", null],
+  ]);
+});
+
+test("a cell of millions of quotes is read, wherever it stands", async () => {
+  const { rows } = await read(`id,v\n1,${"x".repeat(300_000)}\n2,"${'a""'.repeat(1_500_000)}"\n`);
+  expect(rows[1]?.[1]).toHaveLength(3_000_000);
+});
+
 test("a dated file that is loaded as the present is pointed out", async () => {
   const { notices } = await read("", { file: file("id\n1\n", "Jan 2024.csv") }, { atNow: true });
   expect(notices).toEqual([expect.stringMatching(/^Jan 2024.csv has a date in its name.*--at-filename/)]);

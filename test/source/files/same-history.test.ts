@@ -151,6 +151,19 @@ test("files of any format give the history that the same rows in a table give", 
   );
 }, 300_000);
 
+test("the key of a skipped row stays as it is, and a doubt writes nothing", async () => {
+  const load = (rows: string, at: string) =>
+    historyOf("kept", { file: file(`${names}\n${rows}`), ragged_rows: "skip" }, { at });
+  await load("1,a,,,,\n2,b,,,,\n3,c,,,,\n", "2024-01-01");
+  await expect(load("1,z,,,,\n2,b,,,,\n3,c,,,,\nTotal,,3,,,\n", "2024-01-15")).rejects.toThrow(/:5: .*total/);
+  const history = await load("1,a,,,,\n2,Smith, Jo,,,,x\n", "2024-02-01");
+  expect(history.map((row) => [row[1], row.at(-1)?.slice(0, 10)])).toEqual([
+    ["a", undefined],
+    ["b", undefined],
+    ["c", "2024-02-01"],
+  ]);
+});
+
 test("an export loads back unchanged, or is refused until the definition says how to read it", async () => {
   const cell = fc.oneof(maybe("", "+49 30", "-1", "'tis", "\\N"), text);
   await fc.assert(
