@@ -18,7 +18,7 @@ test("the JSON Schema is current", async () => {
   await expectPage("definition.schema.json", JSON.stringify(jsonSchema));
 });
 
-test.each(["definitions.md", "csv.md"])("the definitions in %s are valid", (name) => {
+test.each(["definitions.md", "files.md"])("the definitions in %s are valid", (name) => {
   const examples = [...readPage(name).matchAll(/```yaml\n(.*?)```/gs)];
   expect(examples).not.toHaveLength(0);
   for (const [, yaml = ""] of examples) expect(parseDefinitions(yaml).definitions).not.toHaveLength(0);

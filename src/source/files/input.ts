@@ -1,14 +1,15 @@
 import { randomBytes } from "node:crypto";
-import { createReadStream, existsSync, type Stats } from "node:fs";
+import { constants, createReadStream, existsSync, type Stats } from "node:fs";
 import { type FileHandle, open, stat, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { pipeline, type Readable } from "node:stream";
+import { addAbortSignal, pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { standardInput } from "../../definition/file-formats.ts";
 import { isPattern } from "../../definition/file-paths.ts";
 import { Refusal } from "../../refusal.ts";
 import { reasonOf } from "../../text/system-reason.ts";
+import { cancelled } from "../../warehouse/interruptions.ts";
 
 const chunkBytes = 256 * 1024;
 const unnamedPipe = /^(-|\/dev\/stdin|\/(dev|proc\/\w+)\/fd\/\d+)$/;
@@ -26,18 +27,18 @@ export interface Input {
 /** A pipe gives its bytes once: an unnamed one to the whole process, a named one to each owner that asks. */
 const copies = new WeakMap<object, Map<string, Promise<Input>>>();
 
-export async function openInput(path: string, owner: object): Promise<Input> {
+export async function openInput(path: string, owner: object, signal: AbortSignal): Promise<Input> {
   try {
     const stats = path === standardInput ? undefined : await stat(path);
     if (stats?.isFile()) return regularFile(path, stats);
     if (stats && !stats.isFIFO() && !stats.isSocket()) throw new Error("it is neither a regular file nor a pipe");
     const holder = unnamedPipe.test(path) ? process : owner;
     const known = copies.get(holder) ?? new Map<string, Promise<Input>>();
-    const copy = known.get(path) ?? copyPipe(path);
+    const copy = known.get(path) ?? copyPipe(path, signal);
     copies.set(holder, known.set(path, copy));
     return await copy;
   } catch (error) {
-    throw unreadable(path, error);
+    throw signal.aborted ? cancelled() : unreadable(path, error);
   }
 }
 
@@ -84,14 +85,19 @@ function regularFile(path: string, { size, mtimeMs, ino }: Stats): Input {
 }
 
 /** The copy has no name, so nobody else can open it, and it goes with the process however that ends. */
-async function copyPipe(path: string): Promise<Input> {
+async function copyPipe(path: string, signal: AbortSignal): Promise<Input> {
   const isStandard = path === standardInput || path === "/dev/stdin";
   if (isStandard && process.stdin.isTTY) throw new Error("nothing is piped into it");
   const temporary = join(tmpdir(), `yore-${randomBytes(8).toString("hex")}`);
   const handle = await open(temporary, "wx+", 0o600);
   await unlink(temporary);
   const pipe: Readable = isStandard ? process.stdin : createReadStream(path);
-  for await (const bytes of pipe) await handle.appendFile(bytes);
+  // Opening a named pipe waits for a writer, and nothing but a writer can end that wait.
+  const release = (): unknown =>
+    open(path, constants.O_WRONLY | constants.O_NONBLOCK).then((end) => end.close(), String);
+  if (!isStandard) signal.addEventListener("abort", release);
+  for await (const bytes of addAbortSignal(signal, pipe)) await handle.appendFile(bytes);
+  signal.removeEventListener("abort", release);
   const { size } = await handle.stat();
   const slice = (start: number, end: number): Promise<Buffer> => readRange(handle, start, Math.min(end, size));
   return { path: shown(path), size, slice, refuseIfChanged: async () => {} };

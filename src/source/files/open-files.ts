@@ -36,7 +36,7 @@ export async function openFiles(
   const columnNames = request.targetColumns.length > 0 ? namesOf(request.targetColumns) : [...named];
   const wanted = { options: definition.csv, keyColumns, columns: columnNames };
   const open = async (path: string): Promise<DataFile> =>
-    openDataFile(await openInput(path, definition.source), wanted);
+    openDataFile(await openInput(path, definition.source, db.signal), wanted);
   const opened = await allOrRefuse(ordered, ({ path }) => keepingAlive(db, open(path)));
   const { columns, files } = await fileColumns(db, opened, definition, request);
 

@@ -48,8 +48,11 @@ export async function openParquet(input: Input, { options, keyColumns }: Wanted)
     refuseOverLimit(input.path, "a row group", Number(bytes), maxGroupMegabytes, "Write it with smaller row groups.");
   }
   const columns = parquetSchema(metadata).children.map((node) => ({ name: node.element.name, ...readingOf(node) }));
+  // The library would round decimals, and knows neither of the other two, so it hands on their raw values.
   const schema = metadata.schema.map((element) =>
-    isDecimal(element) ? { ...element, converted_type: undefined, logical_type: undefined } : element,
+    isDecimal(element) || /INTERVAL|BSON/.test(element.converted_type ?? "")
+      ? { ...element, converted_type: undefined, logical_type: undefined }
+      : element,
   );
   const names = columns.map(({ name }) => name);
   return {
@@ -131,6 +134,7 @@ function leafReading(element: SchemaElement): Reading {
     return typed(zone ? "timestamptz" : "timestamp", (count: bigint) => instant(count, digits, zone));
   }
   if (kind.startsWith("TIME")) return typed("time", (count: bigint) => instant(BigInt(count), digits).slice(11));
+  if (kind === "INTERVAL") return typed("interval", intervalText);
   if (kind === "UUID") return { type: "uuid", read: loose };
   if (kind === "JSON" || kind === "GEOMETRY" || kind === "GEOGRAPHY") return anything;
   if (kind === "STRING" || kind === "UTF8" || kind === "NULL") return { type: "text", read: loose };
@@ -164,6 +168,11 @@ function isDecimal({ converted_type: converted, logical_type: logical }: SchemaE
 function unscaled(raw: bigint | number | Uint8Array): bigint {
   if (!(raw instanceof Uint8Array)) return BigInt(raw);
   return BigInt.asIntN(raw.length * 8, BigInt(`0x0${Buffer.from(raw).toString("hex")}`));
+}
+
+function intervalText(raw: Uint8Array): string {
+  const [months, days, millis] = [0, 4, 8].map((at) => Buffer.from(raw).readUInt32LE(at));
+  return `${months} months ${days} days ${millis} milliseconds`;
 }
 
 /** A count of 10^-digits seconds since 1970, as PostgreSQL writes it. */

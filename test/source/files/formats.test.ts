@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
-import { yore } from "../../support/cli.ts";
+import { startYore, yore } from "../../support/cli.ts";
 import { useDatabase } from "../../support/database.ts";
 import { readSource } from "../read-source.ts";
 import { useFolder } from "./folder.ts";
@@ -171,6 +171,16 @@ describe.skipIf(process.platform === "win32")("a pipe", () => {
       execFile("cp", [path, pipe]);
       expect((await read(pipe)).rows).toHaveLength(count);
     }
+  });
+
+  test.each(["-", "silent"])("that stays silent, as %s does, can be cancelled", async (path) => {
+    if (path !== "-") execFileSync("mkfifo", [join(folder, path)]);
+    const definition = file("{target: waiting, key_columns: id}", "w.yaml");
+    const { child, done } = startYore(["plan", definition, "--file", path, "--db", db.url], { cwd: folder });
+    const waiting = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND query = 'SELECT'";
+    await expect.poll(async () => (await db.rows(waiting)).length, { timeout: 20_000 }).toBe(1);
+    child.kill("SIGINT");
+    expect((await done).stderr).toMatch(/Cancelled/);
   });
 
   test("is standard input as --file -, for every definition of a list", async () => {
