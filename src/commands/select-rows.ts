@@ -60,14 +60,12 @@ export function chosenRows(
 
 /** A table's rows in an order that is the same for every page. */
 export function selectRows(selection: Selection, options: RowOptions): TableRows {
-  const { table, columns, order, lane, begin } = selection;
-  const { sort, equal } = options;
+  const { columns, order, lane, begin } = selection;
+  const { sort } = options;
   const { row, from } = chosenRows(selection, options);
   const inOrder = (name: string): string => comparableList([columnIn(columns, name)], named(row));
   const unordered = `SELECT ${columns.map(named(row)).join(", ")} FROM ${from}`;
-  const isStored = !selection.only && !equal?.length && table.kind !== "view" && table.kind !== "foreign table";
-  const lastResort = isStored ? `${row}.tableoid, ${row}.ctid` : `ROW(${row}.*)::text COLLATE "C"`;
-  const ties = order.length > 0 ? comparableList(order, named(row)) : sort && lastResort;
+  const ties = order.length > 0 ? comparableList(order, named(row)) : sort && everyColumn(columns, row);
   const orderBy = [sort && inOrder(sort.column) + (sort.descending ? " DESC" : ""), ties].filter(Boolean).join(", ");
   const query = { lane, fields: columns.map(fieldOf), begin };
 
@@ -82,6 +80,15 @@ export function selectRows(selection: Selection, options: RowOptions): TableRows
   const ordered = orderBy ? { sql: `${unordered} ORDER BY ${orderBy}` } : { begin: `${begin}; ${STORED_ORDER}` };
   const { count } = queryRows({ ...query, sql: unordered });
   return { ...queryRows({ ...query, sql: unordered, ...ordered }), count, countValues };
+}
+
+/** Breaks ties where there is no key. A row's place on disk would too, but not in a view or across shards. */
+function everyColumn(columns: readonly Column[], row: string): string {
+  const asText = (value: string): string => `${value}::text COLLATE "C"`;
+  if (columns.length > 400) return asText(`ROW(${row}.*)`);
+  const sortable = (column: Column, index: number): string =>
+    /[NSDB]/.test(column.category) ? named(row)(column, index) : asText(named(row)(column, index));
+  return columns.map(sortable).join(", ");
 }
 
 function columnIn(columns: readonly Column[], name: string): Column {
