@@ -34,7 +34,8 @@ async function applyFile(call: Call): Promise<Ending> {
   return ending;
 }
 
-export function apply(call: Call): Promise<number> {
+export async function apply(call: Call): Promise<number> {
+  if (call.flags.plan !== undefined) return (await import("./saved-plan.ts")).applyFromFile(call, call.flags.plan);
   if (call.flags.all || call.args.length > 1) refuseWithoutAsking(call);
   return eachDefinition(call, "apply", applyFile);
 }

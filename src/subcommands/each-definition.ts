@@ -25,7 +25,17 @@ type Verb = "plan" | "apply" | "check";
 type Work = (call: Call) => Promise<Ending>;
 
 const failures: readonly Ending[] = ["faulty", "declined", "failed"];
-const forOneOnly = ["target", "source", "file", "key", "restate", "out", "csv", "raw"] satisfies (keyof Flags)[];
+const forOneOnly = [
+  "target",
+  "source",
+  "file",
+  "key",
+  "restate",
+  "out",
+  "save",
+  "csv",
+  "raw",
+] satisfies (keyof Flags)[];
 
 function exitCodeOf(all: readonly Ending[], { exitCode }: Flags): number {
   return all.some((ending) => failures.includes(ending)) ? 1 : exitCode && all.includes("pending") ? 2 : 0;

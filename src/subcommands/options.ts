@@ -92,6 +92,11 @@ export const load: readonly OptionSpec[] = [
   { flags: "--skip-other-actions", meaning: "pass over the file's entries that are not histories" },
 ];
 
+export const save: OptionSpec = {
+  flags: "--save <file>",
+  meaning: "keep the plan in a file, for apply --plan to write later; nothing is written now",
+};
+
 export const jobs: OptionSpec = {
   flags: "--jobs <count>",
   meaning: "work on this many definitions at a time, each on a connection of its own (default: 2)",

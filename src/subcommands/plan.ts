@@ -1,9 +1,11 @@
+import type { Context } from "../commands/context.ts";
 import { exportFormat } from "../commands/export.ts";
 import { planLoad } from "../commands/plan.ts";
 import { jsonLine } from "../format/json-lines.ts";
 import { planJson, planNotices } from "../format/plan-json.ts";
 import type { Plan } from "../history/index.ts";
-import type { Access } from "../warehouse/warehouse.ts";
+import { printable } from "../text/cell.ts";
+import { joinWords } from "../text/words.ts";
 import { loadOptions, namedFile } from "./definitions.ts";
 import { disposing } from "./disposing.ts";
 import { type Ending, eachDefinition } from "./each-definition.ts";
@@ -16,7 +18,16 @@ import type { Call } from "./subcommand.ts";
 
 const wantsCsv = ({ flags }: Call): boolean => flags.out === undefined && Boolean(flags.csv || flags.raw);
 
-async function printPlan(call: Call, access: Access, planned: Plan): Promise<void> {
+async function save({ output, flags }: Call, context: Context, planned: Plan, path: string): Promise<object> {
+  const { savePlan } = await import("../commands/saved-plan.ts");
+  const id = await savePlan(context, planned, path);
+  const apply = `yore apply --plan ${joinWords([path])}${planned.summary.guards.length > 0 ? " --force" : ""}`;
+  if (!flags.json) output.note(`${output.style.green("✓")} Saved plan ${id}. To write it: ${printable(apply)}\n`);
+  return { saved: path, plan_id: id };
+}
+
+/** With `--out` and `--save`, it also writes those files. */
+export async function printPlan(call: Call, access: Context, planned: Plan): Promise<void> {
   const { output, flags } = call;
   const { summary } = planned;
   if (!flags.json && !wantsCsv(call)) {
@@ -37,7 +48,7 @@ async function planFile(call: Call): Promise<Ending> {
   const { output, flags } = call;
   const { definitions, otherActions } = namedFile(call);
   if (flags.out !== undefined) exportFormat(flags.out);
-  if (definitions.length > 1 && (flags.out !== undefined || wantsCsv(call))) {
+  if (definitions.length > 1 && (flags.out !== undefined || flags.save !== undefined || wantsCsv(call))) {
     const cause = `${call.args[0]} holds ${definitions.length} definitions, and one file of changes can hold only one's.`;
     throw usageRefusal(cause, "Put the one that you want in a file of its own.");
   }
@@ -55,6 +66,7 @@ async function planFile(call: Call): Promise<Ending> {
   return writes ? "pending" : "current";
 }
 
-export function plan(call: Call): Promise<number> {
+export async function plan(call: Call): Promise<number> {
+  if (call.flags.plan !== undefined) return (await import("./saved-plan.ts")).planFromFile(call, call.flags.plan);
   return eachDefinition(call, "plan", planFile);
 }

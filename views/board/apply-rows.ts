@@ -13,6 +13,7 @@ import { changeKinds, type Plan } from "../../src/history/index.ts";
 import { asRefusal, describeProblem, type Problem, Refusal } from "../../src/refusal.ts";
 import { counted } from "../../src/text/count.ts";
 import { readDraft } from "../define/draft.ts";
+import { databaseLine } from "../dialogs/confirm-write.ts";
 import { confirm } from "../dialogs/question.tsx";
 import { showText } from "../dialogs/reader.tsx";
 import { keepReceiptText } from "../preview/plan-actions.ts";
@@ -85,7 +86,6 @@ function passedOverLines({ passedOver }: Batch, width: number): Line[] {
 function questionLines(shell: Shell, batch: Batch, width: number): Line[] {
   const { loads, passedOver } = batch;
   const summaries = loads.map(({ plan }) => plan.summary);
-  const info = shell.warehouse.get()?.info;
   const moved = loads.filter((load) => load.moved).length;
   const table = aligned(
     loads.map(({ row, plan, moved: hasMoved }) => [
@@ -95,11 +95,7 @@ function questionLines(shell: Shell, batch: Batch, width: number): Line[] {
     ]),
   );
   return [
-    ...fact(
-      "Database",
-      info?.embedded ? bold("the practice warehouse") : line(bold(info?.label), "  ", dim(info?.address)),
-      width,
-    ),
+    ...fact("Database", databaseLine(shell), width),
     ...countsFact(summed(summaries.map(({ counts }) => counts)), width),
     ...fact("Rows", rowCountsText(summed(summaries.map(({ rows }) => rows))), width),
     ...fact("Changed", moved > 0 && warning(`${counted(moved, "source")} moved since the board planned`), width),

@@ -10,6 +10,7 @@ import { nextDay, resetPractice } from "../parts/practice.ts";
 import { Screen } from "../parts/screen.tsx";
 import { cursorOver, usePosition } from "../parts/use-cursor.ts";
 import { filterCommands, useFilter } from "../parts/use-filter.ts";
+import { askOpenPlan } from "../preview/saved-plans.ts";
 import { runLines } from "../runs/run-lines.ts";
 import { useShell, useStateOf } from "../shell/hooks.ts";
 import { applyRows } from "./apply-rows.ts";
@@ -87,7 +88,11 @@ export function Board(): ReactElement {
   const isPractice = shell.warehouse.get()?.info.embedded;
   const own = [
     ...(row ? rowCommands(row) : toTables),
-    ...bind("browse", { filter: filter.start, create: () => createDefinition(shell) }),
+    ...bind("browse", {
+      filter: filter.start,
+      create: () => createDefinition(shell),
+      openPlan: () => askOpenPlan(shell),
+    }),
     ...bind("practice", isPractice ? { nextDay: () => nextDay(shell), reset: () => resetPractice(shell) } : {}),
     ...bind("everywhere", { back: marked.length > 0 && !filter.text && { run: () => mark([]), hint: "unmark all" } }),
   ];

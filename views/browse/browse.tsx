@@ -11,6 +11,7 @@ import { Screen } from "../parts/screen.tsx";
 import { paneCommands } from "../parts/use-cursor.ts";
 import { filterCommands, useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";
+import { askOpenPlan } from "../preview/saved-plans.ts";
 import { runLines } from "../runs/run-lines.ts";
 import { useDerived, useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
@@ -99,6 +100,7 @@ export function Browse({ fromBoard }: Screens["browse"]): ReactElement {
         ? () => shell.layers.start({ screen: "board" })
         : "The board lists definitions, and there are none yet.",
       create: () => createDefinition(shell),
+      openPlan: () => askOpenPlan(shell),
       otherDatabase: () => defineFromOtherDatabase(shell, items),
     }),
     ...bind("practice", isPractice ? { nextDay: () => nextDay(shell), reset: () => resetPractice(shell) } : {}),

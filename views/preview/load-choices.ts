@@ -1,8 +1,8 @@
-import { basename } from "node:path";
 import { readOptions, setOption } from "../../src/definition/edit.ts";
 import { absolutePath, expandPaths } from "../../src/definition/file-paths.ts";
 import { paragraph } from "../../src/format/line.ts";
 import { Refusal } from "../../src/refusal.ts";
+import { hasDateInName } from "../../src/source/files/file-date.ts";
 import { joinWords, splitWords } from "../../src/text/words.ts";
 import { type Draft, draftTitle } from "../define/draft.ts";
 import { askForm } from "../dialogs/form.tsx";
@@ -174,7 +174,7 @@ function hasDatedFiles({ yaml, entry, path }: Draft): boolean {
   // A definition that says how its files are dated needs no question.
   if (at_filename !== undefined) return false;
   const files = expandPaths(file.map((typed) => absolutePath(typed, path)));
-  return files.length > 1 && files.every((file) => /\d{4}[-_.]?\d\d/.test(basename(file)));
+  return files.length > 1 && files.every(hasDateInName);
 }
 
 /** Asks for the time first, which spares planning a load for now that nobody wants. */

@@ -15,7 +15,9 @@ import type { Planned, PlanState } from "./use-plan.ts";
 /** Why it cannot be applied, if so. */
 export function applyObstacle({ blockers, missingRights }: PlanSummary): string | undefined {
   if (blockers.length > 0) return `${counted(blockers.length, "blocker")} must be mended first. Press b to see why.`;
-  return missingRights.length > 0 ? "This role lacks rights that an apply needs. Press b to see which." : undefined;
+  return missingRights.length > 0
+    ? "This role lacks rights that an apply needs. Press b to see which, or W to save the plan for someone who has them."
+    : undefined;
 }
 
 export function planNotices({ plan, otherActions }: Planned): string[] {
@@ -72,5 +74,5 @@ export async function chooseNewColumns(
 
 /** The draft with one column ignored: it is still stored, but no change of it makes a version. */
 export function withIgnored(draft: Draft, { changes }: Plan, column: string): Draft {
-  return { ...draft, yaml: withRole(draft, changes.valueFields as never, column, "ignore") };
+  return { ...draft, yaml: withRole(draft, changes.valueFields, column, "ignore") };
 }

@@ -1,6 +1,7 @@
 import { plainText } from "../../src/format/line.ts";
 import { loadLines } from "../../src/format/plan-text.ts";
 import type { Change, LoadOptions } from "../../src/history/index.ts";
+import { whyUnsavable } from "../../src/history/saved/save.ts";
 import { isFiltered } from "../changes/filters.ts";
 import type { ChangeBrowser } from "../changes/use-changes.ts";
 import { type Draft, isUnsaved } from "../define/draft.ts";
@@ -13,6 +14,7 @@ import type { LoadChoices, LoadRequest } from "../screens/loading.ts";
 import type { Shell } from "../shell/shell.ts";
 import { askChoices, askNote, draftToSave } from "./load-choices.ts";
 import { apply, applyObstacle, chooseNewColumns, leaveOutAll, planNotices, withIgnored } from "./plan-actions.ts";
+import { askSavePlan } from "./saved-plans.ts";
 import type { Planned, PlanState } from "./use-plan.ts";
 
 const notALoad = "Only a load has a definition and options to change.";
@@ -37,9 +39,8 @@ function problemsHandler(shell: Shell, { request, change }: PlanState, planned: 
 }
 
 function leavingCommands(shell: Shell, state: PlanState, { change, scope, down }: ChangeBrowser): Command[] {
-  const whole = "An undo is always whole.";
-  if (state.planned?.plan.summary.kind === "undo")
-    return bind("preview", { leaveOut: whole, leaveOutAll: whole, takeBack: whole });
+  const whole = state.planned?.plan.summary.whole;
+  if (whole) return bind("preview", { leaveOut: whole, leaveOutAll: whole, takeBack: whole });
   async function toggle({ key, leftOut }: Change): Promise<void> {
     if (await state.leaveOut({ filter: { key }, leave: !leftOut })) down();
   }
@@ -80,6 +81,14 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
   return [
     ...bind("preview", {
       apply: applyObstacle(summary) ?? { run: applyNow, hint: summary.kind === "undo" ? "apply the undo" : "apply" },
+      savePlan:
+        whyUnsavable(summary) ??
+        (summary.blockers.length > 0
+          ? applyObstacle(summary)
+          : {
+              run: () => askSavePlan(shell, planned.plan),
+              hint: summary.missingRights.length > 0 ? "save the plan for someone else" : "",
+            }),
       newColumn: load && summary.newColumns.length > 0 ? () => newColumn(load) : "The source has no new column.",
       ignore: !load
         ? notALoad
@@ -88,7 +97,9 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
           : { run: () => ignore(load, column), hint: browser.inGrid ? "" : "ignore column" },
       problems: problemsHandler(shell, state, planned),
       loads: summary.replay ? showLoads : "This plan is no replay.",
-      replan: () => state.replan({ kind: "done", text: "Planned again from the source as it is now." }),
+      replan: summary.details.planId
+        ? "A saved plan stays as it was reviewed."
+        : () => state.replan({ kind: "done", text: "Planned again from the source as it is now." }),
     }),
     ...leavingCommands(shell, state, browser),
   ];
@@ -132,7 +143,7 @@ export function previewCommands(shell: Shell, state: PlanState, browser: ChangeB
   return [
     ...(planned
       ? planCommands(shell, state, planned, browser)
-      : bind("preview", { apply: noPlan, leaveOut: noPlan, problems: noPlan })),
+      : bind("preview", { apply: noPlan, savePlan: noPlan, leaveOut: noPlan, problems: noPlan })),
     ...(browser.inGrid ? [...options, ...browser.commands] : [...browser.commands, ...options]),
     ...bind("preview", { sql: planned ? () => showSql(shell, "The SQL of this plan", planned.plan.sql()) : noPlan }),
     ...(load ? definitionCommands(shell, state, load) : bind("preview", { define: notALoad, save: notALoad })),

@@ -12,13 +12,14 @@ import { statementsOf } from "../apply/statements.ts";
 import { writePlan } from "../apply/write.ts";
 import type { ChangeFilter, ChangeSet } from "../patch/change.ts";
 import { changeSet } from "../patch/change-set.ts";
-import type { ReviewedPatch, Stager } from "../patch/patch.ts";
+import type { Patch, ReviewedPatch, Stager } from "../patch/patch.ts";
 import { Stage } from "../patch/stage.ts";
 import { changeKey } from "../patch/staged-changes.ts";
 import { copyRows, rehearse } from "../patch/steps.ts";
 import type { PlanSummary } from "../patch/summary.ts";
 import { readTimeline } from "../read/timeline.ts";
 import type { Timeline } from "../read/timeline-model.ts";
+import type { Write } from "../saved/plan-file.ts";
 import { keyIs, named } from "../table/comparing.ts";
 import { beginHistory, historySettings } from "../table/settings.ts";
 import type { History } from "../table/target.ts";
@@ -45,10 +46,14 @@ async function stageForReview(access: Access, stager: Stager, choices: readonly 
     await endWithClient(db, access);
     await requireTemp(db);
     const sourceScratch = new Scratch();
-    const patch = await stager(new Stage(db, new Scratch(), access.progress), { previewed: true, sourceScratch });
+    const patch: Patch & { readonly leftOut?: string } = await stager(new Stage(db, new Scratch(), access.progress), {
+      previewed: true,
+      sourceScratch,
+    });
     await sourceScratch.drop(db);
     access.progress("Counting changes");
-    let leftOut = await leaveOutAsStated(db, patch);
+    // A saved plan brings its own.
+    let leftOut = patch.leftOut ?? (await leaveOutAsStated(db, patch));
     for (const choice of choices) leftOut = await choose(db, patch, leftOut, choice);
     return { plan: await reviewPatch(db, patch, leftOut), session: db.session };
   };
@@ -125,6 +130,11 @@ class PlanHandle implements Plan {
     return this.summary;
   }
 
+  async save(access: Access, write: Write): Promise<string> {
+    const { savePatch } = await import("../saved/save.ts");
+    return this.onItsSession(access, (db) => savePatch(db, this.held.plan, write), "ISOLATION LEVEL REPEATABLE READ");
+  }
+
   async write(access: Access, lockTimeout: number): Promise<number> {
     const { plan, session } = this.held;
     const { target } = plan.patch;
@@ -153,11 +163,11 @@ class PlanHandle implements Plan {
     await this.onItsSession(access, (db) => scratch.drop(db)).catch(() => undefined);
   }
 
-  private async onItsSession<T>(access: Access, work: (db: Connection) => Promise<T>): Promise<T> {
+  private async onItsSession<T>(access: Access, work: (db: Connection) => Promise<T>, mode?: string): Promise<T> {
     try {
       return await access.warehouse.use("plan", access.signal, (db) => {
         if (db.session !== this.held.session) throw planLost();
-        return db.transaction(() => work(db), beginHistory(this.summary.timeZone));
+        return db.transaction(() => work(db), beginHistory(this.summary.timeZone, mode));
       });
     } catch (error) {
       throw isConnectionLost(error) ? planLost() : explainPooler(error);

@@ -21,6 +21,8 @@ export interface Plan {
   sql(): string;
   /** Plans again from the source as it is now, and leaves the same keys out. */
   replan(access: Access): Promise<PlanSummary>;
+  /** Gives `write` a file of the plan as it stands, and resolves with its digest. Nothing lasting is written in the warehouse. */
+  save(access: Access, write: (data: string | Buffer) => Promise<void>): Promise<string>;
   /** Writes the plan as it stands, unless the target has moved, and gives the run's number. `applyPlan` asks first. */
   write(access: Access, lockTimeout: number): Promise<number>;
   dispose(access: Access): Promise<void>;

@@ -4,6 +4,7 @@ import type { OptionSpec, Subcommand } from "../subcommand.ts";
 export interface LoadingFlags {
   readonly all?: boolean;
   readonly jobs?: number;
+  readonly plan?: string;
   readonly sql?: boolean;
   readonly exitCode?: boolean;
   readonly skipOtherActions?: boolean;
@@ -30,12 +31,15 @@ export const loading: readonly Subcommand[] = [
       { ...option.out, meaning: "write every change to a .csv, .xlsx or .jsonl file, or a page to a .html file" },
       option.perValue,
       exitCode,
+      option.save,
+      { flags: "--plan <file>", meaning: "show a saved plan, in place of a definition's" },
       ...option.several,
       ...option.csv,
     ],
     examples: [
       "customer",
       "customer --out changes.csv",
+      "customer --save customer.plan",
       "'crm_*' --exit-code",
       "customer --source stage.customer_january --at 2024-01-31",
     ],
@@ -48,11 +52,13 @@ export const loading: readonly Subcommand[] = [
     options: [
       ...new Set([...option.load, ...option.writing]),
       ...option.several,
+      { flags: "--plan <file>", meaning: "write just the changes of a saved plan, in place of a definition's" },
       { flags: "--force", meaning: "write although a guard against mass deletes or updates has tripped" },
     ],
     examples: [
       "customer",
       "customer --yes --json",
+      "--plan customer.plan",
       "--all --yes --jobs 4",
       'customer --leave-out "email IS NULL"',
       "customer --file 2024-01.csv --file 2024-02.csv --at-filename",

@@ -19,6 +19,7 @@ export const loadingKeys = {
     filter: key("/", "Filter the list by name", "filter"),
     create: key("n", "Define a new history of a table, a query or CSV files"),
     otherDatabase: key("E", "Pick a source table in another database"),
+    openPlan: key("O", "Open a saved plan"),
     discard: key("x", "Discard this draft", "discard"),
     copy: key("y", "Copy the name"),
   },
@@ -40,6 +41,7 @@ export const loadingKeys = {
     sql: key("s", "Show the SQL", "SQL"),
     define: key("d", "Edit the definition"),
     save: key("w", "Save the definition"),
+    savePlan: key("W", "Save this plan to a file, to be applied later or by someone else"),
     replan: key("R", "Plan again from the source as it is now"),
   },
   receipt: {

@@ -1,0 +1,52 @@
+/** `plan --plan` and `apply --plan`. */
+import { refuseInTransaction } from "../commands/apply.ts";
+import type { Context } from "../commands/context.ts";
+import { applySaved, planSaved } from "../commands/saved-plan.ts";
+import { readSavedPlan, type SavedPlan } from "../history/saved/restore.ts";
+import { expandHome } from "../text/expand-home.ts";
+import { disposing } from "./disposing.ts";
+import { load, several } from "./options.ts";
+import { usageRefusal } from "./parse.ts";
+import { printPlan } from "./plan.ts";
+import { printReceipt, refuseWithoutAsking, reviewAndApply } from "./review.ts";
+import type { Call } from "./subcommand.ts";
+
+const shapesALoad = [...load, ...several].map(({ flags }) => flags.split(" ")[0]).filter((flag) => flag !== "--note");
+
+async function openSaved(call: Call, path: string): Promise<{ context: Context; saved: SavedPlan }> {
+  const given = Object.keys(call.flags).map(
+    (name) => `--${name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`,
+  );
+  const surplus = call.args[0] ?? given.find((flag) => flag === "--save" || shapesALoad.includes(flag));
+  if (surplus)
+    throw usageRefusal(`A saved plan is complete, so it takes no ${surplus}.`, "Leave that out, or plan again.");
+  const context = await call.connect();
+  context.progress(`Checking ${path}`);
+  return { context, saved: await readSavedPlan(expandHome(path), context.signal) };
+}
+
+export async function planFromFile(call: Call, path: string): Promise<number> {
+  const { context, saved } = await openSaved(call, path);
+  const planned = await planSaved(context, saved, call.flags.note);
+  await disposing(context, planned, () => printPlan(call, context, planned));
+  return call.flags.exitCode && planned.summary.writes ? 2 : 0;
+}
+
+export async function applyFromFile(call: Call, path: string): Promise<number> {
+  const { flags } = call;
+  const { context, saved } = await openSaved(call, path);
+  refuseInTransaction(context);
+  if (flags.yes) await printReceipt(call, await applySaved(context, saved, flags));
+  else {
+    // With no one to ask, it is still shown.
+    const confirm: Context["confirm"] = (...question) => {
+      refuseWithoutAsking(call);
+      return context.confirm(...question);
+    };
+    await printReceipt(
+      call,
+      await reviewAndApply(call, { ...context, confirm }, await planSaved(context, saved, flags.note)),
+    );
+  }
+  return 0;
+}
