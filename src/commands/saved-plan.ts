@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
-import { openPlan, type Plan, type Receipt } from "../history/index.ts";
+import type { Plan } from "../history/index.ts";
 import { isPlanFile } from "../history/saved/plan-file.ts";
 import { planIdOf, type SavedPlan, stageSaved } from "../history/saved/restore.ts";
 import { Refusal } from "../refusal.ts";
 import { expandHome } from "../text/expand-home.ts";
 import { displayName } from "../warehouse/sql.ts";
-import { type ApplyOptions, runUnattended } from "./apply.ts";
 import type { Context } from "./context.ts";
 import { writeWhole } from "./export.ts";
-import { type Attempt, recorded } from "./record-outcome.ts";
+import type { Mend } from "./mend.ts";
 
 const OWNER_ONLY = 0o600;
 
@@ -31,26 +30,10 @@ export async function savePlan(context: Context, plan: Plan, path: string): Prom
   return planIdOf(digest);
 }
 
-function attemptOf(action: Attempt["action"], { header }: SavedPlan): Attempt {
-  return { action, target: displayName(header.target), definition: header.entry.definition ?? "" };
-}
-
-/** A saved plan, to read and then to give to `applyPlan`. The caller disposes of it. */
-export function planSaved(context: Context, saved: SavedPlan, note?: string): Promise<Plan> {
-  return recorded(context, attemptOf("plan", saved), () =>
-    openPlan(context, (stage, staging) => stageSaved(stage, saved, staging, note)),
-  );
-}
-
-export function applySaved(
-  context: Context,
-  saved: SavedPlan,
-  options: ApplyOptions & { readonly note?: string },
-): Promise<Receipt> {
-  return runUnattended(
-    context,
-    attemptOf("apply", saved),
-    (stage, staging) => stageSaved(stage, saved, staging, options.note),
-    options,
-  );
+/** Like any run that has no source, it is previewed or written at once. `note` is added to its own. */
+export function mendOfSaved(saved: SavedPlan, note?: string): Mend {
+  return {
+    target: displayName(saved.header.target),
+    stager: (stage, staging) => stageSaved(stage, saved, staging, note),
+  };
 }

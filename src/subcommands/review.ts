@@ -2,7 +2,7 @@
 import { applyPlan } from "../commands/apply.ts";
 import type { Context } from "../commands/context.ts";
 import { jsonLine } from "../format/json-lines.ts";
-import { receiptJson, receiptNotices } from "../format/plan-json.ts";
+import { firstGuards, receiptJson, receiptNotices } from "../format/plan-json.ts";
 import { receiptText } from "../format/receipt.ts";
 import type { Plan, PlanSummary, Receipt } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
@@ -51,7 +51,7 @@ export function reviewAndApply(call: Call, context: Context, planned: Plan): Pro
     await (flags.json ? output.note(text) : output.write(text));
     // What stops the apply is said once, by its refusal.
     const { notices, guards } = planned.summary;
-    printNotices(output, [...notices, ...(force ? guards.map(({ cause }) => cause) : [])]);
+    printNotices(output, [...notices, ...(force ? firstGuards(guards.map(({ cause }) => cause)) : [])]);
   }
   async function confirm(summary: PlanSummary, replanned: boolean): Promise<boolean> {
     if (replanned) {

@@ -121,3 +121,27 @@ test("p on a history that no definition names offers that of its last load", asy
   await colleague.press("y", "› Define");
   await colleague.press("p", "~ 1 changed");
 });
+
+test("a plan is reviewed and saved at one desk, and read and applied at another", async () => {
+  const { user, s } = await project("customer");
+  await user.apply("customer");
+  await db.exec(`UPDATE ${s}.customer SET tier = 'gold' WHERE id <= 3`);
+  const analyst = user.open();
+  await analyst.press(`${enter} mticket 12${enter}`, "1 left out", "ticket 12");
+  await analyst.press(`W${enter}`, "Saved plan", "customer_history.plan");
+  await db.exec(`DROP TABLE ${s}.customer`);
+  const owner = desk(db.url).open();
+  await owner.press(
+    `O${user.cwd}/customer_history.plan${enter}`,
+    "› Saved plan",
+    "~ 2 changed",
+    "1 left out",
+    "ticket 12",
+    "saved by",
+  );
+  await owner.press("j ", "applied just as it was reviewed");
+  await owner.press("t", "Versions after this plan", "bronze → gold");
+  await owner.press(`${esc}a`, "Apply this load?");
+  await owner.press("y", "Run 2 applied");
+  expect(await db.rows(`SELECT id FROM ${s}.customer_history WHERE tier = 'gold' ORDER BY 1`)).toEqual([["2"], ["3"]]);
+});

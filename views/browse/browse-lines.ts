@@ -16,7 +16,7 @@ import {
 } from "../../src/format/line.ts";
 import type { Run } from "../../src/history/index.ts";
 import { formatCount } from "../../src/text/count.ts";
-import { timeAgo } from "../draw/local-time.ts";
+import { timeAgo } from "../../src/text/time.ts";
 import type { Item } from "./items.ts";
 
 /** `3.2k` */

@@ -1,6 +1,6 @@
 import { type ReactElement, use, useEffect, useEffectEvent } from "react";
 import { centred, pane } from "../../src/format/layout.ts";
-import { accent, atMost, bold, dim, good, type Line, line, type Size } from "../../src/format/line.ts";
+import { bold, dim, good, type Line, line, type Size } from "../../src/format/line.ts";
 import type { Change } from "../../src/history/index.ts";
 import { useChanges } from "../changes/use-changes.ts";
 import { draftTitle } from "../define/draft.ts";
@@ -43,7 +43,7 @@ export function Preview({ request }: Screens["preview"]): ReactElement {
     shell.layers.open({ screen: "timeline", history: planned.history, timeline: both.after, before: both.before });
   }
   const set = planned?.plan.changes;
-  const datedIn = summary?.replay ? summary.timeZone : undefined;
+  const datedIn = summary?.replay || summary?.ownTimes ? summary.timeZone : undefined;
   const browser = useChanges(
     set &&
       planned &&
@@ -57,11 +57,9 @@ export function Preview({ request }: Screens["preview"]): ReactElement {
   function draw({ width, height }: Size): Line[] {
     if (!planned || !summary) return unplannedLines(state, { width, height });
     const isBlocked = summary.blockers.length > 0;
-    const note = state.request.kind === "load" && state.request.choices.note;
     const problemRows = Math.max(3, Math.floor(height / (isBlocked ? 3 : 6)));
     const above = [
       ...summaryLines(summary, width - 2),
-      ...(note ? atMost(1, line(accent("note  "), note), width - 2) : []),
       ...problemDigest(summary, planNotices(planned), width - 2, problemRows),
     ];
     const empty =

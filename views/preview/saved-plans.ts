@@ -1,6 +1,6 @@
 /** Handing a plan over as a file, and picking one up. */
 import { existsSync } from "node:fs";
-import { planSaved, savePlan } from "../../src/commands/saved-plan.ts";
+import { mendOfSaved, savePlan } from "../../src/commands/saved-plan.ts";
 import { paragraph } from "../../src/format/line.ts";
 import type { Plan } from "../../src/history/index.ts";
 import { historyOfSaved, readSavedPlan } from "../../src/history/saved/restore.ts";
@@ -11,6 +11,7 @@ import { joinWords, splitWords } from "../../src/text/words.ts";
 import { overwriteGuard } from "../dialogs/export.ts";
 import { askForm } from "../dialogs/form.tsx";
 import type { Shell } from "../shell/shell.ts";
+import { openMend } from "./open-mend.ts";
 
 /** A completion comes in quotes where it needs them, and a typed name without. */
 function pathOf(typed: string): string {
@@ -47,14 +48,5 @@ export async function askOpenPlan(shell: Shell): Promise<void> {
     step: "Checking the file",
     submit: ([typed = ""], { signal }) => readSavedPlan(expandHome(pathOf(typed)), signal),
   });
-  if (!saved) return;
-  shell.layers.open({
-    screen: "preview",
-    request: {
-      kind: "mend",
-      title: "Saved plan",
-      history: historyOfSaved(saved),
-      plan: (context) => planSaved(context, saved),
-    },
-  });
+  if (saved) openMend(shell, "Saved plan", historyOfSaved(saved), mendOfSaved(saved));
 }
