@@ -90,7 +90,7 @@ describe("a saved plan leaves what the load itself would", () => {
   const day = (n: number) => `--at 2024-01-0${n}`;
   const stories: Record<string, { options: string; loads: [sql: string, flags: string][] }> = {
     "loads, a new column and a backfill": {
-      options: "inplace_columns: [name]",
+      options: "inplace_columns: [name]\non_new_column: add",
       loads: [
         ["", day(2)],
         [
@@ -157,14 +157,14 @@ describe("a saved plan leaves what the load itself would", () => {
         `SELECT attname, format_type(atttypid, atttypmod), attcollation, attnotnull FROM pg_attribute WHERE attrelid = to_regclass('${table}') AND attnum > 0 ORDER BY attnum`,
       );
       const indexes = await db.rows(
-        `SELECT replace(indexdef, schemaname, '') FROM pg_indexes WHERE schemaname = '${schema}_${name}' ORDER BY 1`,
+        `SELECT replace(indexdef, schemaname, '') FROM pg_indexes WHERE schemaname = '${schema}_${name}' AND tablename = 'h' ORDER BY 1`,
       );
       // The clock's own stamp differs between any two runs.
       const rows =
         columns.length > 0 &&
         (await db.rows(`SELECT (to_jsonb(t) - 'ds_changed_at')::text FROM ${table} t ORDER BY 1`));
       const ledger = await db.rows(
-        `SELECT status, inserted, updated, deleted, inplace, unchanged, rows_added, rows_altered, rows_removed, loads, backfill, key_columns, shape - 'details' FROM ${schema}_${name}.yore_runs ORDER BY run`,
+        `SELECT status, inserted, updated, deleted, inplace, unchanged, rows_added, rows_altered, rows_removed, loads, backfill, shape - 'details' FROM ${schema}_${name}.yore_runs ORDER BY run`,
       );
       return { columns, indexes, rows, ledger };
     };

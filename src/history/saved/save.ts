@@ -133,7 +133,11 @@ function flagsToState({ target, entry }: Patch): PlanHeader["flags"] {
 /** Inside one snapshot, with the history's settings in force. It writes only temporary tables, and gives the digest. */
 export async function savePatch(db: Connection, reviewed: ReviewedPatch, write: Write): Promise<string> {
   const { patch, leftOut, stepCounts, remembers } = reviewed;
-  const { target, key, changes, entry } = patch;
+  const { target, entry } = patch;
+  // A load that is skipped creates none of its columns.
+  const { key, changes } = reviewed.summary.skipped
+    ? { key: { columns: [], nullable: [] }, changes: { ...patch.changes, valueColumns: [] } }
+    : patch;
   const { blockers: _, missingRights: __, ...summary } = reviewed.summary;
   const stage = new Stage(db, new Scratch(), () => {});
   const added = patch.columns.slice(plainColumns(target).length);
