@@ -162,7 +162,7 @@ describe("a saved plan leaves what the load itself would", () => {
       // The clock's own stamp differs between any two runs.
       const rows =
         columns.length > 0 &&
-        (await db.rows(`SELECT (to_jsonb(t) - 'ds_changed_at')::text FROM ${table} t ORDER BY 1`));
+        (await db.rows(`SELECT (to_jsonb(t) - 'last_changed_dt')::text FROM ${table} t ORDER BY 1`));
       const ledger = await db.rows(
         `SELECT status, inserted, updated, deleted, inplace, unchanged, rows_added, rows_altered, rows_removed, loads, backfill, shape - 'details' FROM ${schema}_${name}.yore_runs ORDER BY run`,
       );

@@ -195,6 +195,8 @@ export async function stageSaved(
     previewed ? [] : [parts.changes],
   );
   const summary = summaryOf(file, note);
+  // Jobs that fetch the rows changed since they last looked would miss a stamp from the time of planning.
+  const stamp = target.roles.changed_at;
   const patch: Patch = {
     stage,
     target,
@@ -214,7 +216,12 @@ export async function stageSaved(
       op,
       title,
       rows: stepRows[index] ?? "",
-      values: new Map(written.map((name, place) => [name, `c.v${place + 1}`])),
+      values: new Map(
+        written.map((name, place) => [
+          name,
+          name === stamp?.name ? `date_trunc('second', now())::${stamp.baseType}` : `c.v${place + 1}`,
+        ]),
+      ),
     })),
     ddl: await rebuildDdl(db, target, keyColumns, added),
     entry: { ...header.entry, undoable: true },
