@@ -1,15 +1,14 @@
 import type { Change, ChangeSet, ColumnChanges } from "../history/index.ts";
 import { printable } from "../text/cell.ts";
 import { formatCount } from "../text/count.ts";
-import { formatTime } from "../text/time.ts";
 import { bar } from "./bar.ts";
+import { changeColumns, isCrowded } from "./change-table.ts";
 import { countsText, type ShownCounts } from "./counts.ts";
-import { Grid, type GridCell, type GridRow, gridLines, indented, inset, untitled } from "./grid.ts";
-import { plainText } from "./line.ts";
+import { Grid, type GridCell, gridLines, indented, inset, untitled } from "./grid.ts";
+import { clip, type Line, line, painted, plainText } from "./line.ts";
 import type { Page } from "./output.ts";
-import { fieldColumns, valueCell } from "./row-text.ts";
-import { kindMarks } from "./style.ts";
-import { changeLine, totalChanges } from "./values.ts";
+import { kindLine, totalChanges } from "./values.ts";
+import { textWidth } from "./width.ts";
 
 const mostColumns = 10;
 
@@ -36,42 +35,28 @@ function columnBars(changed: readonly ColumnChanges[], page: Page): string[] {
   return [...gridLines([untitled, { title: "", right: true }, untitled], rows, page), ...more];
 }
 
-function changeCell(change: Change, name: string, at: number, { width, style }: Page): GridCell {
-  const [before, after] = [change.old?.[at] ?? null, change.new?.[at] ?? null];
-  if (!change.old || !change.new) return valueCell(change.new ? after : before, style);
-  if (!change.changed.includes(name)) return valueCell(after, style);
-  return {
-    text: plainText(changeLine(before, after, Math.floor(width * 0.6))),
-    paint: style[kindMarks[change.kind].colour],
-  };
-}
-
-function sampleLines({ changes, sample, timeZone }: ChangesOverview, page: Page): string[] {
-  const { keyFields, valueFields } = changes;
-  const changed = new Set(sample.flatMap((change) => (change.old && change.new ? change.changed : [])));
-  const all = valueFields.map((field, at) => ({ ...field, at }));
-  const byInterest = [...all.filter(({ name }) => changed.has(name)), ...all.filter(({ name }) => !changed.has(name))];
-  function table(count: number): { grid: Grid; rows: GridRow[] } {
-    const shown = byInterest.slice(0, count).sort((a, b) => a.at - b.at);
-    const rows = sample.map((change) => [
-      { text: kindMarks[change.kind].sign, paint: page.style[kindMarks[change.kind].colour] },
-      ...(timeZone ? [formatTime(change.at, timeZone)] : []),
-      ...change.key.map((cell) => valueCell(cell, page.style)),
-      ...shown.map(({ name, at }) => changeCell(change, name, at, page)),
-    ]);
-    const columns = [untitled, ...(timeZone ? [{ title: "at" }] : []), ...fieldColumns([...keyFields, ...shown])];
-    const grid = new Grid(columns, rows, page);
-    return { grid, rows };
-  }
-  // Columns that did not change make way first, and before any that did is cut.
-  let count = Math.min(all.length, Math.max(changed.size, 12));
-  const isCramped = ({ grid, rows }: ReturnType<typeof table>): boolean => {
+/** The preview's columns, less those at the end that do not fit. Where nothing is cut, a dozen that did not change. */
+function sampleLines({ changes, changedColumns, sample, timeZone }: ChangesOverview, page: Page): string[] {
+  const crowded = isCrowded(changedColumns, page.width);
+  // The column that sums the changes up comes after the key, the time and the first value, and needs all the room left.
+  const last = crowded ? changes.keyFields.length + (timeZone ? 3 : 2) : undefined;
+  const all = changeColumns(changes, changedColumns, crowded, timeZone).slice(0, last);
+  const columns = [untitled, ...all.map(({ title, numeric }) => ({ title: plainText(line(title)), right: numeric }))];
+  const cell = (drawn: Line): GridCell => ({
+    text: plainText(drawn),
+    paint: (text) => painted(clip(drawn, textWidth(text)), page.style),
+  });
+  const room = Math.floor(page.width * 0.6);
+  const rows = sample.map((change) => [kindLine(change.kind), ...all.map(({ draw }) => draw(change, room))].map(cell));
+  const needed = Math.max(all.findLastIndex(({ changed }) => changed !== undefined) + 2, changes.keyFields.length + 3);
+  const isCramped = (count: number): boolean => {
+    const grid = new Grid(columns.slice(0, count), rows, page);
     for (const row of rows) grid.row(row);
-    return grid.overflows || (grid.cut && count > Math.max(changed.size, 2));
+    return grid.overflows || (grid.cut && count > needed);
   };
-  while (count > 1 && isCramped(table(count))) count--;
-  const { grid, rows } = table(count);
-  return [...grid.header(), ...rows.map((row) => grid.row(row))];
+  let count = Math.min(columns.length, needed + 12);
+  while (count > 2 && isCramped(count)) count--;
+  return gridLines(columns.slice(0, count), rows, page);
 }
 
 /** The counts, a bar for each changed column, and the sample as old → new. `more` says how to reach the rest. */

@@ -2,6 +2,7 @@
 
 import { printable, printableLines } from "../text/cell.ts";
 import { lines, type Page } from "./output.ts";
+import type { Style } from "./style.ts";
 import { isColour, type Tone, theme } from "./theme.ts";
 import { fit, textWidth, wrap } from "./width.ts";
 
@@ -147,16 +148,14 @@ export function paint(row: Line): string {
   return row.map(({ text, tones }) => tones.reduce((painted, tone) => theme[tone](painted), text)).join("");
 }
 
-/** For a command's output, in its own style. Nothing is cut, and no row ends in spaces. */
-export function printed(rows: readonly Line[], { style }: Page): string {
+/** In the style of a command's output. */
+export function painted(row: Line, style: Style): string {
   const tint = (text: string, tone: Tone): string =>
     style[tone === "strike" ? "strikethrough" : tone === "selected" ? "inverse" : tone](text);
-  return lines(
-    rows.map((row) =>
-      row
-        .map(({ text, tones }) => tones.reduce(tint, text))
-        .join("")
-        .trimEnd(),
-    ),
-  );
+  return row.map(({ text, tones }) => tones.reduce(tint, text)).join("");
+}
+
+/** Nothing is cut, and no row ends in spaces. */
+export function printed(rows: readonly Line[], { style }: Page): string {
+  return lines(rows.map((row) => painted(row, style).trimEnd()));
 }

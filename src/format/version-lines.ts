@@ -17,6 +17,7 @@ import {
   joined,
   type Line,
   line,
+  padded,
   printed,
   spaces,
   spread,
@@ -83,15 +84,23 @@ function planMark(version: Version, before: Timeline): Line {
   return isSame ? [] : warning("~ altered");
 }
 
-/** With `before`, each version is marked by how it differs from that timeline. */
-function periodLines({ versions, timeZone, now }: Timeline, before?: Timeline): Line[] {
+/** `marked` names a version that no plain load wrote. With `before`, each says how it differs from that timeline. */
+function periodLines({ versions, timeZone, now }: Timeline, marked: boolean, before?: Timeline): Line[] {
+  const starts = versions.map(({ from }) => formatTime(from, timeZone));
+  const width = widest(starts);
   return aligned(
-    versions.map((version) => [
+    versions.map((version, index) => [
       version.reasonStart === "I" ? good("I") : warning("U"),
-      formatTime(version.from, timeZone),
-      line(dim("→ "), version.to === null ? good("open") : formatTime(version.to, timeZone)),
+      line(
+        padded(starts[index], width),
+        dim(" → "),
+        version.to === null ? good("open") : formatTime(version.to, timeZone),
+      ),
       dim(duration(version.from, version.to ?? now)),
-      line(dim(!isPlanned(version, before) && runLabel(version)), originOf(version) && accent(" ", originOf(version))),
+      line(
+        dim(!isPlanned(version, before) && runLabel(version)),
+        marked && originOf(version) && accent(" ", originOf(version)),
+      ),
       before && planMark(version, before),
       "",
     ]),
@@ -111,7 +120,7 @@ function gapAfter({ versions, now }: Timeline, index: number): Line | undefined 
 
 /** Each version in a row or two, for a screen. */
 export function versionBlocks(timeline: Timeline, width: number, before?: Timeline): VersionBlock[] {
-  const periods = periodLines(timeline, before);
+  const periods = periodLines(timeline, true, before);
   const isRoomy = width - widest(periods) >= 44;
   return timeline.versions.map((version, index) => {
     const period = line(periods[index]);
@@ -131,11 +140,11 @@ export function versionBlocks(timeline: Timeline, width: number, before?: Timeli
 /** The same with a row for each value, for a command's output. */
 export function timelineText(timeline: Timeline, page: Page): string {
   const width = Math.min(page.width, 100) - 2;
-  const periods = periodLines(timeline);
+  const periods = periodLines(timeline, false);
   const versions = timeline.versions.flatMap((version, index) => {
     const [period, gap] = [line(periods[index]), gapAfter(timeline, index)];
     const origin = dim(provenance(version, timeline.timeZone));
-    const isRoomy = widthOf(period) + widthOf(origin) + 2 < page.width;
+    const isRoomy = widthOf(period) + widthOf(origin) + 3 < page.width;
     const below = [
       ...(isRoomy ? [] : [origin]),
       ...aligned(story(timeline, index, Number.POSITIVE_INFINITY)),
@@ -144,7 +153,7 @@ export function timelineText(timeline: Timeline, page: Page): string {
     return [line(period, isRoomy && origin), ...below.map((row) => line("   ", row)), ...(gap ? [gap] : [])];
   });
   const body = [...timelineChart({ shown: timeline, current: -1 }, width - 1, 4), [], ...versions];
-  return printed([timelineHeading(timeline, width + 2), ...body.map((row) => line(" ", row))], page);
+  return printed([timelineHeading(timeline, width + 2).slice(1), ...body.map((row) => line("  ", row))], page);
 }
 
 export function versionRecord({ columns, versions }: Timeline, index: number): RecordField[] {

@@ -1,6 +1,14 @@
 import { useWindowSize } from "ink";
 import { useState } from "react";
 import type { ChangesReport } from "../../src/commands/export.ts";
+import {
+  changeCell,
+  changeColumns,
+  changeGutter,
+  changeRecord,
+  changeTitle,
+  isCrowded,
+} from "../../src/format/change-table.ts";
 import { beside, clamp, textPane } from "../../src/format/layout.ts";
 import { bad, bold, dim, type Line, line, plainText, type Size } from "../../src/format/line.ts";
 import { recordLines } from "../../src/format/record.ts";
@@ -15,7 +23,6 @@ import { paneCommands } from "../parts/use-cursor.ts";
 import { useGrid } from "../parts/use-grid.ts";
 import { useDerived, useShell } from "../shell/hooks.ts";
 import { useLoad } from "../shell/use-load.ts";
-import { changeCell, changeColumns, changeGutter, changeRecord, changeTitle, isCrowded } from "./change-table.ts";
 import { askKeyFilter, chooseFilter, filterLine, isFiltered, type Tally } from "./filters.ts";
 import { type ChangePane, useColumns } from "./use-columns.ts";
 

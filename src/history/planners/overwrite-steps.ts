@@ -1,9 +1,7 @@
 import { ident, literal } from "../../warehouse/sql.ts";
-import type { RowShape } from "../load/load.ts";
-import { isUsedAs } from "../load/load.ts";
+import { isUsedAs, type RowShape } from "../load/load.ts";
 import { keyNames, type PatchStep } from "../patch/steps.ts";
-import { roleColumns, type Stamp, stateRoles, storedValues, touchRoles } from "../planners/row-values.ts";
-import { dbtRoles } from "./row-values.ts";
+import { dbtRoles, roleColumns, type Stamp, stateRoles, storedValues, touchRoles } from "./row-values.ts";
 import { addVersions, WANTED_STATE } from "./wanted-rows.ts";
 
 /** Rows go, then shrink, then grow, then come. In that order no two rows of a key ever overlap. */

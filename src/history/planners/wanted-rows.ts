@@ -1,11 +1,10 @@
 /** The rows that a key's versions come to, and the step that adds the new ones. */
 
-import type { RowShape } from "../load/load.ts";
-import { isUsedAs } from "../load/load.ts";
+import { isUsedAs, type RowShape } from "../load/load.ts";
 import type { PatchStep } from "../patch/steps.ts";
-import { newRow, type RowState, type Stamp } from "../planners/row-values.ts";
 import { stageAs, staged } from "../table/comparing.ts";
 import { forever } from "../table/periods.ts";
+import { newRow, type RowState, type Stamp } from "./row-values.ts";
 
 /** The state of a wanted row `c`. */
 export const WANTED_STATE: RowState = {

@@ -7,9 +7,9 @@ import { slotsSql } from "../../load/snapshots.ts";
 import { fenced } from "../../patch/stage.ts";
 import { nullOf, stagedType } from "../../patch/staged-changes.ts";
 import { keyNames } from "../../patch/steps.ts";
-import { type KeyShare, keyShares } from "../../planners/key-shares.ts";
-import type { Planning } from "../../planners/planner.ts";
 import { comparableList, staged } from "../../table/comparing.ts";
+import { type KeyShare, keyShares } from "../key-shares.ts";
+import type { Planning } from "../planner.ts";
 
 const EXACT_AS_IS =
   /^(smallint|integer|bigint|boolean|uuid|date|timestamp with(out)? time zone|text|character varying)$/;

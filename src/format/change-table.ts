@@ -1,17 +1,22 @@
 /** How a set of changes becomes a grid and a record. */
 
-import { bad, dim, joined, type Line, line, plainText, toned, warning } from "../../src/format/line.ts";
-import type { RecordField } from "../../src/format/record.ts";
-import { changedFirst } from "../../src/format/record.ts";
-import { kindMarks } from "../../src/format/style.ts";
-import { cellLine, changeLine, kindLine } from "../../src/format/values.ts";
-import type { Change, ChangeSet, ColumnChanges } from "../../src/history/index.ts";
-import { displayKey } from "../../src/text/cell.ts";
-import { formatTime } from "../../src/text/time.ts";
-import type { Cell } from "../../src/warehouse/warehouse.ts";
-import type { GridColumn } from "../draw/grid.ts";
+import type { Change, ChangeSet, ColumnChanges } from "../history/index.ts";
+import { displayKey } from "../text/cell.ts";
+import { formatTime } from "../text/time.ts";
+import type { Cell } from "../warehouse/warehouse.ts";
+import type { Part } from "./line.ts";
+import { bad, dim, joined, type Line, line, plainText, toned, warning } from "./line.ts";
+import { changedFirst, type RecordField } from "./record.ts";
+import { kindMarks } from "./style.ts";
+import { cellLine, changeLine, kindLine } from "./values.ts";
 
-export interface ChangeColumn extends GridColumn {
+type Fields = Pick<ChangeSet, "keyFields" | "valueFields">;
+
+export interface ChangeColumn {
+  readonly title: Part;
+  readonly numeric: boolean;
+  /** The most of a grid's width that it may take while others are hidden. */
+  readonly share?: number;
   /** Its name, if it is one of the columns that changed. */
   readonly changed?: string;
   value(change: Change): Cell;
@@ -36,7 +41,7 @@ export function isCrowded(changed: readonly ColumnChanges[], width: number): boo
 }
 
 /** All of a row's changes in one cell. A new or deleted row shows its values. */
-function summaryColumn({ valueFields }: ChangeSet): ChangeColumn {
+function summaryColumn({ valueFields }: Fields): ChangeColumn {
   const indexes = new Map(valueFields.map(({ name }, index) => [name, index]));
   function draw(change: Change, width: number = Number.POSITIVE_INFINITY): Line {
     const { old, changed } = change;
@@ -65,7 +70,7 @@ function summaryColumn({ valueFields }: ChangeSet): ChangeColumn {
  * that, one column sums them up, and they show only their new values.
  */
 export function changeColumns(
-  set: ChangeSet,
+  set: Fields,
   changed: readonly ColumnChanges[],
   crowded: boolean,
   datedIn?: string,
