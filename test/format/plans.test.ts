@@ -59,7 +59,7 @@ test("changes with times of their own show them, and those dated by the load are
     { changes: plan.changes, sample: await plan.changes.sample(db.context(), 5) },
     page,
   );
-  expect(text).toMatch(/\+ {2}2023-05-06 +1 .*\+ {2}2024-01-01 +2 .*1 change dated by the load/s);
+  expect(text).toMatch(/\+ +1 +2023-05-06 .*\+ +2 +2024-01-01 .*1 change dated by the load/s);
   expect(planJson(plan.summary)).toMatchObject({ dated_by_load: 1 });
 });
 
