@@ -119,3 +119,26 @@ export function inLoadOrder<T>(items: readonly T[], lineages: readonly Lineage[]
   for (const index of items.keys()) place(index);
   return [...turns.values()];
 }
+
+/**
+ * The items that load one target from different sources, of which one deletes what the other adds: such as a daily
+ * load, and the backfill that lies beside it. Each is given with one of its rivals.
+ */
+export function rivalsAmong<T>(items: readonly T[], definitionsOf: (item: T) => readonly Definition[]): Map<T, T> {
+  const byTarget = new Map<string, { item: T; source: string; deletes: boolean }[]>();
+  for (const item of items) {
+    for (const { target, source, sourceDb, withDelete, eventTime } of definitionsOf(item)) {
+      const writer = { item, source: JSON.stringify([source, sourceDb]), deletes: withDelete !== false && !eventTime };
+      byTarget.set(target, [...(byTarget.get(target) ?? []), writer]);
+    }
+  }
+  const pairs = [...byTarget.values()].flatMap((writers) =>
+    writers.flatMap((one) => {
+      const rival = writers.find(
+        (other) => other.item !== one.item && other.source !== one.source && (one.deletes || other.deletes),
+      );
+      return rival ? [[one.item, rival.item] as const] : [];
+    }),
+  );
+  return new Map(pairs);
+}

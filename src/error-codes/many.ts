@@ -1,6 +1,7 @@
 export const many = {
   "Many definitions, and saved plans": {
     upstream_failed: "It reads the target of a definition that failed in the same command",
+    shared_target: "`--all` or a pattern takes in two definitions that would undo each other",
     unsavable_plan: "The plan does more than a saved plan can hold",
     not_a_plan: "The file is not a saved plan",
     plan_cut_short: "The end of a saved plan is missing",

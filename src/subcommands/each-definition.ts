@@ -2,7 +2,7 @@
 import { refuseInTransaction } from "../commands/apply.ts";
 import type { Context } from "../commands/context.ts";
 import { isDefinitionPattern, type SelectedDefinition, selectDefinitions } from "../commands/definitions.ts";
-import { inLoadOrder, lineagesOf, type Turn } from "../commands/lineage.ts";
+import { inLoadOrder, lineagesOf, rivalsAmong, type Turn } from "../commands/lineage.ts";
 import { DEFAULT_JOBS, workThrough } from "../commands/workers.ts";
 import { jsonLine } from "../format/json-lines.ts";
 import type { Output } from "../format/output.ts";
@@ -68,6 +68,14 @@ function upstreamFailed(name: string, feed: string): Refusal {
   });
 }
 
+function sharedTarget(rival: string): Refusal {
+  return new Refusal({
+    code: "shared_target",
+    cause: `${rival} loads the same target from another source, so each would undo the other.`,
+    fix: "Apply the one that you mean by its name, and move a definition that is only for backfills out of histories/.",
+  });
+}
+
 async function printFailure({ output, flags, name }: Call, file: SelectedDefinition, refusal: Refusal): Promise<void> {
   for (const problem of refusal.problems)
     output.note(problemText({ ...problem, cause: `${name}: ${problem.cause}` }, output));
@@ -96,6 +104,7 @@ async function workOnAll(call: Call, verb: Verb, files: readonly SelectedDefinit
     files.map(({ definitions }) => definitions),
   );
   const turns = inLoadOrder(files, lineages);
+  const rivals = rivalsAmong(files, ({ definitions }) => definitions);
   const ended = new Map<SelectedDefinition, Ending>();
   const started = new Map<SelectedDefinition, Promise<Ending>>();
   let printed: Promise<unknown> = Promise.resolve();
@@ -105,6 +114,8 @@ async function workOnAll(call: Call, verb: Verb, files: readonly SelectedDefinit
     if (verb !== "check" && !file.named && !file.problem && file.definitions.length === 0) return "without a source";
     try {
       if (verb === "apply") {
+        const rival = rivals.get(file);
+        if (rival && !file.named) throw sharedTarget(rival.name);
         for (const earlier of after) await started.get(earlier);
         const feed = needs.find((earlier) => ended.get(earlier) === "failed");
         if (feed) throw upstreamFailed(file.name, feed.name);

@@ -91,6 +91,19 @@ describe("several definitions", () => {
     expect(codes).toEqual(["too_many_deletes", "upstream_failed", "upstream_failed"]);
   });
 
+  test("a backfill's definition beside the daily one is not applied as the present", async () => {
+    const { run, write, source, target } = await newProject(db);
+    write("january", `target: ${target}\nquery: SELECT * FROM ${source} WHERE id < 3\nkey_columns: [id]\n`);
+    expect((await run("apply --all --yes --json")).json.map(({ errors }) => errors[0].code)).toEqual([
+      "shared_target",
+      "shared_target",
+    ]);
+    expect(byName((await run("apply january customer --yes --json")).json)).toEqual([
+      "january applied",
+      "customer applied",
+    ]);
+  });
+
   test("definitions that read each other's targets each get one turn", () => {
     const lineage = (writes: string, reads: string) => ({ writes: [writes], reads: [reads], rows: 0, foreign: false });
     const turns = inLoadOrder(["a", "b", "c"], [lineage("A", "B"), lineage("B", "A"), lineage("C", "C")]);

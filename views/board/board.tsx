@@ -1,4 +1,5 @@
 import { type ReactElement, useState } from "react";
+import { rivalsAmong } from "../../src/commands/lineage.ts";
 import { beside, centred, clamp, listRow, pane, textPane } from "../../src/format/layout.ts";
 import { accent, dim, joined, type Line, line, type Size, warning } from "../../src/format/line.ts";
 import { zoneOf } from "../../src/history/index.ts";
@@ -46,7 +47,14 @@ export function Board(): ReactElement {
     mark(marked.filter((one) => !applied.includes(one)));
   }
   function markPending(): void {
-    const pending = rows.filter(isPending);
+    const rivals = rivalsAmong(all, ({ item }) => (item.definition ? [item.definition] : []));
+    const pending = rows.filter((one) => isPending(one) && !rivals.has(one));
+    const names = [...rivals.keys()].filter(isPending).map(({ item }) => item.name);
+    if (names.length > 0)
+      shell.notice.set({
+        kind: "warning",
+        text: `Not marked, as another definition has the same target: ${names.join(", ")}.`,
+      });
     mark(pending.every(isMarked) ? [] : [...marked, ...pending]);
     if (sweeping) shell.notice.set({ kind: "warning", text: "Some are still being planned, and are not marked." });
   }

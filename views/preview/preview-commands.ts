@@ -27,12 +27,21 @@ function setDraft(shell: Shell, state: PlanState, load: LoadRequest, draft: Draf
   state.change({ ...load, draft });
 }
 
-function problemsHandler(shell: Shell, { request, change }: PlanState, planned: Planned): Handler {
+/** What takes a blocker's suggestion, for the key here and for the list of blockers. */
+function suggester({ request, change }: PlanState): (options: LoadOptions) => void {
+  return (options) => request.kind === "load" && change({ ...request, choices: { ...request.choices, ...options } });
+}
+
+function acceptHandler(state: PlanState, { plan }: Planned): Handler {
+  const until = plan.summary.blockers.find(({ suggestion }) => suggestion?.until)?.suggestion?.until;
+  return until
+    ? { run: () => suggester(state)({ until }), hint: `plan with until ${until}` }
+    : "No blocker suggests anything.";
+}
+
+function problemsHandler(shell: Shell, state: PlanState, planned: Planned): Handler {
   const { blockers, guards, missingRights } = planned.plan.summary;
-  const [warnings, notices] = [[...missingRights, ...guards], planNotices(planned)];
-  function suggest(options: LoadOptions): void {
-    if (request.kind === "load") change({ ...request, choices: { ...request.choices, ...options } });
-  }
+  const [warnings, notices, suggest] = [[...missingRights, ...guards], planNotices(planned), suggester(state)];
   const open = (): void => shell.layers.open({ screen: "blockers", blockers, warnings, notices, suggest });
   if (blockers.length > 0) return open;
   return warnings.length + notices.length > 0 ? unhinted(open) : "This plan has no blockers or notices.";
@@ -81,6 +90,7 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
   return [
     ...bind("preview", {
       apply: applyObstacle(summary) ?? { run: applyNow, hint: summary.kind === "undo" ? "apply the undo" : "apply" },
+      accept: acceptHandler(state, planned),
       savePlan:
         whyUnsavable(summary) ??
         (summary.blockers.length > 0

@@ -196,7 +196,9 @@ export async function timelinesOf(
   key: readonly Cell[],
 ): Promise<{ before: Timeline; after: Timeline }> {
   const { target, columns, changes } = patch;
-  const { keyColumns, valueColumns } = changes;
+  const { keyColumns } = changes;
+  // A repair's changes show technical columns too.
+  const valueColumns = changes.valueColumns.filter(({ name }) => columns.some((column) => column.name === name));
   const toBeCreated: Table = {
     ...target.name,
     oid: "0",

@@ -35,6 +35,7 @@ export const loadingKeys = {
     newColumn: key("n", "Add the source's new columns to the target, or ignore them", "new column"),
     ignore: key("i", "Ignore changes of the column under the cursor, and plan again", "ignore column"),
     note: key("m", "Write a note on why, for the ledger"),
+    accept: key("!", "Do what the blocker suggests"),
     problems: key("b", "Read the blockers and notices, and browse their rows", "blockers"),
     options: key("o @", "Set the time, interval, scope and source of the load", "time"),
     loads: key("L", "List a replay's loads, each with its interval and counts", "loads"),
