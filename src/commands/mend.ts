@@ -1,4 +1,4 @@
-import { openPlan, type Plan, type Receipt, type Stager } from "../history/index.ts";
+import { openPlan, type Plan, type PlanSummary, type Receipt, type Stager } from "../history/index.ts";
 import { type ApplyOptions, runUnattended } from "./apply.ts";
 import type { Context } from "./context.ts";
 import { recorded } from "./record-outcome.ts";
@@ -9,15 +9,26 @@ export interface Mend {
   readonly stager: Stager;
   /** What the session's history calls writing it. */
   readonly action?: "undo";
+  /** What follows outside the warehouse, once the run has landed. */
+  afterwards?(context: Context, summary: PlanSummary): Promise<void> | void;
 }
 
 /** As a plan for `applyPlan`. The caller disposes of it. */
-export function planMend(context: Context, { target, stager }: Mend): Promise<Plan> {
-  return recorded(context, { action: "plan", target, definition: "" }, () => openPlan(context, stager));
+export async function planMend(context: Context, { target, stager, afterwards }: Mend): Promise<Plan> {
+  const plan = await recorded(context, { action: "plan", target, definition: "" }, () => openPlan(context, stager));
+  const write = plan.write.bind(plan);
+  plan.write = async (access, lockTimeout) => {
+    const run = await write(access, lockTimeout);
+    await afterwards?.({ ...context, ...access }, plan.summary);
+    return run;
+  };
+  return plan;
 }
 
 /** Plans and writes in one transaction, without asking. */
-export function mendUnattended(context: Context, mend: Mend, options: ApplyOptions = {}): Promise<Receipt> {
+export async function mendUnattended(context: Context, mend: Mend, options: ApplyOptions = {}): Promise<Receipt> {
   const { action = "apply", target, stager } = mend;
-  return runUnattended(context, { action, target, definition: "" }, stager, options);
+  const receipt = await runUnattended(context, { action, target, definition: "" }, stager, options);
+  await mend.afterwards?.(context, receipt.summary);
+  return receipt;
 }

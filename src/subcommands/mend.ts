@@ -1,6 +1,8 @@
 import { refuseInTransaction } from "../commands/apply.ts";
 import { type Mend, mendUnattended, planMend } from "../commands/mend.ts";
 import type { Receipt } from "../history/index.ts";
+import { disposing } from "./disposing.ts";
+import { printPlan } from "./print-plan.ts";
 import { printReceipt, refuseWithoutAsking, reviewAndApply } from "./review.ts";
 import type { Call } from "./subcommand.ts";
 
@@ -15,4 +17,12 @@ export async function runMend(call: Call, mend: Mend): Promise<Receipt> {
     : await reviewAndApply(call, context, await planMend(context, mend));
   await printReceipt(call, receipt);
   return receipt;
+}
+
+/** With --save, the plan goes to a file for `apply --plan`, and nothing is written. */
+export async function saveOrRunMend(call: Call, mend: Mend): Promise<void> {
+  if (call.flags.save === undefined) return void (await runMend(call, mend));
+  const context = await call.connect();
+  const plan = await planMend(context, mend);
+  await disposing(context, plan, () => printPlan(call, context, plan));
 }

@@ -1,19 +1,22 @@
 /** What every run without a source starts from. */
+
 import type { HistoryOptions } from "../../definition/definition.ts";
 import { Refusal } from "../../refusal.ts";
 import { unknownTable } from "../../warehouse/catalog/describe-table.ts";
 import { locateTarget, withKey } from "../ledger/open-target.ts";
 import { hiddenTargetRows } from "../load/definition-blockers.ts";
+import { isUsedAs, type LoadColumn, type RowShape } from "../load/load.ts";
 import { lookInside } from "../load/open-load.ts";
 import { shapeOfHistory } from "../load/resolve-load.ts";
-import type { StagingOptions } from "../patch/patch.ts";
+import type { Patch, StagingOptions } from "../patch/patch.ts";
 import type { Stage } from "../patch/stage.ts";
 import { comparedColumns } from "../read/read-history.ts";
 import { reversedFlags } from "../table/flags.ts";
 import { type Moment, readClock } from "../table/moments.ts";
 import { historySettings } from "../table/settings.ts";
 import type { History } from "../table/target.ts";
-import type { Work } from "./planner.ts";
+import { assemblePatch, type Particulars } from "./assemble.ts";
+import type { Planned, Work } from "./planner.ts";
 
 /** The work of a mend. */
 export interface Mending extends Work {
@@ -21,11 +24,12 @@ export interface Mending extends Work {
   readonly clock: Moment;
 }
 
-/** Opens a history that exists, and puts its settings in force. */
+/** Opens a history that exists, and puts its settings in force. In one that `mayBeDamaged`, a stray tombstone proves nothing. */
 export async function openMending(
   stage: Stage,
   options: HistoryOptions,
   { previewed }: StagingOptions,
+  mayBeDamaged: boolean = false,
 ): Promise<Mending> {
   const { db } = stage;
   const { target, hasRows } = await lookInside(db, await locateTarget(db, options));
@@ -34,8 +38,39 @@ export async function openMending(
   if (table.rowSecurity) throw new Refusal(hiddenTargetRows(target));
   const history = withKey({ ...target, table }, options);
   await db.script(historySettings(history.timeZone));
-  const reversed = hasRows && !history.ledger.lastLoad ? await reversedFlags(db, history) : undefined;
+  const reversed = hasRows && !mayBeDamaged && !history.ledger.lastLoad ? await reversedFlags(db, history) : undefined;
   if (reversed) throw new Refusal(reversed);
   const shape = shapeOfHistory(history, await comparedColumns(db, history));
   return { stage, history, shape, hasRows, previewed, clock: await readClock(db, history) };
+}
+
+/** The same work with other uses for the columns that rows hold. Only a difference in `data` parts two versions. */
+export function withUses(mending: Mending, useOf: (column: LoadColumn) => LoadColumn["use"]): Mending {
+  const { shape } = mending;
+  // A mend is its own source, and may bring NULL to any column.
+  const recast = new Map(
+    shape.storedColumns.map((column) => [
+      column,
+      column.use === "hash" ? column : { ...column, use: useOf(column), source: { ...column, notNull: false } },
+    ]),
+  );
+  const all = [...recast.values()];
+  const valueColumns = all.filter(isUsedAs("data", "ignore", "inplace"));
+  const recastShape: RowShape = {
+    ...shape,
+    valueColumns,
+    storedColumns: [...valueColumns, ...all.filter((column) => !valueColumns.includes(column))],
+    hashedColumns: shape.hashedColumns.map((column) => recast.get(column) ?? column),
+  };
+  return { ...mending, shape: recastShape };
+}
+
+/** The ledger goes on telling how loads read the table, whatever uses this run gave its columns. */
+export function assembleMend(
+  mending: Mending,
+  planned: Planned,
+  particulars: Pick<Particulars, "about" | "leaveOut">,
+): Promise<Patch> {
+  const shape = mending.history.ledger.lastLoad?.shape;
+  return assemblePatch(mending, planned, { ...particulars, clock: mending.clock, entry: shape && { shape } });
 }

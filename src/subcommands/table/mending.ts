@@ -1,8 +1,26 @@
+import type { Assignment } from "../../history/planners/claims/correction-values.ts";
 import * as option from "../options.ts";
-import type { Subcommand } from "../subcommand.ts";
+import type { OptionSpec, Subcommand } from "../subcommand.ts";
 
 export interface MendingFlags {
   readonly lockTimeout?: number;
+  readonly set?: readonly Assignment[];
+  readonly setSql?: readonly Assignment[];
+  readonly delete?: boolean;
+  readonly like?: string;
+  readonly move?: string;
+}
+
+/** Parses `column=rest`. A name with an equals sign in it goes in double quotes. */
+function assignments(expected: string, assign: (column: string, rest: string) => Assignment): OptionSpec["parse"] {
+  return (text, earlier) => {
+    const [, quoted, bare, rest] = /^\s*(?:"((?:[^"]|"")+)"|([^=]+?))\s*=(.*)$/s.exec(text) ?? [];
+    if (rest === undefined) throw new Error(`Give ${expected}.`);
+    return [
+      ...((earlier as Assignment[] | undefined) ?? []),
+      assign(bare ?? String(quoted).replaceAll('""', '"'), rest),
+    ];
+  };
 }
 
 export const mending: readonly Subcommand[] = [
@@ -13,5 +31,62 @@ export const mending: readonly Subcommand[] = [
     options: [...option.reading, ...option.writing],
     examples: ["customer", "customer --yes"],
     load: async () => (await import("../undo.ts")).undo,
+  },
+  {
+    name: "correct",
+    summary: "Put values or dates right for some keys, over an interval",
+    args: { ...option.history, "[key...]": "a key's values in key order, or as column=value; several keys may follow" },
+    options: [
+      { flags: "--from <time>", meaning: "when the correction starts; start is before all versions" },
+      { flags: "--to <time>", meaning: "when it ends (default: open)" },
+      {
+        flags: "--set <column=value...>",
+        meaning: "the right values; \\N stands for NULL",
+        parse: assignments("COLUMN=VALUE", (column, word) => ({ column, word })),
+      },
+      {
+        flags: "--set-sql <assignment>",
+        meaning: 'a value computed from each version, as "COLUMN = expression"; repeat it for several',
+        parse: assignments('"COLUMN = expression"', (column, sql) => ({ column, sql })),
+      },
+      { flags: "--delete", meaning: "the keys did not exist then" },
+      { flags: "--like <time>", meaning: "the version of that time holds over the whole interval, gaps included" },
+      { flags: "--move <time>", meaning: "give the version of that time these dates; its neighbours take the rest" },
+      { flags: "--where <condition>", meaning: "correct the versions that meet this; SQL on their columns" },
+      option.loadSettings.leaveOut,
+      option.save,
+      ...option.reading,
+      ...option.writing,
+    ],
+    examples: [
+      "customer 42 --from 2026-03-01 --to 2026-04-01 --set tier=gold",
+      "customer 42 --from 2026-03-01 --delete",
+      `customer --from start --where "country = 'UK'" --set country=GB`,
+      'customer --from start --set-sql "email = lower(email)"',
+    ],
+    load: async () => (await import("../correct.ts")).correct,
+  },
+  {
+    name: "retract",
+    summary: "Take a load back, however old, and keep the later ones",
+    args: { ...option.history, "<run>": "the number of the load" },
+    options: [
+      {
+        flags: "--until <end>",
+        meaning:
+          "where later loads were partial: the earlier state holds until the next load, or each key's next change",
+        parse(text) {
+          if (text !== "load" && text !== "change") throw new Error("Give load or change.");
+          return text;
+        },
+      },
+      option.loadSettings.leaveOut,
+      option.save,
+      { flags: "--force", meaning: "retract it although some of its work stays, such as values changed in place" },
+      ...option.reading,
+      ...option.writing,
+    ],
+    examples: ["customer 12", "customer 12 --note 'the export was cut short' --yes"],
+    load: async () => (await import("../retract.ts")).retract,
   },
 ];

@@ -1,0 +1,78 @@
+/** A correction that reaches the present lasts only while the source agrees with it. */
+
+import type { Definition } from "../../definition/definition.ts";
+import { Refusal } from "../../refusal.ts";
+import { openSource } from "../../source/open-source.ts";
+import { counted, formatCount } from "../../text/count.ts";
+import { anyOf } from "../../warehouse/sql.ts";
+import { isReadAs } from "../load/load.ts";
+import { loadOf, sourceRequest, withDefinedTimes } from "../load/open-load.ts";
+import { convertOrFail, sourceSide } from "../load/source-side.ts";
+import type { StagingOptions } from "../patch/patch.ts";
+import { matchKey } from "../patch/steps.ts";
+import { differs, staged } from "../table/comparing.ts";
+import { forever } from "../table/periods.ts";
+import type { Claims } from "./claims.ts";
+import type { Mending } from "./mending.ts";
+import type { Planned } from "./planner.ts";
+
+interface Corrected {
+  readonly claims: Claims;
+  readonly planned: Planned;
+  /** The names of the columns that it speaks for. */
+  readonly compared: readonly string[];
+}
+
+const MEND_SOURCE = "Mend the source too.";
+
+/** Whether the next load would change the present back; nothing where the present stays as it is. */
+export async function nextLoadNotice(
+  mending: Mending,
+  corrected: Corrected,
+  definition: Definition | undefined,
+  staging: StagingOptions,
+): Promise<string[]> {
+  const { stage } = mending;
+  const keys = await stage.db.count(`SELECT count(*) FROM ${corrected.planned.present} c`);
+  if (keys === 0) return [];
+  const unless = "The next load would change it back unless the source is mended too";
+  if (!definition) return [`${unless}. Given a definition, yore looks at its source.`];
+  if (definition.eventTime) return ["It holds until a key's next event, which brings all of its values anew."];
+  const { atColumn, atFilename } = withDefinedTimes(definition, {});
+  if (atColumn || atFilename) return ["The next load would change it back if it replays the same snapshots."];
+  stage.progress("Asking the source");
+  try {
+    const { reverted, label } = await stage.attempt(() => askSource(mending, corrected, definition, staging));
+    if (reverted === 0) return [`The next load would not change it back: ${label} agrees.`];
+    const which = keys === 1 ? "" : ` for ${formatCount(reverted)} of ${counted(keys, "key")}`;
+    return [`The next load would change it back${which}: ${label} says otherwise. ${MEND_SOURCE}`];
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.has("cancelled") || error.has("connection_lost")) throw error;
+    return [`${unless}. The source could not be read: ${error.problems[0]?.cause}`];
+  }
+}
+
+async function askSource(
+  { stage, history, shape }: Mending,
+  { claims, planned, compared }: Corrected,
+  definition: Definition,
+  { sourceScratch }: StagingOptions,
+): Promise<{ reverted: number; label: string }> {
+  const request = sourceRequest(definition, {}, history, sourceScratch, stage.progress);
+  const source = await openSource(stage.db, definition, request);
+  if (source.skipped) return { reverted: 0, label: source.label };
+  const load = loadOf(definition, {}, history, source);
+  const disagrees = load.valueColumns.map((column, index) => {
+    const own = shape.valueColumns.findIndex(({ name }) => name === column.name);
+    const counts = isReadAs("data", "inplace")(column) && compared.includes(column.name);
+    return counts && differs(column, `s.v${index + 1}`, `c.v${own + 1}`);
+  });
+  const reverted = await stage.db.count(
+    `SELECT count(DISTINCT c.key_id) FROM ${claims.relation} c JOIN ${planned.present} p USING (key_id)
+     LEFT JOIN (SELECT *, true AS listed FROM ${sourceSide(load, convertOrFail)} s) s
+       ON ${matchKey(claims.key, staged("c", "k"), staged("s", "k"))}
+     WHERE c.bound = ${forever(history)}
+       AND CASE WHEN s.listed THEN NOT c.live OR ${anyOf(disagrees)} ELSE c.live AND ${load.withDelete} END`,
+  );
+  return { reverted, label: source.label };
+}
