@@ -91,7 +91,11 @@ function toCopyText(
 ): Buffer {
   // At worst a separator becomes \N and a tab, and each row of two bytes gets two long numbers.
   const copy = Buffer.allocUnsafe(csv.length * (more ? 16 : 3));
-  let [from, to, line] = [0, 0, firstLine];
+  const special = escapes.slice();
+  special[separator] = special[quote] = 1;
+  let from = 0;
+  let to = 0;
+  let line = firstLine;
   while (from < csv.length) {
     const rowLine = line++;
     for (let place = 0, byte = separator; byte !== lineFeed; place++) {
@@ -99,7 +103,7 @@ function toCopyText(
       const quoted = csv[from] === quote;
       if (quoted) from++;
       for (;;) {
-        byte = csv[from++] as number;
+        for (byte = csv[from++] as number; special[byte] === 0; byte = csv[from++] as number) copy[to++] = byte;
         if (quoted) {
           if (byte === quote) {
             byte = csv[from++] as number;

@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { constants, createReadStream, existsSync, type Stats } from "node:fs";
-import { type FileHandle, open, stat, unlink } from "node:fs/promises";
+import { closeSync, constants, createReadStream, existsSync, openSync, readSync, type Stats } from "node:fs";
+import { open, stat, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { addAbortSignal, pipeline, type Readable } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import { createGunzip } from "node:zlib";
 import { standardInput } from "../../definition/file-formats.ts";
 import { isPattern } from "../../definition/file-paths.ts";
@@ -72,8 +73,17 @@ function regularFile(path: string, { size, mtimeMs, ino }: Stats): Input {
     path,
     size,
     async slice(start: number, end: number): Promise<Buffer> {
-      const handle = await open(path).catch((error: unknown) => Promise.reject(unreadable(path, error)));
-      return readRange(handle, start, Math.min(end, size)).finally(() => handle.close());
+      // Reading at once spares three trips to another thread. The pause lets the screen and the socket go on.
+      await setImmediate();
+      let descriptor: number | undefined;
+      try {
+        descriptor = openSync(path, "r");
+        return readRange(descriptor, start, Math.min(end, size));
+      } catch (error) {
+        throw unreadable(path, error);
+      } finally {
+        if (descriptor !== undefined) closeSync(descriptor);
+      }
     },
     async refuseIfChanged(): Promise<void> {
       const now = await stat(path).catch(() => undefined);
@@ -99,14 +109,14 @@ async function copyPipe(path: string, signal: AbortSignal): Promise<Input> {
   for await (const bytes of addAbortSignal(signal, pipe)) await handle.appendFile(bytes);
   signal.removeEventListener("abort", release);
   const { size } = await handle.stat();
-  const slice = (start: number, end: number): Promise<Buffer> => readRange(handle, start, Math.min(end, size));
+  const slice = (start: number, end: number): Promise<Buffer> =>
+    setImmediate().then(() => readRange(handle.fd, start, Math.min(end, size)));
   return { path: shown(path), size, slice, refuseIfChanged: async () => {} };
 }
 
-async function readRange(handle: FileHandle, start: number, end: number): Promise<Buffer> {
-  const buffer = Buffer.alloc(Math.max(end - start, 0));
-  const { bytesRead } = await handle.read(buffer, 0, buffer.length, start);
-  return buffer.subarray(0, bytesRead);
+function readRange(descriptor: number, start: number, end: number): Buffer {
+  const buffer = Buffer.allocUnsafeSlow(Math.max(end - start, 0));
+  return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, start));
 }
 
 function shown(path: string): string {

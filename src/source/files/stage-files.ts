@@ -39,6 +39,7 @@ interface Piece {
   readonly bytes: Buffer;
 }
 
+const statementBytes = 4_000_000;
 const cellName = (index: number): string => `c${index}`;
 
 /** Streams the files into a temporary table, and gives a view of it in the columns' exact types. */
@@ -98,7 +99,7 @@ function shownAs({ columns, fileColumn }: Staging, indexes: readonly number[]): 
 async function copyPieces(db: Connection, table: TableName, pieces: AsyncIterable<Piece>): Promise<void> {
   let writing: Promise<void> | undefined;
   try {
-    for await (const { columns, bytes } of pieces) {
+    for await (const { columns, bytes } of joined(pieces)) {
       await writing;
       writing = db.copyIn(table, columns, bytes);
       writing.catch(() => {});
@@ -106,6 +107,23 @@ async function copyPieces(db: Connection, table: TableName, pieces: AsyncIterabl
   } finally {
     await writing;
   }
+}
+
+/** The server waits between two statements, so each should carry plenty. */
+async function* joined(pieces: AsyncIterable<Piece>): AsyncGenerator<Piece> {
+  let columns: readonly string[] = [];
+  let size = 0;
+  const parts: Buffer[] = [];
+  for await (const piece of pieces) {
+    if (size >= statementBytes || (size > 0 && piece.columns.join() !== columns.join())) {
+      yield { columns, bytes: Buffer.concat(parts.splice(0)) };
+      size = 0;
+    }
+    columns = piece.columns;
+    size += piece.bytes.length;
+    parts.push(piece.bytes);
+  }
+  if (size > 0) yield { columns, bytes: Buffer.concat(parts) };
 }
 
 async function* piecesOf(
