@@ -1,11 +1,11 @@
 import { historySettings, recogniseLayout } from "../history/index.ts";
+import { hasBusinessKey } from "../history/table/usual-names.ts";
 import { matchColumn, namesOf } from "../warehouse/catalog/column-name.ts";
 import { findTable } from "../warehouse/catalog/describe-table.ts";
 import { resolveTableName } from "../warehouse/catalog/table-name.ts";
 import type { Context } from "./context.ts";
 import { periodColumns, suggestRoles } from "./examine/suggest-roles.ts";
 import type { Suggestion } from "./examine/suggestion.ts";
-import { hasBusinessKey } from "./examine/usual-names.ts";
 import { lastDefinition } from "./last-definition.ts";
 
 export interface Adoption extends Suggestion {

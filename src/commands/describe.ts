@@ -1,11 +1,11 @@
 import { knownKey, type LayoutName, locateTarget } from "../history/index.ts";
+import { hasBusinessKey } from "../history/table/usual-names.ts";
 import { namesOf } from "../warehouse/catalog/column-name.ts";
 import { requireTable } from "../warehouse/catalog/describe-table.ts";
 import type { Table } from "../warehouse/catalog/table.ts";
 import { qualified } from "../warehouse/sql.ts";
 import type { Connection } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";
-import { hasBusinessKey } from "./examine/usual-names.ts";
 import { unlessRefused } from "./last-definition.ts";
 
 export interface TableIndex {

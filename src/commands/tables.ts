@@ -1,10 +1,10 @@
 import { type LayoutName, layouts, recogniseLayout, undoTable } from "../history/index.ts";
+import { hasBusinessKey } from "../history/table/usual-names.ts";
 import type { TableKind } from "../warehouse/catalog/table.ts";
 import { escapeLike, parseTablePattern, type TablePattern } from "../warehouse/catalog/table-pattern.ts";
 import { allOf, literal, type TableName } from "../warehouse/sql.ts";
 import type { Cell, Connection } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";
-import { hasBusinessKey } from "./examine/usual-names.ts";
 
 export interface TableEntry extends TableName {
   readonly kind: TableKind;

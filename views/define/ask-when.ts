@@ -1,11 +1,11 @@
 /** The one question about time, and the list of what the data suggests. Each resolves with the changed YAML. */
 import { examineOptions } from "../../src/commands/examine/suggest-options.ts";
 import { optionsInWords, type Suggestion, type When, whenOf } from "../../src/commands/examine/suggestion.ts";
-import { isTime } from "../../src/commands/examine/usual-names.ts";
 import { setOptions } from "../../src/definition/edit.ts";
 import type { OptionValues } from "../../src/definition/options.ts";
 import { aligned } from "../../src/format/layout.ts";
 import { dim, good, line } from "../../src/format/line.ts";
+import { isTime } from "../../src/history/table/usual-names.ts";
 import { choose } from "../dialogs/menu.tsx";
 import { performRead } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";

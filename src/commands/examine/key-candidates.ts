@@ -1,5 +1,5 @@
+import { snakeCase } from "../../history/table/usual-names.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { snakeCase } from "./usual-names.ts";
 
 /** How many of the likeliest columns are tried alone, in pairs, in threes and in fours. */
 const COLUMNS_BY_SIZE = [30, 12, 8, 6];

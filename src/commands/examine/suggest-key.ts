@@ -1,13 +1,13 @@
 import { statSync } from "node:fs";
 import type { Definition } from "../../definition/definition.ts";
 import { comparableList, named } from "../../history/index.ts";
+import { isNamedLike } from "../../history/table/usual-names.ts";
 import { Refusal } from "../../refusal.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { columnsNamed, type ExaminedSource } from "./examine-source.ts";
 import { keyCandidates } from "./key-candidates.ts";
 import { estimateRows, findDuplicates, firstUnique, type KeyCheck, uniqueInSample } from "./unique-in-data.ts";
-import { isNamedLike } from "./usual-names.ts";
 
 export interface KeySuggestion {
   readonly columns: string[];

@@ -1,11 +1,11 @@
 /** Columns that say something about their row: when it last changed, that it is deleted, when it was copied. */
 import { layouts, named } from "../../history/index.ts";
+import { isTime, namedLike } from "../../history/table/usual-names.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { displayIdent, literal } from "../../warehouse/sql.ts";
 import type { SourceRows } from "./examine-source.ts";
 import type { Suggestion } from "./suggestion.ts";
-import { isTime, namedLike } from "./usual-names.ts";
 
 /** Neither a stand-in for "never" nor a plan for the future. */
 const isRealTime = (value: string): string => `${value} BETWEEN '1971-01-01' AND now() + '1 day'`;

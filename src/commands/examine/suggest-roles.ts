@@ -1,6 +1,7 @@
 /** Telling a history that someone made by hand from a table that merely has periods, and reading its habits. */
 import type { OptionValues } from "../../definition/options.ts";
 import { comparableList, layouts, named, recogniseLayout } from "../../history/index.ts";
+import { isNamedLike, isTime, namedLike, technicalNames } from "../../history/table/usual-names.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column, Table } from "../../warehouse/catalog/table.ts";
 import { displayName, qualified } from "../../warehouse/sql.ts";
@@ -9,7 +10,6 @@ import { keyCandidates } from "./key-candidates.ts";
 import { flagValues } from "./suggest-marks.ts";
 import type { Suggestion } from "./suggestion.ts";
 import { uniqueInSample } from "./unique-in-data.ts";
-import { isNamedLike, isTime, namedLike, technicalNames } from "./usual-names.ts";
 
 /** From the catalog alone. */
 export function periodColumns({ columns }: Pick<Table, "columns">): [Column, Column] | undefined {

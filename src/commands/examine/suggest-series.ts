@@ -3,6 +3,7 @@
 import type { Definition } from "../../definition/definition.ts";
 import type { OptionValues } from "../../definition/options.ts";
 import { comparable, named, stageAs, staged } from "../../history/index.ts";
+import { isNamedLike, isTime, namedLike } from "../../history/table/usual-names.ts";
 import { counted } from "../../text/count.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
@@ -13,7 +14,6 @@ import { tellingColumns } from "./suggest-key.ts";
 import { fewValues, spelledLike } from "./suggest-marks.ts";
 import type { Suggestion } from "./suggestion.ts";
 import { estimateRows, findDuplicates, uniqueInSample } from "./unique-in-data.ts";
-import { isNamedLike, isTime, namedLike } from "./usual-names.ts";
 
 type Key = readonly Column[];
 

@@ -1,9 +1,9 @@
 import { named } from "../../history/index.ts";
+import { snakeCase } from "../../history/table/usual-names.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { literal } from "../../warehouse/sql.ts";
 import type { SourceRows } from "./examine-source.ts";
 import type { Suggestion } from "./suggestion.ts";
-import { snakeCase } from "./usual-names.ts";
 
 const YEAR = "[1-9][0-9]{3}";
 const LEAP_YEAR = "([1-9][0-9](0[48]|[2468][048]|[13579][26])|([2468][048]|[13579][26])00)";

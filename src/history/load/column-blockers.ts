@@ -1,22 +1,49 @@
 /** Blockers for columns that only the source has, or only the target. */
 
-import { namesOf } from "../../warehouse/catalog/column-name.ts";
+import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
+import { printedIdent, printedName } from "../../warehouse/catalog/printed-name.ts";
 import { displayIdent, displayName } from "../../warehouse/sql.ts";
 import { accepts } from "../../warehouse/sql-error.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import { namedColumns } from "../ledger/open-target.ts";
 import type { Blocker } from "../patch/summary.ts";
+import { canHold, roleResembled } from "../table/guessed-roles.ts";
+import { loadedColumns } from "../table/stored-shape.ts";
 import { listedColumns } from "./listed-columns.ts";
-import { addedColumns, type Load } from "./load.ts";
+import { addedColumns, type Load, type LoadColumn } from "./load.ts";
 import type { Schedule } from "./schedule.ts";
 
-export function unexpectedColumns({ newColumns: columns, source, target }: Load): Blocker[] {
+export function unexpectedColumns(
+  { newColumns: columns, source, target }: Load,
+  renamed: readonly string[],
+): Blocker[] {
   return columns
-    .filter(({ action }) => action === "fail")
+    .filter(({ name, action }) => action === "fail" && !renamed.includes(name))
     .map(({ name, type }) => ({
       code: "new_column",
       cause: `${source.label} has a column ${displayIdent(name)} (${type}) that ${displayName(target.name)} lacks.`,
       fix: "Set on_new_column to add or ignore, or name the column in data_columns or exclude_columns.",
     }));
+}
+
+/** Left at its default or its last value, such a column would mislead those who read it. */
+function lookalikes({ definition, target, storedColumns }: Load): LoadColumn[] {
+  const explained = [...namedColumns(definition), ...loadedColumns(target)].map((name) => ({ name }));
+  return storedColumns.filter(
+    (column) =>
+      (!column.source || column.lost) &&
+      column.use !== "hash" &&
+      roleResembled(column) &&
+      !matchColumn(explained, column.name),
+  );
+}
+
+export function unmappedColumns(load: Load): Blocker[] {
+  return lookalikes(load).map((column) => ({
+    code: "unmapped_column",
+    cause: `Only ${displayName(load.target.name)} has ${displayIdent(column.name)} (${column.type}). It looks technical, but plays no role, so no load would keep it up.`,
+    fix: `${canHold(roleResembled(column), column) ? `Give it its role, as columns: {${roleResembled(column)}: ${column.name}}` : `columns gives it no role, as ${roleResembled(column)} cannot be of that type`}. If new versions may leave it at its default, add it to exclude_columns.`,
+  }));
 }
 
 /** The rows that are there get NULL in a new column, which a domain may forbid. */
@@ -27,7 +54,7 @@ export async function nullInOlderRows(db: Connection, load: Load): Promise<Block
     blockers.push({
       code: "not_null",
       cause: `The new column ${displayIdent(name)} is ${type}, which forbids NULL, but the older versions have no value for it.`,
-      fix: `Add it with: ALTER TABLE ${displayName(load.target.name)} ADD COLUMN ${displayIdent(name)} ${baseType};`,
+      fix: `Add it with: ALTER TABLE ${printedName(load.target.name)} ADD COLUMN ${printedIdent(name)} ${baseType};`,
     });
   }
   return blockers;
@@ -35,23 +62,27 @@ export async function nullInOlderRows(db: Connection, load: Load): Promise<Block
 
 /** Columns that the source lacks are unknown in a past interval, and a blocker in one that reaches the present. */
 export function lackingColumns(
-  { valueColumns, source, target, definition }: Load,
+  load: Load,
   snapshots: Schedule["snapshots"],
+  renamed: readonly string[] = [],
 ): { blockers: Blocker[]; notices: string[] } {
+  const { valueColumns, source, target, definition } = load;
   const last = snapshots.at(-1);
+  const explained = [...renamed, ...namesOf(lookalikes(load))];
   const lacking = valueColumns.filter(
-    (column) => !column.source || snapshots.some(({ missing }) => missing.includes(String(column.source?.name))),
+    (column) =>
+      !explained.includes(column.name) &&
+      (!column.source || snapshots.some(({ missing }) => missing.includes(String(column.source?.name)))),
   );
-  const isNeeded = (column: (typeof lacking)[number]): boolean =>
+  const isNeeded = (column: LoadColumn): boolean =>
     (last?.interval.until ?? null) === null &&
+    definition.onMissingColumn !== "keep" &&
     (!column.source || (column.use !== "ignore" && last?.missing.includes(column.source.name) === true));
   return {
-    blockers: lacking.filter(isNeeded).map(({ name, notNull }) => ({
+    blockers: lacking.filter(isNeeded).map(({ name, refusesNull }) => ({
       code: "missing_column",
-      cause: `${displayName(target.name)} has a column ${displayIdent(name)} that ${last?.file ?? source.label} lacks.`,
-      fix: definition.dataColumns
-        ? "Bring it back, or take it out of the definition. A load in the past may lack it, if --until ends its interval."
-        : `Bring it back; or list data_columns without it, to keep its last value${notNull ? "" : "; or add it to exclude_columns, to leave it NULL"}.`,
+      cause: `${source.dated?.files.length && !target.table ? "Earlier files have" : `${displayName(target.name)} has`} a column ${displayIdent(name)} that ${last?.file ?? source.label} lacks.`,
+      fix: `Bring it back; or set on_missing_column: keep, so that each key keeps its last value${refusesNull ? "" : ", or null, so that it is NULL from then on"}. A load in the past may lack it, if --until ends its interval.`,
     })),
     notices: lacking
       .filter((column) => !isNeeded(column))
@@ -62,13 +93,28 @@ export function lackingColumns(
   };
 }
 
-export function loadNotices({ definition, options, target, source, newColumns, withDelete }: Load): string[] {
+export function loadNotices({
+  definition,
+  options,
+  target,
+  source,
+  newColumns,
+  withDelete,
+  storedColumns,
+}: Load): string[] {
   const notices = newColumns.flatMap(({ name, type, action }) => {
     if (action === "ignore") return `The new column ${displayIdent(name)} is ignored.`;
     return action === "add"
       ? `The column ${displayIdent(name)} (${type}) is added to ${displayName(target.name)}.`
       : [];
   });
+  for (const { name, lost } of storedColumns.filter((column) => column.lost)) {
+    const holds = lost === "keep" ? "each key keeps its last value" : "it is NULL";
+    notices.push(`${source.label} lacks ${displayIdent(name)}, so ${holds}.`);
+  }
+  for (const role of target.guessed ?? []) {
+    notices.push(`${displayIdent(target.roles[role]?.name ?? role)} is kept up in the role ${role}.`);
+  }
   const unstored = target.table ? [] : namesOf(listedColumns(definition, options, target, source).marking);
   if (unstored.length > 0) {
     notices.push(

@@ -1,6 +1,8 @@
 /** Source values as the target's types. An explicit cast cuts and rounds silently, so each one comes with a test. */
+
+import { printedIdent } from "../../warehouse/catalog/printed-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { anyOf, displayIdent, literal } from "../../warehouse/sql.ts";
+import { anyOf, literal } from "../../warehouse/sql.ts";
 import { comparable, differs } from "../table/comparing.ts";
 
 export interface Conversion {
@@ -12,12 +14,30 @@ export interface Conversion {
 export const WIDENING = ["smallint", "integer", "bigint", "numeric"];
 export const FLOATS = ["real", "double precision"];
 
+/** An escape, or an exponent of four digits. */
+const JSON_HAZARD = String.raw`\\u|\d[eE][-+]?\d{4,}\s*([]},]|$)`;
+/** A shorter text cannot hold a number beyond numeric's range without such an exponent. */
+const JSON_SAFE_BYTES = 15000;
+
+/** json, or an array of it. */
+export function isJson({ equality }: Column): boolean {
+  return equality.kind === "cast" && equality.type !== "text";
+}
+
 export function conversion(from: Column, to: Column, value: string): Conversion {
   const { cast, loses } = betweenTypes(from, to, value);
-  if (to.equality.kind !== "cast" || to.equality.type === "text") return { cast, loses };
-  // json is compared as jsonb, which rejects half a surrogate pair. Once stored, that would stop every later load.
-  const uncomparable = `CASE WHEN strpos((${value})::text, ${literal("\\u")}) > 0 THEN num_nulls(${comparable(to, cast)}) > 0 END`;
-  return { cast, loses: anyOf([loses, uncomparable]) };
+  if (!isJson(to)) return { cast, loses };
+  // json is compared as jsonb, which rejects half a surrogate pair and a huge number. Once stored, either would stop
+  // every later load. Inside an array, quotes hide where a value ends.
+  const text = `(${value})::text`;
+  const suspect =
+    to.category === "A"
+      ? "true"
+      : `octet_length(${text}) > ${JSON_SAFE_BYTES} OR ${text} COLLATE "C" ~ ${literal(JSON_HAZARD)}`;
+  return {
+    cast,
+    loses: anyOf([loses, `CASE WHEN ${suspect} THEN num_nulls(${comparable(to, cast)}) > num_nulls(${value}) END`]),
+  };
 }
 
 function betweenTypes(from: Column, to: Column, value: string): Conversion {
@@ -30,7 +50,11 @@ function betweenTypes(from: Column, to: Column, value: string): Conversion {
   const cast = `${unbounded}::${to.type}`;
   return {
     cast,
-    loses: anyOf([to.modifier >= 0 && differs(to, cast, unbounded), baseTypeLoses(from, to, exact, unbounded)]),
+    loses: anyOf([
+      to.modifier >= 0 && differs(to, cast, unbounded),
+      baseTypeLoses(from, to, exact, unbounded),
+      readingLoses(from, to, value, unbounded),
+    ]),
   };
 }
 
@@ -79,6 +103,19 @@ function baseTypeLoses(from: Column, to: Column, value: string, converted: strin
   return from.category === to.category && hasParts && differs(from, `${converted}::text::${from.baseType}`, value);
 }
 
+/** What is lost as text is read, and which no wider type would show. */
+function readingLoses(from: Column, to: Column, value: string, converted: string): string | false {
+  if (from.category !== "S" && !from.baseType.startsWith("json") && from.baseType !== "text[]") return false;
+  const [given, read] = [value, converted].map((sql) => `(${sql})::text COLLATE "C"`);
+  if (/^(time|interval|date(\[\])?$)/.test(to.baseType)) return `${given} ~ ${literal(String.raw`\.\d{6}\d*[1-9]`)}`;
+  if (!"CR".includes(to.category) && !(to.category === "A" && to.plainType)) return false;
+  // The parts of these are rounded unseen, so their fractions and times of day must come back.
+  const fractions = (text?: string): string =>
+    `regexp_replace(${text}, ${literal(String.raw`(\.\d*[1-9])|.`)}, ${literal(String.raw`\1`)}, 'g')`;
+  const timeOfDay = literal(String.raw`[1-9]0?:\d\d|:0?[1-9]`);
+  return `${fractions(given)} <> ${fractions(read)} OR (${given} ~ ${timeOfDay} AND ${read} !~ ':')`;
+}
+
 const [LOCAL, INSTANT] = ["timestamp without time zone", "timestamp with time zone"];
 
 /** In each of these, a type holds all values of those before it. */
@@ -90,7 +127,7 @@ const LADDERS = [WIDENING, ["date", LOCAL], ["jsonb", "json"]];
  * from the source's `yes`. Undefined where no type holds both.
  */
 export function widerType(column: Column, source: Column, timeZone: string): string | undefined {
-  const name = displayIdent(column.name);
+  const name = printedIdent(column.name);
   const many = [column, source].every(({ baseType }) => baseType.endsWith("[]")) ? "[]" : "";
   const bases = [column, source].map(({ baseType }) => (many ? baseType.slice(0, -many.length) : baseType));
   const within = (types: readonly string[]): boolean => bases.every((base) => types.includes(base));

@@ -2,25 +2,30 @@
 
 import { displayCell } from "../../text/cell.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
+import { alterColumn, printedIdent } from "../../warehouse/catalog/printed-name.ts";
 import { displayIdent, displayName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import { knownKey } from "../ledger/open-target.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { reversedFlags, reversedProblem } from "../table/flags.ts";
+import { endsSeen, looksInclusive } from "../table/inclusive-ends.ts";
 import { located } from "../table/roles.ts";
+import { lastShape } from "../table/stored-shape.ts";
 import type { Target } from "../table/target.ts";
-import { unexpectedColumns } from "./column-blockers.ts";
+import { unexpectedColumns, unmappedColumns } from "./column-blockers.ts";
 import { listedColumns } from "./listed-columns.ts";
 import type { Load } from "./load.ts";
 import { isHashRole, roleNamed } from "./resolve-load.ts";
 import type { Survey } from "./survey.ts";
 
-export function definitionBlockers(load: Load): Blocker[] {
+export function definitionBlockers(load: Load, renamed: readonly string[] = []): Blocker[] {
   return [
     ...unfitTarget(load),
     ...oneRowForEachKey(load),
     ...unindexableKey(load),
     ...roleClashes(load),
-    ...unexpectedColumns(load),
+    ...unexpectedColumns(load, renamed),
+    ...unmappedColumns(load),
     ...againstLedger(load),
     ...unstatedDelete(load),
   ];
@@ -67,7 +72,7 @@ function unindexableKey({ target, keyColumns }: Load): Blocker[] {
     .map(({ name, type }) => ({
       code: "bad_key",
       cause: `The key column ${displayIdent(name)} is ${type}, which PostgreSQL can neither compare nor index.`,
-      fix: `Cast it to text in a query: ${displayIdent(name)}::text.`,
+      fix: `Cast it to text in a query: ${printedIdent(name)}::text.`,
     }));
 }
 
@@ -88,11 +93,11 @@ export function unfillableRoles(target: Target, openEnd: string | null): Blocker
   const { reason_start, reason_end, run_end, valid_to, is_deleted } = target.roles;
   const leftNull = [reason_end, run_end, is_deleted && reason_start, openEnd === null ? valid_to : undefined];
   return (target.table?.columns ?? [])
-    .filter((column) => column.notNull && leftNull.some((role) => role?.name === column.name))
+    .filter((column) => column.refusesNull && leftNull.some((role) => role?.name === column.name))
     .map(({ name }) => ({
       code: "not_null",
       cause: `${displayIdent(name)} is NOT NULL in ${displayName(target.name)}, but some rows have no value for it.`,
-      fix: `${name === valid_to?.name ? "Set end_of_time, or allow" : "Allow"} it with: ALTER TABLE ${displayName(target.name)} ALTER COLUMN ${displayIdent(name)} DROP NOT NULL.`,
+      fix: `${name === valid_to?.name ? "Set end_of_time, or allow" : "Allow"} it with: ${alterColumn(target.name, name)} DROP NOT NULL;`,
     }));
 }
 
@@ -127,6 +132,14 @@ function unstatedDelete({ definition, target }: Load): Blocker[] {
       fix: "State which you want: with_delete: true or with_delete: false.",
     },
   ];
+}
+
+/** Where only the source tells the key, the ends could not be judged by it before. */
+export async function endBlockers(db: Connection, { definition, target, keyColumns }: Load): Promise<Blocker[]> {
+  if (target.endsInDoubt) return [target.endsInDoubt];
+  const isSettled = definition.periodEnd ?? lastShape(target)?.periodEnd ?? target.layout.ends;
+  const seen = isSettled || knownKey(target, definition) ? undefined : await endsSeen(db, target, keyColumns);
+  return seen && seen !== "exclusive" ? [looksInclusive(target, seen)] : [];
 }
 
 /** Signs that the table's flags do not mean what the definition takes them to mean. */

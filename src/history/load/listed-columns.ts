@@ -8,8 +8,10 @@ import type { Column } from "../../warehouse/catalog/table.ts";
 import { displayIdent } from "../../warehouse/sql.ts";
 import { indexedKeys } from "../ledger/open-target.ts";
 import { located } from "../table/roles.ts";
+import { lastShape, loadedColumns } from "../table/stored-shape.ts";
 import { plainColumns, type Target } from "../table/target.ts";
 import type { LoadOptions } from "./load.ts";
+import { refuseLostColumns } from "./lost-columns.ts";
 
 /** The columns that a definition names: the source's, or the target's where the source lacks one. */
 export interface ListedColumns {
@@ -32,6 +34,7 @@ export function listedColumns(
   source: Source,
 ): ListedColumns {
   const problems: Problem[] = [];
+  refuseLostColumns(definition, target, source);
   const inTarget = plainColumns(target);
   const find = (option: string, names: readonly string[], others: readonly Column[]): Column[] =>
     names.flatMap((name) => {
@@ -60,7 +63,16 @@ export function listedColumns(
   const data = definition.dataColumns && find("data_columns", definition.dataColumns, inTarget);
   const ignore = [...find("ignore_columns", definition.ignoreColumns, inTarget), ...updatedAt];
   const inplace = find("inplace_columns", definition.inplaceColumns, inTarget);
-  const exclude = find("exclude_columns", definition.excludeColumns, inTarget);
+  const last = lastShape(target);
+  const recorded = [...loadedColumns(target), ...Object.values(last?.columns ?? {}), ...(last?.excludedColumns ?? [])];
+  const isPast = (name: string): boolean =>
+    recorded.some((each) => each.toLowerCase() === name.toLowerCase()) &&
+    !matchColumn([...source.columns, ...inTarget], name);
+  const exclude = find(
+    "exclude_columns",
+    definition.excludeColumns.filter((name) => !isPast(name)),
+    inTarget,
+  );
   const named = [...key, ...(data ?? []), ...ignore, ...inplace, ...exclude, ...eventTime, ...order];
   const marking = columnsIn(definition.deletedWhen ?? "", source.columns).filter(
     (column) => !named.includes(column) && !matchColumn(inTarget, column.name),

@@ -32,6 +32,8 @@ export interface LoadColumn extends Column {
   readonly use: "key" | "data" | "ignore" | "inplace" | "hash" | "carried" | "excluded" | "own";
   /** Undefined where the source lacks it. */
   readonly source: Column | undefined;
+  /** The source has lost it, and `on_missing_column` says what it holds. With `null`, it counts as read. */
+  readonly lost?: "keep" | "null";
   /** The target does not have it yet. */
   readonly isNew: boolean;
 }
@@ -49,6 +51,8 @@ export interface RowShape {
   readonly hashedColumns: readonly LoadColumn[];
   /** Rows have an id of their own, so none may be merged away or given a new start. */
   readonly rowsHaveIds: boolean;
+  /** The names under `exclude_columns`. */
+  readonly excluded?: readonly string[];
 }
 
 /** A definition, resolved against the catalog. */

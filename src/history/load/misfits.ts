@@ -1,16 +1,19 @@
 /** Source values that the target's types would round, cut or reject. Only looked for once a conversion has failed. */
 
+import { Refusal } from "../../refusal.ts";
 import { displayCell } from "../../text/cell.ts";
 import { counted } from "../../text/count.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
+import { alterColumn, printedIdent } from "../../warehouse/catalog/printed-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { displayIdent, displayName, ident, literal, outputText } from "../../warehouse/sql.ts";
+import { displayIdent, displayName, ident, literal, outputText, qualified } from "../../warehouse/sql.ts";
 import { accepts } from "../../warehouse/sql-error.ts";
 import { evidence } from "../patch/evidence.ts";
 import type { Stage } from "../patch/stage.ts";
 import { keyNames } from "../patch/steps.ts";
 import type { Blocker } from "../patch/summary.ts";
-import { conversion, widerType } from "./conversion.ts";
+import { comparable, named } from "../table/comparing.ts";
+import { conversion, isJson, widerType } from "./conversion.ts";
 import type { Load, LoadColumn } from "./load.ts";
 import { type Convert, sourceRows } from "./source-side.ts";
 
@@ -30,11 +33,12 @@ interface Suspect {
 }
 
 export async function findMisfits(stage: Stage, load: Load): Promise<Misfits> {
+  await refuseStoredMisfits(stage, load);
   const suspects: Suspect[] = [];
   for (const column of [...load.keyColumns, ...load.storedColumns]) {
     const { source } = column;
     const converted = source && conversion(source, column, "$1");
-    if (!source || !converted?.loses) continue;
+    if (!source || column.lost || !converted?.loses) continue;
     const fits = stage.scratch.sql(`fits_${suspects.length}`, "FUNCTION");
     const body = `BEGIN RETURN num_nulls(${converted.cast}) >= 0 AND ${converted.loses} IS NOT TRUE;
       EXCEPTION WHEN data_exception OR integrity_constraint_violation OR feature_not_supported THEN RETURN NULL; END`;
@@ -49,6 +53,19 @@ export async function findMisfits(stage: Stage, load: Load): Promise<Misfits> {
     if (blocker) blockers.set(suspect.column.name, blocker);
   }
   return { blockers: [...blockers.values()], unfit: [...blockers.keys()], convert: orNull };
+}
+
+/** Another writer may have stored json that cannot be compared, and then no change can be worked out. */
+async function refuseStoredMisfits({ db }: Stage, { target, valueColumns }: Load): Promise<void> {
+  for (const column of valueColumns.filter((each) => !each.isNew && isJson(each))) {
+    const value = comparable(column, named("t")(column, 0));
+    if (await accepts(db, `SELECT count(${value}) FROM ${qualified(target.name)} t`)) continue;
+    throw new Refusal({
+      code: "value_does_not_fit",
+      cause: `${displayIdent(column.name)} in ${displayName(target.name)} holds json that cannot be compared: a number beyond numeric's range, or half a surrogate pair.`,
+      fix: `Mend that value, or keep it with: ${alterColumn(target.name, column.name)} TYPE text${column.category === "A" ? "[]" : ""};`,
+    });
+  }
 }
 
 async function misfitBlocker(
@@ -74,16 +91,19 @@ FROM ${sourceRows(load, "live")} s WHERE ${fits}(${value}) IS NOT TRUE`,
   const [table, own] = [displayName(target.name), displayIdent(column.name)];
   const rejected = (await stage.db.query(`SELECT FROM ${name} WHERE fits IS NULL LIMIT 1`)).rowCount > 0;
   const wider = widerType(column, source, target.timeZone);
-  const widens = wider !== column.baseType || (await accepts(stage.db, `SELECT count(value::${wider}) FROM ${name}`));
+  const unbounded = { ...column, type: column.baseType, modifier: -1, domain: false };
+  const { cast, loses = "false" } = conversion(source, unbounded, `m.value::${source.baseType}`);
+  const holdsAll = `SELECT FROM ${name} m HAVING count(${cast}) >= 0 AND bool_or(${loses}) IS NOT TRUE`;
+  const widens = wider !== column.baseType || (await accepts(stage.db, holdsAll));
   const inQuery = rejected
     ? "replace them in a query"
-    : `accept the loss in a query: ${displayIdent(source.name)}::${column.type}`;
+    : `accept the loss in a query: ${printedIdent(source.name)}::${column.type}`;
   return {
     code: "value_does_not_fit",
     cause: `${own} is ${column.type} in ${table}, which would round, cut or reject ${counted(count, "value")} of the source, such as ${displayCell(found.first.at(-1) ?? null).slice(0, 60)} (${found.examples}).`,
     fix:
       wider && widens
-        ? `Keep them with: ALTER TABLE ${table} ALTER COLUMN ${own} TYPE ${wider}; or ${inQuery}.`
+        ? `Keep them with: ${alterColumn(target.name, column.name)} TYPE ${wider}; or ${inQuery}.`
         : `Correct them in the source, or ${inQuery}.`,
     rows: found.rows,
   };

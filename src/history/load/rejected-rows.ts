@@ -1,6 +1,7 @@
 /** Rows that the target's NOT NULL and CHECK constraints would reject, found before the review instead of after it. */
 
 import { counted } from "../../text/count.ts";
+import { alterColumn, printedIdent, printedName } from "../../warehouse/catalog/printed-name.ts";
 import { displayIdent, displayName, ident } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { evidence, underOwnNames } from "../patch/evidence.ts";
@@ -58,7 +59,7 @@ function notNullRules({ target, keyColumns, storedColumns }: RowShape, unfit: re
   const table = displayName(target.name);
   return [...keyColumns, ...storedColumns]
     .filter(
-      (column) => column.notNull && column.use !== "own" && !column.source?.notNull && !unfit.includes(column.name),
+      (column) => column.refusesNull && column.use !== "own" && !column.source?.notNull && !unfit.includes(column.name),
     )
     .map(({ name, source }) => ({
       columns: [name],
@@ -66,7 +67,7 @@ function notNullRules({ target, keyColumns, storedColumns }: RowShape, unfit: re
       blocker: (rows, examples) => ({
         code: "not_null",
         cause: `${displayIdent(name)} is NOT NULL in ${table}, but ${source ? "is NULL in" : "yore has no value for it in"} ${rows} to be written (${examples}).`,
-        fix: `Allow it with: ALTER TABLE ${table} ALTER COLUMN ${displayIdent(name)} DROP NOT NULL; or ${source ? "fill it in a query, or leave those keys out" : "give it a default"}.`,
+        fix: `Allow it with: ${alterColumn(target.name, name)} DROP NOT NULL; or ${source ? "fill it in a query, or leave those keys out" : "give it a default"}.`,
       }),
     }));
 }
@@ -76,7 +77,8 @@ async function checkRules(db: Connection, { target }: RowShape): Promise<Rule[]>
   const checks = await db.records<{ name: string; condition: string; columns: string[] }>(
     `SELECT conname AS name, pg_get_expr(conbin, conrelid) AS condition,
        ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (conkey)) AS columns
-     FROM pg_constraint WHERE conrelid = $1 AND contype = 'c' AND conkey IS NOT NULL`,
+     FROM pg_constraint c WHERE conrelid = $1 AND contype = 'c' AND conkey IS NOT NULL
+       AND to_jsonb(c) ->> 'conenforced' IS DISTINCT FROM 'false'`,
     [target.table.oid],
   );
   return checks.map(({ name, condition, columns }) => ({
@@ -85,7 +87,7 @@ async function checkRules(db: Connection, { target }: RowShape): Promise<Rule[]>
     blocker: (rows, examples) => ({
       code: "value_does_not_fit",
       cause: `The constraint ${displayIdent(name)}, CHECK ${condition}, would reject ${rows} (${examples}).`,
-      fix: `Mend the source, leave those keys out, or: ALTER TABLE ${displayName(target.name)} DROP CONSTRAINT ${displayIdent(name)}.`,
+      fix: `Mend the source, leave those keys out, or: ALTER TABLE ${printedName(target.name)} DROP CONSTRAINT ${printedIdent(name)};`,
     }),
   }));
 }

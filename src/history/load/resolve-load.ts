@@ -1,9 +1,13 @@
 import type { Definition } from "../../definition/definition.ts";
 import type { Source } from "../../source/source.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
+import { TEXT_COLUMN, withPlainType } from "../../warehouse/catalog/plain-type.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
+import { namedColumns } from "../ledger/open-target.ts";
 import type { NewColumn } from "../patch/summary.ts";
+import { withGuessedRoles } from "../table/guessed-roles.ts";
 import { type Role, roles } from "../table/layouts.ts";
+import { lastShape } from "../table/stored-shape.ts";
 import type { History } from "../table/target.ts";
 import { plainColumns, type Target } from "../table/target.ts";
 import { type ListedColumns, listedColumns } from "./listed-columns.ts";
@@ -13,7 +17,9 @@ import { isUsedAs, type Load, type LoadColumn } from "./load.ts";
 const HASH_ROLES: readonly Role[] = ["hash_key", "hash_data"];
 
 /** Decides what becomes of every column of the source and of the target. */
-export function resolveLoad(definition: Definition, options: LoadOptions, target: Target, source: Source): Load {
+export function resolveLoad(definition: Definition, options: LoadOptions, found: Target, opened: Source): Load {
+  const source = definition.onMissingColumn === "null" ? withLostAsNull(opened) : opened;
+  const target = withGuessedRoles(found, definition, [...namesOf(source.columns), ...namedColumns(definition)]);
   const listed = listedColumns(definition, options, target, source);
   const inTarget = plainColumns(target);
   const newColumns: NewColumn[] = [];
@@ -26,15 +32,17 @@ export function resolveLoad(definition: Definition, options: LoadOptions, target
         ? []
         : [{ ...partner, use: use ?? "ignore", source: column, isNew: false }];
     if (!use) return [];
+    const created = createdAs(column, definition);
     if (target.table && use !== "key") {
       const action = definition.onNewColumn ?? (isNamed(column, listed) ? "add" : "fail");
-      newColumns.push({ name: column.name, type: column.type, action });
+      newColumns.push({ name: column.name, type: created.type, action });
       if (action === "ignore") return [];
     }
     return [
       {
-        ...column,
+        ...created,
         notNull: false,
+        refusesNull: false,
         defaultSql: null,
         identity: false,
         generated: false,
@@ -47,7 +55,7 @@ export function resolveLoad(definition: Definition, options: LoadOptions, target
   const unread = inTarget.filter((column) => !read.some(({ name }) => name === column.name));
   const all = [
     ...read,
-    ...unread.flatMap((column) => withoutSource(column, listed, target)),
+    ...unread.flatMap((column) => withoutSource(column, listed, target)).map((column) => asLost(column, definition)),
     ...hashColumns(target, source.columns),
   ];
   const inOrder = (order: readonly Column[]): LoadColumn[] =>
@@ -73,7 +81,37 @@ export function resolveLoad(definition: Definition, options: LoadOptions, target
     hashedColumns,
     newColumns,
     rowsHaveIds: rowsHaveIds(target, unread),
+    excluded: definition.excludeColumns,
   };
+}
+
+/** A file's column has its stated type already. */
+function createdAs(column: Column, { csv, source }: Definition): Column {
+  const typed = Object.keys(csv.types).map((name) => ({ name }));
+  if (source.kind === "files" && matchColumn(typed, column.name)) return column;
+  return column.storedAs ?? withPlainType(column);
+}
+
+function asLost(column: LoadColumn, { onMissingColumn: lost = "fail" }: Definition): LoadColumn {
+  if (lost === "fail" || !isUsedAs("data", "ignore", "inplace")(column)) return column;
+  return lost === "keep"
+    ? { ...column, lost, use: "carried" }
+    : { ...column, lost, source: { ...column, notNull: false } };
+}
+
+/** A column that an earlier file of a replay had is NULL in those that lack it. Before that file, it stays unknown. */
+function withLostAsNull(source: Source): Source {
+  if (!source.dated) return source;
+  let unknown: readonly string[] | undefined;
+  const oldestFirst = source.dated.files.toSorted((a, b) => Number(a.date > b.date) - Number(a.date < b.date));
+  const missing = new Map(
+    oldestFirst.map((file) => {
+      unknown = file.missing.filter((name) => unknown?.includes(name) ?? true);
+      return [file, unknown];
+    }),
+  );
+  const files = source.dated.files.map((file) => ({ ...file, missing: missing.get(file) ?? [] }));
+  return { ...source, dated: { ...source.dated, files } };
 }
 
 /** The role that a column's name stands for in this layout, whether or not the target has it. */
@@ -113,7 +151,8 @@ function withoutSource(column: Column, listed: ListedColumns, target: Target): L
   if (isNamed(column, listed) && !column.generated) return as(useOf(column, listed) ?? "data");
   if (fillsItself(column)) {
     // A default must not stand in for data that the source used to bring.
-    const wasData = !listed.data && !excluded && target.ledger.lastLoad?.shape.dataColumns.includes(column.name);
+    const { dataColumns = [], keptColumns = [] } = lastShape(target) ?? {};
+    const wasData = !listed.data && !excluded && [...dataColumns, ...keptColumns].includes(column.name);
     return wasData ? as("data") : isId(target, column) || column.generated ? [] : as("own");
   }
   if (excluded) return as("excluded");
@@ -125,27 +164,10 @@ function hashColumns(target: Target, inSource: readonly Column[]): LoadColumn[] 
     const column = target.roles[role];
     if (!column) return [];
     const existing = target.table?.columns.find(({ name }) => name === column.name);
-    const described = { ...TEXT_COLUMN, ...existing, ...column, notNull: false };
+    const described = { ...TEXT_COLUMN, ...existing, ...column, notNull: false, refusesNull: false };
     return [{ ...described, use: "hash", source: matchColumn(inSource, column.name), isNew: !existing }];
   });
 }
-
-const TEXT_COLUMN: Column = {
-  name: "",
-  type: "text",
-  baseType: "text",
-  domain: false,
-  modifier: -1,
-  category: "S",
-  collatable: true,
-  collation: null,
-  equality: { kind: "operator", schema: "pg_catalog" },
-  notNull: false,
-  defaultSql: null,
-  identity: false,
-  generated: false,
-  comment: null,
-};
 
 function isId({ table }: Target, { name, identity, defaultSql }: Column): boolean {
   const unique = table?.uniqueKeys.some((key) => key.columns.includes(name));
@@ -153,7 +175,12 @@ function isId({ table }: Target, { name, identity, defaultSql }: Column): boolea
 }
 
 export function rowsHaveIds(target: Target, unread: readonly Column[]): boolean {
-  return Boolean(target.roles.dbt_scd_id || target.table?.referenced || unread.some((column) => isId(target, column)));
+  return Boolean(
+    target.roles.dbt_scd_id ||
+      target.roles.row_id ||
+      target.table?.referenced ||
+      unread.some((column) => isId(target, column)),
+  );
 }
 
 /** The shape of a run that has no source, such as a correction. The columns play the parts that the last load gave them. */

@@ -20,7 +20,7 @@ export const convertOrFail: Convert = (column, source, value) => {
 
 function sourceValue(column: LoadColumn, convert: Convert): string {
   const { source } = column;
-  if (!source) return nullOf(column);
+  if (!source || column.lost) return nullOf(column);
   const value = `s.${ident(source.name)}`;
   const { cast, loses } = conversion(source, column, value);
   const converted = loses ? convert(column, source, value) : cast;

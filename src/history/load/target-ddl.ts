@@ -21,27 +21,34 @@ export function createSchemaSql(schema: string): string {
   return `CREATE SCHEMA IF NOT EXISTS ${ident(schema)}`;
 }
 
-export function createTargetSql(load: Load): string[] {
+/** `added` are the columns to create, technical ones aside. */
+type Creating = Load | { readonly target: Target; readonly added: readonly Column[] };
+
+function addedBy(creating: Creating): readonly Column[] {
+  return "added" in creating ? creating.added : addedColumns(creating);
+}
+
+export function createTargetSql(load: Creating): string[] {
   const { target } = load;
   const table = qualified(target.name);
   const technical = roles.flatMap((role) => (target.roles[role] ? [{ role, ...target.roles[role] }] : []));
-  const columns = [
-    ...addedColumns(load).map(columnSql),
-    ...technical.map(({ name, type }) => `${ident(name)} ${type}`),
-  ];
+  const columns = [...addedBy(load).map(columnSql), ...technical.map(({ name, type }) => `${ident(name)} ${type}`)];
   return [
     `CREATE TABLE ${table} (\n  ${columns.join(",\n  ")}\n)`,
     ...technical.map(({ role, name }) => `COMMENT ON COLUMN ${table}.${ident(name)} IS ${literal(roleMeanings[role])}`),
   ];
 }
 
-export function addColumnsSql(load: Load): string[] {
-  const added = addedColumns(load).map((column) => `ADD COLUMN ${columnSql(column)}`);
+export function addColumnsSql(load: Creating): string[] {
+  const added = addedBy(load).map((column) => `ADD COLUMN ${columnSql(column)}`);
   return added.length > 0 ? [`ALTER TABLE ${qualified(load.target.name)} ${added.join(", ")}`] : [];
 }
 
 /** Run after the first rows are in, which is faster than keeping the indexes up row by row. */
-export async function createIndexesSql(db: Connection, { target, keyColumns }: Load): Promise<string[]> {
+export async function createIndexesSql(
+  db: Connection,
+  { target, keyColumns }: { readonly target: Target; readonly keyColumns: readonly Column[] },
+): Promise<string[]> {
   const taken = await takenNames(db, target);
   // An earlier target that was renamed still has these names. The server then picks a free one.
   const index = (unique: boolean, suffix: string, rest: string): string => {

@@ -16,8 +16,8 @@ export interface LoadSummary extends Counts {
 export interface Blocker extends Problem {
   /** The rows concerned. */
   readonly rows?: Rows;
-  /** Load options that would lift it. */
-  readonly suggestion?: { readonly until?: string };
+  /** What would lift it: a load option, or renaming a column of the target. */
+  readonly suggestion?: { readonly until?: string; readonly rename?: { readonly from: string; readonly to: string } };
 }
 
 /** A source column that the target lacks, and what this plan does about it. */

@@ -3,17 +3,18 @@ import { databaseDefaults } from "../../warehouse/catalog/database-defaults.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import type { StoredShape } from "../ledger/find-ledger.ts";
 import { unfillableRoles } from "../load/definition-blockers.ts";
 import type { RowShape } from "../load/load.ts";
 import { isUsedAs } from "../load/load.ts";
 import { rejectedRows } from "../load/rejected-rows.ts";
+import { unstorableRows } from "../load/unstorable-rows.ts";
 import { brokenKeys, stageKeyStates } from "../patch/key-states.ts";
 import type { Measured, Patch, PatchDdl, PatchEntry } from "../patch/patch.ts";
 import type { PatchStep } from "../patch/steps.ts";
 import type { PlanSummary } from "../patch/summary.ts";
 import { endOf, isOpen, periodIso, startOf } from "../table/periods.ts";
 import { timeSettings } from "../table/settings.ts";
+import { lastShape, type StoredShape } from "../table/stored-shape.ts";
 import type { Target } from "../table/target.ts";
 import { plainColumns } from "../table/target.ts";
 import type { Planned, Work } from "./planner.ts";
@@ -45,6 +46,7 @@ export async function assemblePatch(work: Work, planned: Planned, particulars: P
   const stamp = await stampOf(db, work, particulars, planned.values);
   const steps = await underHashSettings(db, shape, planned.steps(stamp, states));
   const adopted = hasRows && !target.ledger.lastLoad && !about.skipped ? await timesHeld(db, target) : undefined;
+  const columns = [...plainColumns(target), ...(particulars.added ?? [])];
 
   return {
     stage,
@@ -57,7 +59,7 @@ export async function assemblePatch(work: Work, planned: Planned, particulars: P
     memory: planned.memory,
     allNew: planned.allNew,
     unstaged: planned.unstaged,
-    columns: [...plainColumns(target), ...(particulars.added ?? [])],
+    columns,
     changes: {
       relation: planned.changes,
       keyColumns,
@@ -94,6 +96,10 @@ export async function assemblePatch(work: Work, planned: Planned, particulars: P
           ...(judged?.blockers ?? []),
           ...(particulars.mendsFaults ? [] : await brokenKeys(reviewing, { target, key, keys, states }, leftOut)),
           ...(await rejectedRows(reviewing, shape, { key, steps }, planned.unfit ?? [], leftOut)),
+          // A run that no one previews meets the server's own refusal, and writes nothing.
+          ...(previewed
+            ? await unstorableRows(reviewing, stage.scratch, { target, key, keys, steps, columns }, leftOut)
+            : []),
         ],
       };
     },
@@ -122,7 +128,8 @@ function timesHeld(db: Connection, target: Target): Promise<{ from: string | nul
   );
 }
 
-export function storedShape({ target, dataColumns, valueColumns }: RowShape, openEnd: string | null): StoredShape {
+export function storedShape(shape: RowShape, openEnd: string | null): StoredShape {
+  const { target, dataColumns, valueColumns, storedColumns, excluded = [] } = shape;
   const flagged = Object.entries(target.flags).filter(([role]) => role in target.roles);
   return {
     layout: target.layout.name,
@@ -130,9 +137,13 @@ export function storedShape({ target, dataColumns, valueColumns }: RowShape, ope
     flags: Object.fromEntries(flagged),
     endOfTime: target.endOfTime,
     openEnd,
+    periodEnd: target.endStep ? "inclusive" : "exclusive",
+    endStep: target.endStep,
     timeZone: target.timeZone,
     dataColumns: namesOf(dataColumns),
     inplaceColumns: namesOf(valueColumns.filter(isUsedAs("inplace"))),
     ignoredColumns: namesOf(valueColumns.filter(isUsedAs("ignore"))),
+    keptColumns: namesOf(storedColumns.filter(({ lost }) => lost === "keep")),
+    excludedColumns: [...new Set([...(lastShape(target)?.excludedColumns ?? []), ...excluded])],
   };
 }

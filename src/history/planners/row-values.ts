@@ -6,7 +6,7 @@ import { keyNames } from "../patch/steps.ts";
 import { hashSql, staged } from "../table/comparing.ts";
 import { flagValue } from "../table/flags.ts";
 import { flagRoles, type Role, roles } from "../table/layouts.ts";
-import { forever, periodLiteral } from "../table/periods.ts";
+import { endToStore, forever, periodLiteral } from "../table/periods.ts";
 import type { Target } from "../table/target.ts";
 
 /** What a run signs its rows with. */
@@ -36,7 +36,7 @@ export function stateRoles(shape: RowShape, stamp: Stamp, state: RowState): Role
   const open = `${state.stop} = ${forever(shape.target)}`;
   return {
     valid_from: state.start,
-    valid_to: `CASE WHEN ${open} THEN ${periodLiteral(shape.target, stamp.openEnd)} ELSE ${state.stop} END`,
+    valid_to: `CASE WHEN ${open} THEN ${periodLiteral(shape.target, stamp.openEnd)} ELSE ${endToStore(shape.target, state.stop)} END`,
     is_current: `${open} AND NOT (${state.deleted})`,
     is_latest: state.latest,
     reason_start: state.reasonStart,
@@ -90,10 +90,11 @@ export function storedValues(
   );
 }
 
-/** What dbt derives from a version's start. */
+/** What dbt and dlt need, all derived from a version's start. */
 export function dbtRoles({ keyColumns }: RowShape, start: string): RoleValues {
   // dbt closes a version by this id alone. Its own recipe joins the key with bars, which two keys can share.
-  return { dbt_scd_id: `md5(ROW(${keyNames(keyColumns, "c").join(", ")}, ${start})::text)`, dbt_updated_at: start };
+  const id = `md5(ROW(${keyNames(keyColumns, "c").join(", ")}, ${start})::text)`;
+  return { dbt_scd_id: id, row_id: id, dbt_updated_at: start };
 }
 
 /** Every column of a new row, from the staged row `c`. Only a copy of a row keeps the values of the target's own. */

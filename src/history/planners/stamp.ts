@@ -8,6 +8,7 @@ import type { RowShape } from "../load/load.ts";
 import type { Survey } from "../load/survey.ts";
 import { anyOpenEnd } from "../load/survey.ts";
 import type { Moment } from "../table/moments.ts";
+import { isDaily } from "../table/periods.ts";
 import type { Target } from "../table/target.ts";
 import type { Work } from "./planner.ts";
 import type { Stamp } from "./row-values.ts";
@@ -45,7 +46,9 @@ export async function stampOf(
 export function openEndOf(target: Target, habit: Survey["openEnd"]): string | null {
   const known = [target.endOfTime, habit, target.ledger.lastLoad?.shape.openEnd].find((end) => end !== undefined);
   if (known !== undefined) return known;
-  const required = target.table?.columns.some(({ name, notNull }) => notNull && name === target.roles.valid_to.name);
+  const required = target.table?.columns.some(
+    ({ name, refusesNull }) => refusesNull && name === target.roles.valid_to.name,
+  );
   return target.layout.openEnd ?? (required ? "9999-12-31 00:00:00" : null);
 }
 
@@ -67,7 +70,7 @@ async function runValue(db: Connection, target: Target, runId: string | undefine
 async function changedAt(db: Connection, target: Target, { clock, isNow }: Occasion): Promise<string | null> {
   const column = target.roles.changed_at;
   if (!column) return null;
-  const time = isNow && target.period.type !== "date" ? clock.iso : clock.exact;
+  const time = isNow && !isDaily(target) ? clock.iso : clock.exact;
   // Cut to the column's precision, which would otherwise round it into the future.
   const digits = Number(/\((\d)\)/.exec(column.type)?.[1] ?? 6);
   const cut = `${time.slice(0, "2024-01-31T08:00:00.".length + digits).padEnd(26, "0")}Z`;

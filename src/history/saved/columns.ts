@@ -5,7 +5,6 @@ import { findTable } from "../../warehouse/catalog/describe-table.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { displayName, ident, qualified, type TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import type { Load } from "../load/load.ts";
 import { missingSchemas } from "../load/open-load.ts";
 import { addColumnsSql, createIndexesSql, createSchemaSql, createTargetSql } from "../load/target-ddl.ts";
 import { type PatchDdl, titled } from "../patch/patch.ts";
@@ -83,10 +82,8 @@ export async function rebuildDdl(
 ): Promise<PatchDdl> {
   const shared = (await missingSchemas(db, target)).map(createSchemaSql);
   if (added.length === 0) return { shared };
-  const valueColumns = added.map((column) => ({ ...column, isNew: true, source: column }));
-  const load = { target, keyColumns, valueColumns, source: { columns: added } } as unknown as Load;
-  const created = { ...load, keyColumns: [] };
+  const created = { target, added };
   if (target.table) return { shared, before: addColumnsSql(created), addedColumns: namesOf(added), altersTable: true };
-  const after = titled("Building indexes", await createIndexesSql(db, load));
+  const after = titled("Building indexes", await createIndexesSql(db, { target, keyColumns }));
   return { shared, before: createTargetSql(created), after, altersTable: true };
 }

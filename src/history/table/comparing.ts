@@ -54,6 +54,7 @@ function equal(column: Column, a: string, b: string): string {
 
 /** Never NULL. */
 export function differs(column: Column, a: string, b: string): string {
+  if (column.holdsInterval) return `(${a})::text COLLATE "C" IS DISTINCT FROM (${b})::text COLLATE "C"`;
   if (operator(column) === "=") return `${comparable(column, a)} IS DISTINCT FROM ${comparable(column, b)}`;
   return `NOT coalesce(${equal(column, a, b)}, num_nulls(${a}, ${b}) = 2)`;
 }

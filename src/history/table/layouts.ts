@@ -1,8 +1,10 @@
 /** A layout is data: which column plays which role. */
 
+import type { EndStep } from "./target.ts";
+
 export const roleMeanings = {
   valid_from: "When this version became valid",
-  valid_to: "When this version stopped being valid (exclusive)",
+  valid_to: "When this version stopped being valid",
   is_current: "Whether this version is open and not deleted",
   is_latest: "Whether this is the key's newest row, deleted or not",
   is_deleted: "Whether this row is a tombstone for a deleted key",
@@ -16,6 +18,7 @@ export const roleMeanings = {
   hash_data: "SHA-1 of the data columns",
   dbt_scd_id: "The id by which dbt closes this version",
   dbt_updated_at: "The time of the change that opened this version, for dbt",
+  row_id: "An id for this row, made from its key and start",
 } as const;
 
 export type Role = keyof typeof roleMeanings;
@@ -24,7 +27,7 @@ export const roles = Object.keys(roleMeanings) as Role[];
 export const flagRoles = ["is_current", "is_latest", "is_deleted"] as const satisfies Role[];
 export type FlagRole = (typeof flagRoles)[number];
 
-export const layoutNames = ["standard", "bis", "datasqill", "dbt"] as const;
+export const layoutNames = ["standard", "bis", "datasqill", "dbt", "dlt", "fivetran"] as const;
 export type LayoutName = (typeof layoutNames)[number];
 
 export interface LayoutColumn {
@@ -39,8 +42,8 @@ export interface Layout {
   readonly columns: Readonly<Partial<Record<Role, LayoutColumn>> & Record<"valid_from" | "valid_to", LayoutColumn>>;
   /** The `to` of an open version. */
   readonly openEnd: string | null;
-  /** It writes the database's local time instead of UTC. */
-  readonly localTime?: boolean;
+  /** How the tool ends a version, where it has only one way: at the next start, or this long before. */
+  readonly ends?: "exclusive" | EndStep;
   /** The tool's own default differs from yore's, so `with_delete` must be stated. */
   readonly mustStateDelete?: boolean;
   /** Indexes that the tool expects of a created target, beside the one that guards the open version. */
@@ -94,7 +97,7 @@ export const layouts: Readonly<Record<LayoutName, Layout>> = {
   dbt: {
     name: "dbt",
     openEnd: null,
-    localTime: true,
+    ends: "exclusive",
     mustStateDelete: true,
     columns: {
       dbt_scd_id: { name: "dbt_scd_id", create: "text" },
@@ -104,12 +107,38 @@ export const layouts: Readonly<Record<LayoutName, Layout>> = {
       is_deleted: { name: "dbt_is_deleted", flag: ["True", "False"] },
     },
   },
+  dlt: {
+    name: "dlt",
+    openEnd: null,
+    ends: "exclusive",
+    columns: {
+      valid_from: { name: "_dlt_valid_from", create: "timestamptz" },
+      valid_to: { name: "_dlt_valid_to", create: "timestamptz" },
+      run_start: { name: "_dlt_load_id", create: "varchar NOT NULL" },
+      row_id: { name: "_dlt_id", create: "varchar NOT NULL" },
+    },
+  },
+  fivetran: {
+    name: "fivetran",
+    openEnd: "9999-12-31 23:59:59.999+00",
+    ends: "millisecond",
+    index: "key_and_start",
+    columns: {
+      valid_from: { name: "_fivetran_start", create: "timestamptz NOT NULL" },
+      valid_to: { name: "_fivetran_end", create: "timestamptz" },
+      is_current: { name: "_fivetran_active", create: "boolean" },
+      changed_at: { name: "_fivetran_synced", create: "timestamptz" },
+    },
+  },
 };
+
+/** What a copying tool wrote may be the source of another's history, so those come late. */
+const PRECEDENCE: readonly LayoutName[] = ["dbt", "datasqill", "bis", "dlt", "fivetran", "standard"];
 
 /** The layout whose period columns a table has. A tool's own names win, as a source may bring a `valid_from`. */
 export function recogniseLayout(columnNames: readonly string[]): LayoutName | undefined {
   const present = new Set(columnNames.map((name) => name.toLowerCase()));
-  return layoutNames.findLast((name) => {
+  return PRECEDENCE.find((name) => {
     const { valid_from, valid_to } = layouts[name].columns;
     return present.has(valid_from.name) && present.has(valid_to.name);
   });

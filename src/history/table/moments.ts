@@ -2,7 +2,7 @@ import { Refusal } from "../../refusal.ts";
 import { arrayLiteral, isoTime } from "../../warehouse/sql.ts";
 import { isValueError } from "../../warehouse/sql-error.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import { cutToPeriod, periodIso, periodLiteral } from "./periods.ts";
+import { cutToTick, periodIso, periodLiteral } from "./periods.ts";
 import type { Target } from "./target.ts";
 
 /** A time, cut to what the period columns hold. */
@@ -18,12 +18,12 @@ export interface Moment {
 }
 
 /** Reads times as PostgreSQL does, in the history's zone. `what` names their origin in a refusal. */
-export async function readMoments(
-  db: Connection,
-  target: Target,
-  texts: readonly string[],
-  what: string,
-): Promise<Moment[]> {
+export function readMoments(db: Connection, target: Target, texts: readonly string[], what: string): Promise<Moment[]> {
+  // Another tool's versions may start between two steps.
+  return parseMoments(db, { ...target, endStep: undefined }, texts, what);
+}
+
+async function parseMoments(db: Connection, target: Target, texts: readonly string[], what: string): Promise<Moment[]> {
   const badTime = (cause: string): Refusal =>
     new Refusal({
       code: "bad_time",
@@ -48,7 +48,7 @@ export async function readLoadTimes(
   texts: readonly string[],
   what: string,
 ): Promise<Moment[]> {
-  const moments = await readMoments(db, target, texts, what);
+  const moments = await parseMoments(db, target, texts, what);
   const moved = target.period.type === "timestamp" ? moments.findIndex(({ iso, exact }) => iso > exact) : -1;
   if (moved < 0) return moments;
   throw new Refusal({
@@ -66,7 +66,7 @@ export async function readClock(db: Connection, target: Target): Promise<Moment>
 async function momentsOf(db: Connection, target: Target, times: string): Promise<Moment[]> {
   const found = await db.records<Moment>(
     `SELECT ${periodIso("cut")} AS iso, cut::text AS text, ${isoTime("given")} AS exact
-     FROM unnest(${times}) WITH ORDINALITY u(given, n), LATERAL (SELECT ${cutToPeriod(target, "given")} AS cut) c ORDER BY n`,
+     FROM unnest(${times}) WITH ORDINALITY u(given, n), LATERAL (SELECT ${cutToTick(target, "given")} AS cut) c ORDER BY n`,
   );
   return found.map((moment) => ({ ...moment, sql: periodLiteral(target, moment.text) }));
 }

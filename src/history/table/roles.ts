@@ -82,11 +82,12 @@ function createdType(role: Role, layout: Layout, options: HistoryOptions, flags:
   if (flag && (!own || options.flags?.[flag]))
     return flags[flag].every((value) => value.length === 1) ? "char(1)" : "text";
   const borrowed = Object.values(layouts).find((other) => other.columns[role]?.create);
+  if (!own && role === "row_id") return "text";
   if (!own && role === "changed_at") return "timestamptz";
   return own ?? borrowed?.columns[role]?.create ?? "text";
 }
 
-function flagValues(
+export function flagValues(
   categoryOf: (role: FlagRole) => string | undefined,
   layout: Layout,
   options: HistoryOptions,

@@ -6,7 +6,7 @@ export function timeSettings(timeZone: string, dateStyle: string = "ISO, YMD"): 
 }
 
 /** For one transaction: the same values and the same text in every session, and room for one hash join of both sides. */
-export function historySettings(timeZone: string): string {
+export function historySettings(timeZone: string, workMem: string = "256MB"): string {
   const others = [
     "IntervalStyle = postgres",
     "extra_float_digits = 3",
@@ -14,13 +14,17 @@ export function historySettings(timeZone: string): string {
     "jit = off",
     // At the default cost, the server scans the whole target to find the one key in a hundred that changed.
     "random_page_cost = 1",
-    "work_mem = '256MB'",
-    "maintenance_work_mem = '256MB'",
+    `work_mem = ${literal(workMem)}`,
+    `maintenance_work_mem = ${literal(workMem)}`,
   ];
   return [...timeSettings(timeZone), ...others.map((setting) => `SET LOCAL ${setting}`)].join("; ");
 }
 
 /** For `Connection.transaction`. `mode` is such as READ ONLY. */
-export function beginHistory(timeZone: string, mode: string = "ISOLATION LEVEL READ COMMITTED"): string {
-  return `BEGIN ${mode}; ${historySettings(timeZone)}`;
+export function beginHistory(
+  timeZone: string,
+  mode: string = "ISOLATION LEVEL READ COMMITTED",
+  workMem?: string,
+): string {
+  return `BEGIN ${mode}; ${historySettings(timeZone, workMem)}`;
 }

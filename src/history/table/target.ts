@@ -1,3 +1,4 @@
+import type { Problem } from "../../refusal.ts";
 import type { Column, Table } from "../../warehouse/catalog/table.ts";
 import type { TableName } from "../../warehouse/sql.ts";
 import type { Ledger } from "../ledger/find-ledger.ts";
@@ -18,6 +19,8 @@ export interface PeriodType {
   readonly precision: number;
 }
 
+export type EndStep = "day" | "second" | "millisecond" | "microsecond";
+
 /** A target and how to read it, before its key is known. */
 export interface Target {
   readonly name: TableName;
@@ -26,12 +29,19 @@ export interface Target {
   readonly layout: Layout;
   /** Only the roles that have a column. */
   readonly roles: RoleColumns;
+  /** Those of them that only a usual name has given a column. */
+  readonly guessed?: readonly Role[];
   /** The true and the false value of each flag, as text. */
   readonly flags: Readonly<Record<FlagRole, readonly [string, string]>>;
   readonly period: PeriodType;
   /** The stated `to` of an open version: null for SQL NULL, undefined to follow the table. */
   readonly endOfTime: string | null | undefined;
+  /** With inclusive ends: how long before the next start a version's stored end lies. */
+  readonly endStep?: EndStep;
+  /** Its rows speak against the way in which its ends would be read, so it must be neither read nor written. */
+  readonly endsInDoubt?: Problem;
   readonly timeZone: string;
+  readonly workMem?: string;
   readonly ledger: Ledger;
 }
 

@@ -24,6 +24,18 @@ const TYPES = `
       UNION ALL SELECT atttypid FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped
     ) part(type)
   ),
+  peeled AS (
+    SELECT root, root AS type, 0 AS arrays, 0 AS depth FROM used WHERE root >= 10000
+    UNION ALL
+    SELECT root, CASE t.typtype WHEN 'd' THEN t.typbasetype ELSE t.typelem END, arrays + (t.typtype <> 'd')::int, depth + 1
+    FROM peeled p JOIN pg_type t ON t.oid = p.type WHERE t.typtype = 'd' OR (t.typelem <> 0 AND t.typlen = -1)
+  ),
+  cores AS MATERIALIZED (
+    SELECT DISTINCT ON (root) root, type, arrays,
+      arrays > 1 OR (type >= 16384 AND NOT EXISTS (
+        SELECT FROM pg_depend WHERE classid = 'pg_type'::regclass AND objid = type AND deptype = 'e')) AS borrowed
+    FROM peeled ORDER BY root, depth DESC
+  ),
   sortable AS MATERIALIZED (
     SELECT opcintype AS type, opcnamespace AS schema FROM pg_opclass
     WHERE opcdefault AND opcmethod = (SELECT oid FROM pg_am WHERE amname = 'btree')
@@ -52,7 +64,15 @@ const COLUMNS = `
     'domain', t.base <> t.root, 'modifier', greatest(a.atttypmod, t.modifier), 'category', t.typcategory,
     'collatable', a.attcollation <> 0,
     'collation', nullif(nullif(a.attcollation, 0), '"default"'::regcollation)::regcollation::text, 'equality', t.equality,
-    'notNull', a.attnotnull, 'identity', a.attidentity <> '', 'generated', a.attgenerated <> '',
+    'holdsInterval', a.atttypid IN (SELECT root FROM parts WHERE type = 'interval'::regtype),
+    'plainType', nullif((
+      SELECT CASE WHEN borrowed THEN 'text' || repeat('[]', (arrays = 1)::int)
+        WHEN arrays = 1 AND type <> (SELECT typelem FROM pg_type WHERE oid = t.base) THEN format_type(type, -1) || '[]'
+        ELSE format_type(t.base, greatest(a.atttypmod, t.modifier)) END
+      FROM cores WHERE root = t.root), format_type(a.atttypid, a.atttypmod)),
+    'ownCollation', a.attcollation >= 16384 AND (
+      SELECT collisdeterministic AND collnamespace <> 'pg_catalog'::regnamespace FROM pg_collation WHERE oid = a.attcollation),
+    'notNull', a.never_null, 'refusesNull', a.attnotnull, 'identity', a.attidentity <> '', 'generated', a.attgenerated <> '',
     'defaultSql', (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = a.attrelid AND adnum = a.attnum),
     'comment', (SELECT description FROM pg_description
       WHERE objoid = a.attrelid AND classoid = 'pg_class'::regclass AND objsubid = a.attnum)
@@ -70,20 +90,25 @@ const UNIQUE_KEYS = `
       AND NOT (c.relkind = 'r' AND c.relhassubclass)
   ) ORDER BY i.indisprimary DESC, i.indexrelid), '[]')
   FROM pg_index i, LATERAL (
-    SELECT json_agg(a.attname ORDER BY n) AS columns, bool_and(a.attnotnull) AS not_null,
+    SELECT json_agg(a.attname ORDER BY n) AS columns, bool_and(a.never_null) AS not_null,
       bool_and(a.attcollation = i.indcollation[n] AND (SELECT opcdefault AND opcintype = ALL (
         SELECT type FROM sortable WHERE type = a.atttypid) FROM pg_opclass WHERE oid = i.indclass[n])) AS plain
     FROM generate_series(0, i.indnkeyatts - 1) n JOIN attributes a ON a.attnum = i.indkey[n]
   ) k
   WHERE i.indrelid = c.oid AND i.indisunique AND i.indexprs IS NULL`;
 
-// Found through the catalog, since to_regclass fails in a schema that the role may not use.
+// Found through the catalog, since to_regclass fails in a schema that the role may not use. NOT NULL proves nothing
+// where it is NOT VALID, or on a foreign table.
 const TABLE = `
   WITH RECURSIVE relation AS (
     SELECT * FROM pg_class WHERE relname = $2 AND relkind IN ('r', 'p', 'v', 'm', 'f') AND relnamespace =
       CASE $1::name WHEN 'pg_temp' THEN pg_my_temp_schema() ELSE (SELECT oid FROM pg_namespace WHERE nspname = $1) END
   ),
-  attributes AS (SELECT * FROM pg_attribute WHERE attrelid = (SELECT oid FROM relation) AND attnum > 0 AND NOT attisdropped),
+  attributes AS (
+    SELECT *, attnotnull AND (SELECT relkind <> 'f' FROM relation) AND NOT EXISTS (
+      SELECT FROM pg_constraint WHERE conrelid = attrelid AND contype = 'n' AND conkey = ARRAY[attnum] AND NOT convalidated) AS never_null
+    FROM pg_attribute WHERE attrelid = (SELECT oid FROM relation) AND attnum > 0 AND NOT attisdropped
+  ),
   ${TYPES}
   SELECT c.oid::text, $1::text AS schema, c.relname AS name,
     CASE c.relkind WHEN 'r' THEN 'table' WHEN 'p' THEN 'partitioned table' WHEN 'v' THEN 'view'

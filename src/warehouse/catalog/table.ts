@@ -22,7 +22,18 @@ export interface Column {
   /** As SQL, where it is not the database's default. */
   readonly collation: string | null;
   readonly equality: Equality;
+  /** Intervals are compared as text, since their own `=` takes 1 year for 360 days. */
+  readonly holdsInterval?: boolean;
+  /** Where its type is or holds a domain, enum, composite or range that a user made: the nearest one that does not. */
+  readonly plainType?: string | null;
+  /** A user made its collation, which only orders values. */
+  readonly ownCollation?: boolean;
+  /** Of a source's column: what `types` says that it is to be created as. */
+  readonly storedAs?: Column;
+  /** No row holds NULL. */
   readonly notNull: boolean;
+  /** No new row may, although older ones might. */
+  readonly refusesNull?: boolean;
   /** The default as SQL. */
   readonly defaultSql: string | null;
   readonly identity: boolean;

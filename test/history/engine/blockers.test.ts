@@ -124,7 +124,7 @@ describe("blockers", () => {
     await shop.exec("DROP INDEX $s.one");
     await shop.apply({ at: day(1) });
     await shop.exec("ALTER TABLE $s.src ADD n $s.filled DEFAULT 1");
-    const { codes, message } = await refusal(shop.apply({}, { on_new_column: "add" }));
+    const { codes, message } = await refusal(shop.apply({}, { on_new_column: "add", types: { n: "$s.filled" } }));
     expect(codes).toEqual(["not_null"]);
     await shop.exec(/ALTER TABLE [^;]+/.exec(message)[0]);
     expect((await shop.apply()).counts.updated).toBe(100);

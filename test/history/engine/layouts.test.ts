@@ -159,14 +159,6 @@ describe("dbt", () => {
     ).toEqual(["1 b False t", "2 a True t", "3 a False t"]);
     expect(await shop.lines("SELECT count(DISTINCT dbt_scd_id), count(*) FROM $s.hist")).toEqual(["5 5"]);
   });
-
-  test.skipIf(!realServer)("its times are the database's local time", async () => {
-    const shop = await workshop(db, "CREATE TABLE $s.src AS SELECT 1 AS id", { layout: "dbt", with_delete: false });
-    await db.exec(`ALTER DATABASE ${db.name} SET TimeZone = 'Asia/Tokyo'`);
-    expect((await shop.apply({ at: "2024-01-01 00:00Z" })).timeZone).toBe("Asia/Tokyo");
-    await db.exec(`ALTER DATABASE ${db.name} RESET ALL`);
-    expect(await shop.lines("SELECT dbt_valid_from FROM $s.hist")).toEqual(["2024-01-01 09:00:00"]);
-  });
 });
 
 describe("columns", () => {

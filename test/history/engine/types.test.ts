@@ -73,8 +73,9 @@ const values = (choice: number) => TYPES.map((type) => literal(type[choice])).jo
 const typesOf = (table: string) =>
   `SELECT format_type(atttypid, atttypmod), attcollation FROM pg_attribute WHERE attrelid = '$s.${table}'::regclass AND attname ~ '^c[0-9]' ORDER BY attnum`;
 
-test("every type is stored as itself, compared by its own equality, and restored exactly", async () => {
-  const shop = await workshop(db, `CREATE TABLE $s.src (id int, ${COLUMNS})`, { layout: "datasqill" });
+test("every type can be stored as itself, compared by its own equality, and restored exactly", async () => {
+  const types = Object.fromEntries(TYPES.slice(-8).map(([type], index) => [`c${TYPES.length - 8 + index}`, type]));
+  const shop = await workshop(db, `CREATE TABLE $s.src (id int, ${COLUMNS})`, { layout: "datasqill", types });
   const load = async (at: number, row: string) => {
     await shop.exec(`DELETE FROM $s.src; INSERT INTO $s.src VALUES (1${row && `, ${row}`})`);
     return shop.apply({ at: day(at) });
@@ -99,7 +100,7 @@ test("every type is stored as itself, compared by its own equality, and restored
 });
 
 test.each(["box[]", "holder"])("%s cannot be indexed, so it is refused as a key", async (type) => {
-  const shop = await workshop(db, `CREATE TABLE $s.src (id ${type})`);
+  const shop = await workshop(db, `CREATE TABLE $s.src (id ${type})`, { types: { id: type } });
   expect((await refusal(shop.apply())).codes).toEqual(["bad_key"]);
 });
 
@@ -125,7 +126,7 @@ test.each(TYPES.filter(([type]) => !["box[]", "holder"].includes(type)))(
   },
 );
 
-test("a new array, enum or domain column is added with its real type, and versions only the rows that fill it", async () => {
+test("a new array, enum or domain column is added with a plain type, and versions only the rows that fill it", async () => {
   const shop = await workshop(db, "CREATE TABLE $s.src (id int); INSERT INTO $s.src VALUES (1), (2)", {
     on_new_column: "add",
   });
@@ -134,7 +135,7 @@ test("a new array, enum or domain column is added with its real type, and versio
     "ALTER TABLE $s.src ADD c1 text[], ADD c2 mood, ADD c3 code; UPDATE $s.src SET c2 = 'sad' WHERE id = 1",
   );
   expect((await shop.apply()).counts).toMatchObject({ updated: 1, unchanged: 1 });
-  expect(await shop.rows(typesOf("hist"))).toEqual(await shop.rows(typesOf("src")));
+  expect((await shop.rows(typesOf("hist"))).map(([type]) => type)).toEqual(["text[]", "text", "character varying(3)"]);
   await shop.undo();
   expect(await shop.rows(typesOf("hist"))).toEqual([]);
 });

@@ -58,13 +58,12 @@ test("reasons must agree with the neighbours, but I after U is only a notice", a
 test.each([
   ["date", "2024-01-31", "2024-02-01"],
   ["timestamp", "2024-01-31 23:59:59", "2024-02-01 23:59:59"],
-])("inclusive ends of type %s are a notice", async (type, first, second) => {
-  const { keys, notices } = await checked(
+])("inclusive ends of type %s are refused until they are stated", async (type, first, second) => {
+  const checking = checked(
     `valid_from ${type}, valid_to ${type}, reason_start char, reason_end char`,
     `(1, '2024-01-01', '${first}', 'I', 'U'), (1, '2024-02-01', '${second}', 'U', 'U'), (1, '2024-02-02', NULL, 'U', NULL)`,
   );
-  expect(keys).toEqual({});
-  expect(notices).toEqual([expect.stringContaining("look inclusive")]);
+  await expect(checking).rejects.toThrow("period_end: inclusive");
 });
 
 test("the repair removes exact duplicates and nothing else, across partitions", async () => {

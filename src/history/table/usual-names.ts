@@ -1,6 +1,7 @@
 /** What columns are usually called. A name only nominates a column: the data decides. */
-import { layouts } from "../../history/index.ts";
+
 import type { Column, UniqueKey } from "../../warehouse/catalog/table.ts";
+import { layouts } from "./layouts.ts";
 
 const WHEN = "(_(at|on|ts|time|timestamp|date|datetime|dt|utc))?";
 const AFFIX = "(_(at|on|ts|time|timestamp|date|dt|dttm))?";
@@ -30,8 +31,19 @@ const usual = {
     `^_*${OWNER}((valid|effective|eff|active)_?(to|end|until|till|thru)${AFFIX}|(end|to|expiry|expiration|exp)${AFFIX}|date_(to|end)|(gueltig|gültig)_bis|sys_end)$`,
   ),
   current: new RegExp(
-    `^_*${OWNER}((is_|ist_)?(current|aktuell)(_(flag|ind|indicator|row|record|version))?|curr_(flag|ind))$`,
+    `^_*${OWNER}((is_?|ist_)?(current|aktuell)(_(flag|ind|indicator|row|record|version))?|curr_(flag|ind))$`,
   ),
+  latest: new RegExp(
+    `^_*${OWNER}(is_?)?(latest|newest|most_recent)(_(flag|ind|indicator|row|record|version|period))?$`,
+  ),
+  /** Less sure than `current` and `deleted`: these may be facts about the thing itself. */
+  active: new RegExp(
+    `^_*${OWNER}((is_|ist_|flag_)?(active|aktiv|valid|live|open|closed|expired|obsolete|current|curr?|gueltig|gültig)(_(flag|flg|fl|yn|ind|indicator|row|record|version))?)$`,
+  ),
+  removed: new RegExp(
+    `^_*${OWNER}(is_|ist_|flag_|soft_)?(del|deleted?|removed|tombstone|geloescht|gelöscht)(_(flag|flg|fl|yn|ind|indicator|date|ts))?$`,
+  ),
+  hash: /^_*(row|record|rec|scd|data|change|dwh?)_?(hash|checksum|md5)$|^hash_?(diff|value)$/,
   surrogate: /(^|_)(sk|sid|surrogate(_(key|id))?)$|^(dwh?|scd|dim|row|version|hist|history)_(id|key)$/,
 } as const;
 

@@ -1,0 +1,32 @@
+import type { Connection } from "../../warehouse/warehouse.ts";
+import type { Blocker } from "../patch/summary.ts";
+import { lackingColumns, loadNotices, nullInOlderRows } from "./column-blockers.ts";
+import { definitionBlockers, endBlockers, flagBlockers } from "./definition-blockers.ts";
+import type { Load } from "./load.ts";
+import { likelyRenames } from "./lost-columns.ts";
+import type { Schedule } from "./schedule.ts";
+import { NO_ROWS, type Survey } from "./survey.ts";
+
+/** All that the definition and the two tables' columns have to say against a load, or about it. */
+export async function checkLoad(
+  db: Connection,
+  load: Load,
+  { snapshots, survey = NO_ROWS }: { readonly snapshots: Schedule["snapshots"]; readonly survey?: Survey },
+  hasRows: boolean,
+): Promise<{ blockers: Blocker[]; notices: string[] }> {
+  const renames = hasRows ? await likelyRenames(db, load) : [];
+  const renamed = renames.flatMap(({ suggestion }) => Object.values(suggestion?.rename ?? {}));
+  const lacking = lackingColumns(load, snapshots, renamed);
+  return {
+    blockers: [
+      ...(hasRows ? await endBlockers(db, load) : []),
+      ...definitionBlockers(load, renamed),
+      ...renames,
+      ...(load.source.blockers ?? []),
+      ...lacking.blockers,
+      ...(await flagBlockers(db, load, survey, hasRows)),
+      ...(hasRows ? await nullInOlderRows(db, load) : []),
+    ],
+    notices: [...loadNotices(load), ...lacking.notices],
+  };
+}
