@@ -1,5 +1,7 @@
+import { planWords } from "../format/receipt.ts";
 import type { PlanSummary } from "../history/index.ts";
 import { printable } from "../text/cell.ts";
+import { parseTableName } from "../warehouse/catalog/table-name.ts";
 import { cancelled } from "../warehouse/interruptions.ts";
 import { Terminal } from "./terminal.ts";
 
@@ -46,7 +48,12 @@ export async function askToWrite(
   label: string,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const what = summary.kind === "undo" ? `Undo ${summary.source} of` : "Apply this to";
+  if (summary.kind === "erase") {
+    const { name } = parseTableName(summary.target);
+    const warning = printable(`This cannot be undone. To erase it from ${summary.target} on ${label}, type ${name}: `);
+    return [name, summary.target].includes((await readLine(terminal, warning, false, signal)).trim());
+  }
+  const what = planWords(summary).doing;
   const question = printable(`${what} ${summary.target} on ${label}? [y/N] `);
   return /^y(es)?$/i.test((await readLine(terminal, question, false, signal)).trim());
 }

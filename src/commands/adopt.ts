@@ -1,5 +1,4 @@
-import { historySettings, recogniseLayout } from "../history/index.ts";
-import { hasBusinessKey } from "../history/table/usual-names.ts";
+import { hasBusinessKey, historySettings, recogniseLayout } from "../history/index.ts";
 import { matchColumn, namesOf } from "../warehouse/catalog/column-name.ts";
 import { findTable } from "../warehouse/catalog/describe-table.ts";
 import { resolveTableName } from "../warehouse/catalog/table-name.ts";

@@ -1,6 +1,5 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { type Blocker, openPlan, type Timeline } from "../history/index.ts";
-import { type Correction, stageCorrection } from "../history/planners/correct.ts";
+import { type Blocker, type Correction, openPlan, stageCorrection, type Timeline } from "../history/index.ts";
 import type { Cell } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";
 import type { Mend } from "./mend.ts";

@@ -1,5 +1,4 @@
-import { knownKey, type LayoutName, locateTarget } from "../history/index.ts";
-import { hasBusinessKey } from "../history/table/usual-names.ts";
+import { hasBusinessKey, knownKey, type LayoutName, locateTarget } from "../history/index.ts";
 import { namesOf } from "../warehouse/catalog/column-name.ts";
 import { requireTable } from "../warehouse/catalog/describe-table.ts";
 import type { Table } from "../warehouse/catalog/table.ts";

@@ -19,7 +19,7 @@ export function lastDefinition(context: Context, table: string): Promise<LastDef
 
 export async function readLastDefinition(db: Connection, table: string): Promise<LastDefinition | undefined> {
   const ledger = (await unlessRefused(locateTarget(db, { target: table })))?.ledger;
-  if (!ledger?.lastLoad) return undefined;
+  if (!ledger?.readable || !ledger.lastLoad) return undefined;
   const [last] = await listRuns(db, ledger, { limit: 1, where: `${stands(ledger, "r")} AND r.kind = 'load'` });
   return last && { run: last.run, recordedBy: last.recordedBy, source: last.source, yaml: last.definition };
 }

@@ -1,7 +1,5 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { readHistory } from "../history/index.ts";
-import { type Retracted, readRetracted } from "../history/planners/claims/retraction-ledger.ts";
-import { type Retraction, stageRetraction } from "../history/planners/retract.ts";
+import { type Retracted, type Retraction, readHistory, readRetracted, stageRetraction } from "../history/index.ts";
 import type { Context } from "./context.ts";
 import type { Mend } from "./mend.ts";
 

@@ -1,7 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Plan } from "../history/index.ts";
-import { isPlanFile } from "../history/saved/plan-file.ts";
-import { planIdOf, type SavedPlan, stageSaved } from "../history/saved/restore.ts";
+import { isPlanFile, type Plan, planIdOf, type SavedPlan, stageSaved } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { expandHome } from "../text/expand-home.ts";
 import { displayName } from "../warehouse/sql.ts";

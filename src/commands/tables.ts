@@ -1,5 +1,4 @@
-import { type LayoutName, layouts, recogniseLayout, undoTable } from "../history/index.ts";
-import { hasBusinessKey } from "../history/table/usual-names.ts";
+import { hasBusinessKey, type LayoutName, layouts, recogniseLayout, undoTable } from "../history/index.ts";
 import type { TableKind } from "../warehouse/catalog/table.ts";
 import { escapeLike, parseTablePattern, type TablePattern } from "../warehouse/catalog/table-pattern.ts";
 import { allOf, literal, type TableName } from "../warehouse/sql.ts";
@@ -92,7 +91,7 @@ function matches(pattern: TablePattern, schema: string | undefined): string {
     pattern.schema !== undefined && `n.nspname LIKE ${literal(pattern.schema)}`,
     schema !== undefined && `n.nspname = ${literal(schema)}`,
     !asksForSystem && "NOT starts_with(n.nspname, 'pg_') AND n.nspname <> 'information_schema'",
-    !pattern.name.startsWith(escapeLike("yore_undo")) && "NOT starts_with(c.relname, 'yore_undo_')",
+    !pattern.name.startsWith(escapeLike("yore_")) && "c.relname !~ '^yore_(undo_|seen_|shapes$)'",
     `NOT (c.relispartition AND c.oid IN (
        SELECT i.inhrelid FROM pg_inherits i JOIN pg_class parent ON parent.oid = i.inhparent
        WHERE parent.relname LIKE ${name}))`,

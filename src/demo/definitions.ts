@@ -1,6 +1,7 @@
 /** The practice warehouse's ready definitions, by name. */
 export const shopDefinitions = {
   customer: `# Changes are waiting, and so is a feed that lost many emails.
+# For a backfill, press b, and give archive.customer_january_15 with the day in its comment.
 target: dwh.customer_history
 source: shop.customer
 key_columns: [id]
@@ -17,17 +18,11 @@ source: shop.supplier
 key_columns: [supplier_id]
 layout: datasqill
 `,
-  customer_january: `# A backfill. Press b, and give the 15 January of the source's comment (--at).
-target: dwh.customer_history
-source: archive.customer_january_15
-key_columns: [id]
-inplace_columns: [newsletter]
-ignore_columns: [visits]
-`,
-  price_list: `# A replay of monthly snapshots. Press b, and give priced_on as the time column (--at-column).
+  price_list: `# A replay of monthly snapshots. Each day of priced_on is one load.
 target: dwh.price_history
 source: archive.price_list
 key_columns: [sku]
+at_column: priced_on
 `,
   orders: `# A log of events. Load it, move on a day, and see the late ones fall into place.
 target: dwh.order_history

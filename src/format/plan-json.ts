@@ -1,5 +1,4 @@
-import type { ColumnChanges, Counts, PlanSummary, Receipt } from "../history/index.ts";
-import type { RunDetails } from "../history/ledger/entries.ts";
+import type { ColumnChanges, Counts, PlanSummary, Receipt, RunDetails } from "../history/index.ts";
 import { describeProblem } from "../refusal.ts";
 import { counted } from "../text/count.ts";
 import { redactPasswords } from "../text/redact.ts";

@@ -1,5 +1,4 @@
-import { isLiveNow, type Timeline, type Version } from "../history/index.ts";
-import type { RunKind } from "../history/ledger/entries.ts";
+import { isLiveNow, type RunKind, type Timeline, type Version } from "../history/index.ts";
 import { displayKey } from "../text/cell.ts";
 import { counted } from "../text/count.ts";
 import { formatDuration, formatTime } from "../text/time.ts";

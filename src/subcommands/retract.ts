@@ -1,5 +1,5 @@
 import { retractionOf } from "../commands/retract.ts";
-import type { Retraction } from "../history/planners/retract.ts";
+import type { Retraction } from "../history/index.ts";
 import { namedHistory } from "./definitions.ts";
 import { saveOrRunMend } from "./mend.ts";
 import { usageRefusal } from "./parse.ts";

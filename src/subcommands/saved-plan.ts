@@ -3,7 +3,7 @@ import { refuseInTransaction } from "../commands/apply.ts";
 import type { Context } from "../commands/context.ts";
 import { type Mend, mendUnattended, planMend } from "../commands/mend.ts";
 import { mendOfSaved } from "../commands/saved-plan.ts";
-import { readSavedPlan } from "../history/saved/restore.ts";
+import { readSavedPlan } from "../history/index.ts";
 import { expandHome } from "../text/expand-home.ts";
 import { disposing } from "./disposing.ts";
 import { load, several } from "./options.ts";

@@ -23,8 +23,8 @@ test("the shared options may come first, and --file repeats", () => {
 
 test.each([
   ["plna", "Did you mean plan?"],
-  ["plan", "Missing required argument 'def'"],
-  ["plan a b", "Too many arguments"],
+  ["timeline", "Missing required argument 'def'"],
+  ["runs a b", "Too many arguments"],
   ["apply a --yse", "Did you mean --yes?"],
   ["apply a --lock-timeout soon", "Give a number of seconds"],
   ["plan a --restate 1.5", "Give a whole number"],

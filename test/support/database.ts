@@ -12,6 +12,8 @@ export { postgresBin, startServer } from "./server.ts";
 
 const serverUrl = inject("serverUrl");
 export const realServer = serverUrl !== "";
+/** The server is a Citus coordinator: see test/citus. */
+export const cluster = process.env.YORE_TEST_CITUS !== undefined;
 export const neverAborted = new AbortController().signal;
 
 /** Roles and databases belong to the whole server, which other runs may share. */
@@ -35,6 +37,33 @@ export async function execAt(url: string, ...statements: string[]) {
     for (const sql of statements) await warehouse.use("plan", neverAborted, (db) => db.script(sql));
   } finally {
     await warehouse.close();
+  }
+}
+
+/** The URLs of a coordinator's workers, with its login. */
+export async function workersOf(coordinator: string) {
+  const warehouse = await connectTo(coordinator);
+  const { rows } = await warehouse
+    .use("plan", neverAborted, (db) =>
+      db.query("SELECT nodename, nodeport FROM pg_dist_node WHERE groupid <> 0 AND noderole = 'primary'"),
+    )
+    .finally(() => warehouse.close());
+  return rows.map(([hostname, port]) => Object.assign(new URL(coordinator), { hostname, port }).href);
+}
+
+/** Citus knows its nodes for each database, so a new one is made on all of them. */
+async function spreadOverCluster(coordinator: string, database: string) {
+  const inside = (url: string) => Object.assign(new URL(url), { pathname: database }).href;
+  const place = (url: string) => `'${new URL(url).hostname}', ${new URL(url).port || 5432}`;
+  await execAt(
+    inside(coordinator),
+    "CREATE EXTENSION citus",
+    `SELECT citus_set_coordinator_host(${place(coordinator)})`,
+  );
+  for (const worker of await workersOf(coordinator)) {
+    await execAt(worker, `CREATE DATABASE ${database}`);
+    await execAt(inside(worker), "CREATE EXTENSION citus");
+    await execAt(inside(coordinator), `SELECT citus_add_node(${place(worker)})`);
   }
 }
 
@@ -79,6 +108,7 @@ export function useDatabase() {
       return;
     }
     await execAt(serverUrl, `CREATE DATABASE ${name}`);
+    if (cluster) await spreadOverCluster(serverUrl, name);
     [warehouse, outsider] = await Promise.all([open(urlFor()), open(urlFor())]);
   });
 
@@ -86,6 +116,7 @@ export function useDatabase() {
     await Promise.all(opened.map((each) => each.close()));
     const drops = [`DROP DATABASE ${name} WITH (FORCE)`, ...roles.map((role) => `DROP ROLE IF EXISTS ${role}`)];
     if (realServer) await execAt(serverUrl, ...drops);
+    for (const url of cluster ? await workersOf(serverUrl) : []) await execAt(url, drops[0]);
   });
 
   const outside = <T>(work: (db: Connection) => Promise<T>) => outsider.use("plan", neverAborted, work);

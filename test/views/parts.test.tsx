@@ -8,7 +8,7 @@ import { pane } from "../../src/format/layout.ts";
 import { bad, bold, line, paint, plainText } from "../../src/format/line.ts";
 import { barLine, laneLine, scaleOf } from "../../src/format/time-bar.ts";
 import { changeLine, countsLines } from "../../src/format/values.ts";
-import type { Timeline } from "../../src/history/read/timeline-model.ts";
+import type { Timeline } from "../../src/history/read/timeline.ts";
 import { Refusal } from "../../src/refusal.ts";
 import { App } from "../../views/app.tsx";
 import { askForm } from "../../views/dialogs/form.tsx";

@@ -5,7 +5,7 @@ import { setOptions } from "../../src/definition/edit.ts";
 import type { OptionValues } from "../../src/definition/options.ts";
 import { aligned } from "../../src/format/layout.ts";
 import { dim, good, line } from "../../src/format/line.ts";
-import { isTime } from "../../src/history/table/usual-names.ts";
+import { isTime } from "../../src/history/index.ts";
 import { choose } from "../dialogs/menu.tsx";
 import { performRead } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";

@@ -1,7 +1,6 @@
 import { plainText } from "../../src/format/line.ts";
 import { loadLines } from "../../src/format/plan-text.ts";
-import type { Change, LoadOptions } from "../../src/history/index.ts";
-import { whyUnsavable } from "../../src/history/saved/save.ts";
+import { type Change, type LoadOptions, whyUnsavable } from "../../src/history/index.ts";
 import { isFiltered } from "../changes/filters.ts";
 import type { ChangeBrowser } from "../changes/use-changes.ts";
 import { type Draft, isUnsaved } from "../define/draft.ts";

@@ -2,8 +2,7 @@
 import { existsSync } from "node:fs";
 import { mendOfSaved, savePlan } from "../../src/commands/saved-plan.ts";
 import { paragraph } from "../../src/format/line.ts";
-import type { Plan } from "../../src/history/index.ts";
-import { historyOfSaved, readSavedPlan } from "../../src/history/saved/restore.ts";
+import { historyOfSaved, type Plan, readSavedPlan } from "../../src/history/index.ts";
 import { completePath } from "../../src/repl/complete-path.ts";
 import { printable } from "../../src/text/cell.ts";
 import { expandHome } from "../../src/text/expand-home.ts";

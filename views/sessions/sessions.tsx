@@ -3,9 +3,9 @@ import type { SavedDraft, SessionEvent, SessionSummary } from "../../sessions/mo
 import { recallCommand } from "../../src/commands/sessions.ts";
 import { beside, centred, clamp, pane, textPane } from "../../src/format/layout.ts";
 import { dim, type Line, paragraph, type Size, spread, warning } from "../../src/format/line.ts";
+import { timeAgo } from "../../src/text/time.ts";
 import { draftOfStored, draftTitle, newDraft } from "../define/draft.ts";
 import { discardDraft } from "../define/save-draft.ts";
-import { timeAgo } from "../draw/local-time.ts";
 import { yamlLines } from "../draw/yaml.ts";
 import { bind } from "../keys/commands.ts";
 import { Screen } from "../parts/screen.tsx";

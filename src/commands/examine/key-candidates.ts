@@ -1,4 +1,4 @@
-import { snakeCase } from "../../history/table/usual-names.ts";
+import { snakeCase } from "../../history/index.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 
 /** How many of the likeliest columns are tried alone, in pairs, in threes and in fours. */

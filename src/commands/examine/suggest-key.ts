@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import type { Definition } from "../../definition/definition.ts";
-import { comparableList, named } from "../../history/index.ts";
-import { isNamedLike } from "../../history/table/usual-names.ts";
+import { comparableList, isNamedLike, named } from "../../history/index.ts";
 import { Refusal } from "../../refusal.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";

@@ -1,6 +1,5 @@
 /** Columns that say something about their row: when it last changed, that it is deleted, when it was copied. */
-import { layouts, named } from "../../history/index.ts";
-import { isTime, namedLike } from "../../history/table/usual-names.ts";
+import { isTime, layouts, named, namedLike } from "../../history/index.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { displayIdent, literal } from "../../warehouse/sql.ts";

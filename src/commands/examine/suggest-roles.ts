@@ -1,7 +1,15 @@
 /** Telling a history that someone made by hand from a table that merely has periods, and reading its habits. */
 import type { OptionValues } from "../../definition/options.ts";
-import { comparableList, layouts, named, recogniseLayout } from "../../history/index.ts";
-import { isNamedLike, isTime, namedLike, technicalNames } from "../../history/table/usual-names.ts";
+import {
+  comparableList,
+  isNamedLike,
+  isTime,
+  layouts,
+  named,
+  namedLike,
+  recogniseLayout,
+  technicalNames,
+} from "../../history/index.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column, Table } from "../../warehouse/catalog/table.ts";
 import { displayName, qualified } from "../../warehouse/sql.ts";

@@ -2,8 +2,7 @@
 
 import type { Definition } from "../../definition/definition.ts";
 import type { OptionValues } from "../../definition/options.ts";
-import { comparable, named, stageAs, staged } from "../../history/index.ts";
-import { isNamedLike, isTime, namedLike } from "../../history/table/usual-names.ts";
+import { comparable, isNamedLike, isTime, named, namedLike, stageAs, staged } from "../../history/index.ts";
 import { counted } from "../../text/count.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";

@@ -1,5 +1,4 @@
-import { named } from "../../history/index.ts";
-import { snakeCase } from "../../history/table/usual-names.ts";
+import { named, snakeCase } from "../../history/index.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { literal } from "../../warehouse/sql.ts";
 import type { SourceRows } from "./examine-source.ts";

@@ -2,6 +2,8 @@ import { allOf, displayName, ident, qualified, type TableName } from "../../ware
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { evidence } from "../patch/evidence.ts";
 import type { ReviewedPatch } from "../patch/patch.ts";
+import { readFirst } from "../patch/stage.ts";
+import { keptRows } from "../patch/staged-changes.ts";
 import { matchStepRows, type PatchStep } from "../patch/steps.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { comparableList, named } from "../table/comparing.ts";
@@ -32,8 +34,8 @@ export async function referencedRows(
   const foreignKeys = await foreignKeysTo(db, target.table.oid);
   if (foreignKeys.length === 0) return [];
   const rowsOf = (step: PatchStep): string =>
-    `SELECT t.* FROM ${qualified(target.name)} t, ${step.rows} c
-     WHERE ${allOf([matchStepRows(target, key, leftOut), movesStart(step) && `c.start <> ${step.values.get(start)}`])}`;
+    `SELECT t.* FROM ${qualified(target.name)} t, ${keptRows(step.rows, leftOut)} c
+     WHERE ${allOf([matchStepRows(target, key, step), movesStart(step) && `c.start <> ${step.values.get(start)}`])}`;
   if (lock) for (const step of steps) await db.query(`SELECT count(*) FROM (${rowsOf(step)} FOR UPDATE OF t) locked`);
   const blockers: Blocker[] = [];
   for (const foreign of foreignKeys) {
@@ -46,7 +48,7 @@ export async function referencedRows(
       db,
       target,
       key.columns,
-      `SELECT ${shown.join(", ")} FROM (${removed.join(" UNION ALL ")}) t
+      `SELECT ${shown.join(", ")} FROM ${readFirst(removed.join(" UNION ALL "))} t
        ${foreign.readable ? `WHERE EXISTS (SELECT FROM ${qualified(foreign)} f WHERE ${refers})` : ""}
        ORDER BY ${comparableList(key.columns, named("t"))}, ${startOf(target, "t")}`,
     );

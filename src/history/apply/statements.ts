@@ -53,7 +53,7 @@ export function statementsOf(reviewed: ReviewedPatch, token: string): Statement[
     ...titled("Setting up", setUpSql(patch)),
     ...(summary.writes ? writing : []),
     ...(reviewed.remembers ? titled("Remembering what left no trace", rememberSql(reviewed)) : []),
-    { title: "Recording the run", sql: entrySql(reviewed, token) },
+    ...titled("Recording the run", entrySql(reviewed, token)),
   ];
 }
 
@@ -90,9 +90,8 @@ FROM ${memory} c WHERE ${isKept(leftOut)}`,
   ];
 }
 
-function entrySql({ patch, summary, stepCounts }: ReviewedPatch, token: string): string {
+function entrySql({ patch, summary, stepCounts }: ReviewedPatch, token: string): string[] {
   const { target, entry } = patch;
-  const leavesRows = target.table || summary.createsTarget ? `EXISTS (SELECT FROM ${qualified(target.name)})` : "false";
   const run: NewEntry = {
     ...summary,
     runId: entry.runId ?? null,
@@ -105,5 +104,13 @@ function entrySql({ patch, summary, stepCounts }: ReviewedPatch, token: string):
     undo: entry.undoable && summary.writes ? undoRecord(patch, stepCounts) : undefined,
     token,
   };
-  return addEntrySql(target.ledger, run, leavesRows);
+  const { added, removed } = summary.rows;
+  if (added > removed || (patch.states && removed === 0)) return [addEntrySql(target.ledger, run, "true")];
+  if (!target.table) return [addEntrySql(target.ledger, run, "false")];
+  // By way of a table, because Citus cannot read a distributed one while it writes the ledger.
+  const left = patch.stage.scratch.sql("left");
+  return [
+    `CREATE TABLE ${left} AS SELECT true FROM ${qualified(target.name)} LIMIT 1`,
+    addEntrySql(target.ledger, run, `EXISTS (TABLE ${left})`),
+  ];
 }

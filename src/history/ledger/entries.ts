@@ -1,5 +1,5 @@
 import { redactPasswords } from "../../text/redact.ts";
-import { allOf, isoTime, literal, qualified } from "../../warehouse/sql.ts";
+import { allOf, arrayLiteral, isoTime, literal, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { Counts } from "../patch/change.ts";
 import type { StoredShape } from "./find-ledger.ts";
@@ -127,7 +127,7 @@ export function addEntrySql(ledger: Ledger, run: NewEntry, leavesRows: string): 
     run_id: run.runId,
     at: run.at,
     until: run.until,
-    loads: run.loads,
+    loads: JSON.stringify(run.loads),
     backfill: run.backfill,
     with_delete: run.withDelete,
     scope: run.where && redactPasswords(run.where),
@@ -139,15 +139,16 @@ export function addEntrySql(ledger: Ledger, run: NewEntry, leavesRows: string): 
     source: run.source,
     definition: redactPasswords(run.definition),
     key_columns: run.keyColumns,
-    shape: { ...run.shape, details: { ...run.details, note } },
+    shape: JSON.stringify({ ...run.shape, details: { ...run.details, note } }),
     starts_afresh: ledger.firstRun > ledger.lastRun,
     adopted_until: run.adoptedUntil,
     undoes: run.undoes,
-    undo: run.undo,
+    undo: JSON.stringify(run.undo),
     token: run.token,
   };
-  const runs = qualified(ledger.runs);
-  return `INSERT INTO ${runs} SELECT * FROM jsonb_populate_record(NULL::${runs},
-  ${literal(JSON.stringify(row))}::jsonb
-  || jsonb_build_object('recorded_at', clock_timestamp(), 'recorded_by', session_user, 'leaves_rows', ${leavesRows}))`;
+  const values = Object.values(row).map((value) =>
+    Array.isArray(value) ? arrayLiteral(value) : literal(value?.toString() ?? null),
+  );
+  return `INSERT INTO ${qualified(ledger.runs)} (${Object.keys(row).join(", ")}, recorded_at, recorded_by, leaves_rows)
+SELECT ${values.join(", ")}, clock_timestamp(), session_user, ${leavesRows}`;
 }

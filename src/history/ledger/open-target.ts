@@ -62,6 +62,7 @@ export async function findTarget(db: Connection, stated: HistoryOptions): Promis
     timeZone,
     workMem: stated.workMem,
     ledger,
+    cluster: (await db.query("SELECT FROM pg_extension WHERE extname = 'citus'")).rowCount > 0,
   };
   // Until a load has set the source beside it, any other column may be data, as all are where a tool copies them.
   const isSettled = last?.periodEnd || (ledger.undoExists && !ledger.readable) || layout.ends;

@@ -1,10 +1,10 @@
 /** The loads, yore's or another tool's, that may have seen a key after a given time. */
 
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { allOf, isoTime, literal, qualified } from "../../warehouse/sql.ts";
+import { isoTime, literal, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { named, sameKey, stageAs, staged } from "../table/comparing.ts";
-import { endOf, isOpen, startOf } from "../table/periods.ts";
+import { endOf, isOpen, periodOfIso, startOf } from "../table/periods.ts";
 import type { Target } from "../table/target.ts";
 import type { Ledger } from "./find-ledger.ts";
 import { stands } from "./find-ledger.ts";
@@ -58,36 +58,44 @@ export interface Tenure {
   /** The times of the rows that the table had before yore's first run. */
   readonly adoptedFrom: string | null;
   readonly adoptedUntil: string | null;
-  /** The latest time that any rows gave themselves. */
-  readonly datedUntil: string | null;
 }
 
 export async function tenureOf(db: Connection, ledger: Ledger): Promise<Tenure> {
-  if (!ledger.lastLoad) return { adoptedFrom: null, adoptedUntil: null, datedUntil: null };
+  if (!ledger.lastLoad) return { adoptedFrom: null, adoptedUntil: null };
   return db.one<Tenure>(
-    `SELECT min(shape #>> '{details,adoptedFrom}') AS "adoptedFrom", ${isoTime("max(adopted_until)")} AS "adoptedUntil",
-       max(shape #>> '{details,dated,to}') AS "datedUntil"
+    `SELECT min(shape #>> '{details,adoptedFrom}') AS "adoptedFrom", ${isoTime("max(adopted_until)")} AS "adoptedUntil"
      FROM ${qualified(ledger.runs)} r WHERE ${stands(ledger, "r")}`,
   );
 }
 
+/** The table's period boundaries from a time on, as `at`; with their keys, if the memory may tell them to be events. */
+export function boundariesSql(target: Target, key: readonly Column[], from: string): string {
+  const keys = remembered(target.ledger) ? stageAs(key, named("t"), "k") : [];
+  const select = (time: string, where: string): string =>
+    `SELECT ${[`${time} AS at`, ...keys].join(", ")} FROM ${qualified(target.name)} t WHERE ${time} BETWEEN ${from} AND ${periodOfIso(target, "statement_timestamp()")} AND ${where}`;
+  const both = [select(startOf(target, "t"), "true"), select(endOf(target, "t"), `NOT ${isOpen(target, "t")}`)];
+  return `SELECT ${keys.length > 0 ? "" : "DISTINCT "}* FROM (${both.join(" UNION ALL ")}) b`;
+}
+
 /**
- * Another tool's runs are not in the ledger. They show as the table's boundaries, of any key, that no run of yore's
- * accounts for. Gives each such time from `from` on, as `at`.
+ * Another tool's runs are not in the ledger. They show as the boundaries, of any key, that no run of yore's accounts
+ * for. `boundaries` is a table from `boundariesSql`. Gives each such time from `from` on, as `at`.
  */
-export function otherToolsTimesSql(target: Target, key: readonly Column[], tenure: Tenure, from: string): string {
+export function otherToolsTimesSql(
+  target: Target,
+  key: readonly Column[],
+  tenure: Tenure,
+  boundaries: string,
+  from: string,
+): string {
   const { ledger, period } = target;
   const memory = remembered(ledger);
-  const keys = stageAs(key, named("t"), "k").join(", ");
-  const bounds = [
-    `SELECT ${keys}, ${startOf(target, "t")} AS at FROM ${qualified(target.name)} t`,
-    `SELECT ${keys}, ${endOf(target, "t")} FROM ${qualified(target.name)} t WHERE NOT ${isOpen(target, "t")}`,
-    ...(memory ? [`SELECT ${key.map(staged("m", "k")).join(", ")}, at FROM ${memory} m WHERE kind = 'boundary'`] : []),
-  ];
-  const isEvent =
-    memory &&
-    `EXISTS (SELECT FROM ${memory} m WHERE m.kind = 'event' AND m.at = b.at AND ${sameKey(key, staged("m", "k"), staged("b", "k"), () => true)})`;
-  const times = `SELECT DISTINCT at FROM (${bounds.join(" UNION ALL ")}) b WHERE ${allOf([`at >= ${from}`, isEvent && `NOT ${isEvent}`])}`;
+  const times = memory
+    ? `SELECT DISTINCT at FROM (
+    TABLE ${boundaries} UNION ALL SELECT at, ${key.map(staged("m", "k")).join(", ")} FROM ${memory} m WHERE kind = 'boundary' AND at >= ${from}
+  ) b WHERE NOT EXISTS (SELECT FROM ${memory} m
+    WHERE m.kind = 'event' AND m.at = b.at AND ${sameKey(key, staged("m", "k"), staged("b", "k"), () => true)})`
+    : `TABLE ${boundaries}`;
   if (!ledger.lastLoad) return times;
   const { adoptedFrom, adoptedUntil } = tenure;
   const adopted = `multirange(${adoptedUntil ? `tstzrange(${literal(adoptedFrom)}, ${literal(adoptedUntil)}, '[]')` : "'empty'::tstzrange"})`;

@@ -1,12 +1,13 @@
 import { arrayLiteral } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import { remembered } from "../ledger/memory.ts";
 import type { Sighting, Tenure } from "../ledger/sightings.ts";
-import { ledgerSightings, otherToolsTimesSql, tenureOf } from "../ledger/sightings.ts";
+import { boundariesSql, ledgerSightings, otherToolsTimesSql, tenureOf } from "../ledger/sightings.ts";
 import type { Stage } from "../patch/stage.ts";
 import type { Moment } from "../table/moments.ts";
 import { periodIso } from "../table/periods.ts";
 import type { Target } from "../table/target.ts";
-import type { Load } from "./load.ts";
+import type { Load, RowShape } from "./load.ts";
 import { lastingScope } from "./scope.ts";
 import type { Snapshot } from "./snapshots.ts";
 
@@ -29,9 +30,9 @@ export async function lookAhead(
   load: Load,
   from: Moment,
   { stated, boundaries }: { readonly stated: boolean; readonly boundaries: boolean },
-): Promise<Omit<Horizon, "ownBoundaries"> & Pick<Tenure, "datedUntil">> {
+): Promise<Omit<Horizon, "ownBoundaries"> & { readonly rememberedUntil: string | null }> {
   const { db } = stage;
-  const { target, keyColumns, definition } = load;
+  const { target, definition } = load;
   const { ledger } = target;
   const scope = stated && ledger.lastLoad ? await lastingScope(db, load) : null;
   const sightings = await ledgerSightings(db, ledger, from.iso, scope);
@@ -41,11 +42,27 @@ export async function lookAhead(
   // A log is loaded in small batches, which must not each read the whole table.
   const takesTurns = !definition.eventTime && (adoptedUntil !== null || target.layout.name !== "standard");
   const mayShow = boundaries || (inAdoptedTime && ledger.lastLoad !== undefined);
-  const found =
-    stated && mayShow && (inAdoptedTime || takesTurns)
-      ? await stage.table("other_tools", otherToolsTimesSql(target, keyColumns, tenure, from.sql))
-      : undefined;
-  return { sightings, otherTools: found?.count ? found.name : undefined, datedUntil: tenure.datedUntil };
+  const sought = stated && mayShow && (inAdoptedTime || takesTurns);
+  const otherTools = sought ? await stageOtherTools(stage, load, tenure, from.sql) : undefined;
+  const memory = stated && !definition.eventTime && remembered(ledger);
+  const latest = memory && (await db.query(`SELECT ${periodIso("max(at)")} FROM ${memory} m WHERE isfinite(at)`));
+  const rememberedUntil = (latest && latest.rows[0]?.[0]) || null;
+  return { sightings, otherTools, rememberedUntil };
+}
+
+/** A table of the times at which another tool loaded, from a time on; undefined if there are none. */
+export async function stageOtherTools(
+  stage: Stage,
+  { target, keyColumns }: RowShape,
+  tenure: Tenure,
+  from: string,
+): Promise<string | undefined> {
+  const boundaries = await stage.table("boundaries", boundariesSql(target, keyColumns, from));
+  const { name, count } = await stage.table(
+    "other_tools",
+    otherToolsTimesSql(target, keyColumns, tenure, boundaries.name, from),
+  );
+  return count > 0 ? name : undefined;
 }
 
 /** Of another tool's times, which may be millions, those on or next after each snapshot's. */

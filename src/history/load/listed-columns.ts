@@ -1,8 +1,8 @@
 import type { Definition } from "../../definition/definition.ts";
 import { type Problem, Refusal } from "../../refusal.ts";
 import type { Source } from "../../source/source.ts";
+import { columnsIn } from "../../source/unread-columns.ts";
 import { suggestNearest } from "../../text/nearest.ts";
-import { sqlTokens } from "../../text/sql-tokens.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { displayIdent } from "../../warehouse/sql.ts";
@@ -112,13 +112,6 @@ export function listedColumns(
   }
   if (problems.length > 0) throw new Refusal(problems);
   return listed;
-}
-
-function columnsIn(condition: string, columns: readonly Column[]): Column[] {
-  const names = sqlTokens(condition).flatMap(({ kind, text }) =>
-    kind === "word" ? text.toLowerCase() : kind === "quoted_name" ? text.slice(1, -1).replaceAll('""', '"') : [],
-  );
-  return columns.filter(({ name }) => names.includes(name));
 }
 
 function defaultKey(

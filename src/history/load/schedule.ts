@@ -72,13 +72,13 @@ export async function scheduleLoad(stage: Stage, load: Load, hasRows: boolean): 
   const snapshots = stated ?? [{ at: clock, missing: [] }];
   const [first, last] = [snapshots[0]?.at ?? clock, snapshots.at(-1)?.at ?? clock];
   const survey = hasRows ? await surveyTarget(db, load, first.sql) : NO_ROWS;
-  const { datedUntil, ...known } = await lookAhead(stage, load, first, {
+  const { rememberedUntil, ...known } = await lookAhead(stage, load, first, {
     stated: stated !== undefined,
     // Where the survey has seen all keys, it knows whether any boundary lies ahead.
     boundaries: hasRows && (options.where !== undefined || (survey.latest ?? "") >= first.iso),
   });
   const ahead = inTimeOrder([...known.sightings, ...(await otherToolsNext(db, target, known.otherTools, snapshots))]);
-  const latest = [ahead.at(-1)?.at, survey.latest, datedUntil]
+  const latest = [ahead.at(-1)?.at, survey.latest, rememberedUntil]
     .filter((time): time is string => !!time && time >= first.iso)
     .sort()
     .at(-1);
@@ -118,7 +118,7 @@ export async function scheduleLoad(stage: Stage, load: Load, hasRows: boolean): 
     clock,
     isNow: !stated,
     replay,
-    plain: !replay && !bounded && (survey.latest ?? "") < last.iso && (datedUntil ?? "") <= last.iso,
+    plain: !replay && !bounded && (survey.latest ?? "") < last.iso && (rememberedUntil ?? "") <= last.iso,
     afterAll: latest === undefined,
     backfill: stated !== undefined && (latest !== undefined || bounded),
     horizon: overwrite ? { sightings: stops, ownBoundaries: false } : { ...known, ownBoundaries: true },

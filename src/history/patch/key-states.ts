@@ -45,13 +45,10 @@ export function tableFingerprint(target: Target, columns: readonly RoleColumn[])
 
 /** `key_id`, the key's text as k1 …, and `fingerprint`, which is NULL for a key with no rows. */
 export function keyFingerprints(target: Target, key: KeyMatch, keys: string, columns: readonly RoleColumn[]): string {
-  const names = keyNames(key.columns);
-  const texts = names.map((name) => `c.${name}::text COLLATE "C" AS ${name}`);
-  const found = `num_nonnulls(${[startOf(target, "t"), ...key.columns.map(named("t"))].join(", ")}) > 0`;
-  const rows = `SELECT c.key_id, ${texts.join(", ")}, CASE WHEN ${found} THEN ${rowFingerprint(columns, "t")} END AS fingerprint
-    FROM ${keys} c LEFT JOIN ${qualified(target.name)} t ON ${matchKey(key, staged("c", "k"), named("t"))}`;
-  return `SELECT key_id, ${names.join(", ")}, ${foldFingerprints("fingerprint")} AS fingerprint
-    FROM ${fenced(rows)} r GROUP BY key_id, ${names.join(", ")}`;
+  const texts = keyNames(key.columns).map((name) => `c.${name}::text COLLATE "C" AS ${name}`);
+  const rows = `SELECT c.key_id, ${rowFingerprint(columns, "t")} AS fingerprint FROM ${rowsOfKeys(target, key, keys)}`;
+  const folded = `SELECT key_id, ${foldFingerprints("fingerprint")} AS fingerprint FROM ${fenced(rows)} r GROUP BY key_id`;
+  return `SELECT key_id, ${texts.join(", ")}, f.fingerprint FROM ${keys} c LEFT JOIN (${folded}) f USING (key_id)`;
 }
 
 /**

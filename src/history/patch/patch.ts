@@ -61,6 +61,8 @@ export interface PatchDdl {
   readonly shared?: readonly string[];
   readonly before?: readonly string[];
   readonly after?: readonly Statement[];
+  /** Runs after the ledger's entry is written, as it takes away names that the run uses. */
+  readonly last?: readonly Statement[];
   /** The columns that `before` adds to a target that exists, which an undo drops again. */
   readonly addedColumns?: readonly string[];
   /** Only the target's owner can run it, and it counts as writing even with no row. */
@@ -70,6 +72,8 @@ export interface PatchDdl {
 
 export interface PatchEntry {
   readonly shape: StoredShape;
+  /** The key's names, where the run changes them. */
+  readonly keyColumns?: readonly string[];
   /** It keeps undo data. */
   readonly undoable: boolean;
   /** As YAML. */
@@ -108,6 +112,8 @@ export interface StagingOptions {
    * key, and the row count any concurrent write; on either, the caller must plan again without this.
    */
   readonly mayReadInPlace?: boolean;
+  /** The caller answers `table_replaced` with a new transaction, in which it no longer sets this. */
+  readonly mayStartAgain?: boolean;
   /** For what the source stages. A view among it would keep the source from being altered, so it goes first. */
   readonly sourceScratch: Scratch;
 }

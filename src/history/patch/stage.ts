@@ -71,3 +71,8 @@ export interface Staged {
 export function fenced(select: string): string {
   return `(${select} OFFSET 0)`;
 }
+
+/** Like `fenced`, where staged rows meet the source or the target: Citus too runs it by itself, first. */
+export function readFirst(select: string): string {
+  return `(WITH first AS MATERIALIZED (${select}) SELECT * FROM first)`;
+}

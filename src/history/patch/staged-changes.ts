@@ -6,6 +6,7 @@ import { comparableList, differs, keyIs, type Side, stageAs, staged, withCollati
 import { periodIso } from "../table/periods.ts";
 import type { ChangeFilter, ChangeKind, ColumnChanges, Counts } from "./change.ts";
 import { partAt } from "./json-pairs.ts";
+import { readFirst } from "./stage.ts";
 
 /**
  * The one form of changes. `relation` has a row for each:
@@ -80,6 +81,11 @@ export function nullOf(column: Column): string {
 /** Whether the row `c`, which has a `key_id`, is still in the run. */
 export function isKept(leftOut: string | undefined): string {
   return leftOut ? `NOT EXISTS (SELECT FROM ${leftOut} l WHERE l.key_id = c.key_id)` : "true";
+}
+
+/** The rows `c` that are still in the run, as a relation of their own: Citus can send only that to its workers. */
+export function keptRows(relation: string, leftOut: string | undefined, only?: string): string {
+  return leftOut || only ? readFirst(`SELECT * FROM ${relation} c WHERE ${allOf([isKept(leftOut), only])}`) : relation;
 }
 
 function valueDiffers(changes: StagedChanges, column: Column, index: number): string {

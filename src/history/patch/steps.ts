@@ -5,7 +5,8 @@ import { named, type Side, sameKey, staged } from "../table/comparing.ts";
 import { startOf } from "../table/periods.ts";
 import type { Target } from "../table/target.ts";
 import type { Patch } from "./patch.ts";
-import { isKept, stagedType } from "./staged-changes.ts";
+import { readFirst } from "./stage.ts";
+import { keptRows, stagedType } from "./staged-changes.ts";
 
 /**
  * One statement's worth of a row patch. Steps run in order, and each leaves every key's periods apart, so that the
@@ -21,6 +22,8 @@ export interface PatchStep {
   readonly values: ReadonlyMap<string, string>;
   /** In an alter whose rows were staged with them: the values that it overwrites, as SQL over `c`. */
   readonly before?: ReadonlyMap<string, string>;
+  /** Where a start does not tell a key's rows apart: the condition on `c` and `t` that does, in its place. */
+  readonly picks?: string;
   /** Which of its rows no earlier step alters, so that each row is counted once. */
   readonly firstTouch?: string;
   /** Statements that set the server up for it, and that set it back. */
@@ -54,8 +57,8 @@ export function keyNames(columns: readonly Column[], row?: string): string[] {
 }
 
 /** Joins a step's rows `c` to the target's rows `t`: by key and period start, which works on any kind of table. */
-export function matchStepRows(target: Target, key: KeyMatch, leftOut: string | undefined): string {
-  return allOf([matchKey(key, staged("c", "k"), named("t")), `${startOf(target, "t")} = c.start`, isKept(leftOut)]);
+export function matchStepRows(target: Target, key: KeyMatch, { picks }: PatchStep): string {
+  return allOf([matchKey(key, staged("c", "k"), named("t")), picks ?? `${startOf(target, "t")} = c.start`]);
 }
 
 export interface StepScope {
@@ -72,15 +75,20 @@ export function stepSql(
   { table, leftOut, only }: StepScope,
 ): string {
   const values = [...step.values];
+  const rows = keptRows(step.rows, leftOut, only);
   if (step.op === "add") {
     return `INSERT INTO ${table} (${values.map(([name]) => ident(name)).join(", ")}) OVERRIDING SYSTEM VALUE
 SELECT ${values.map(([, value]) => value).join(", ")}
-FROM ${step.rows} c WHERE ${allOf([isKept(leftOut), only])}`;
+FROM ${rows} c`;
   }
-  const match = allOf([matchStepRows(target, key, leftOut), only]);
-  if (step.op === "remove") return `DELETE FROM ${table} t USING ${step.rows} c WHERE ${match}`;
-  return `UPDATE ${table} t SET ${values.map(([name, value]) => `${ident(name)} = ${value}`).join(", ")}
-FROM ${step.rows} c WHERE ${match}`;
+  const match = matchStepRows(target, key, step);
+  if (step.op === "remove") return `DELETE FROM ${table} t USING ${rows} c WHERE ${match}`;
+  // Citus lets an UPDATE compute little, so what needs only the staged row is computed with it.
+  const isComputed = (value: string): boolean =>
+    target.cluster && /\bc\./.test(value) && value.includes("(") && !/\bt\./.test(value);
+  const computed = values.flatMap(([, value], index) => (isComputed(value) ? `, ${value} AS set_${index}` : []));
+  return `UPDATE ${table} t SET ${values.map(([name, value], index) => `${ident(name)} = ${isComputed(value) ? `c.set_${index}` : value}`).join(", ")}
+FROM ${computed.length > 0 ? readFirst(`SELECT c.*${computed.join("")} FROM ${rows} c`) : rows} c WHERE ${match}`;
 }
 
 /** Runs a patch on a temporary copy of some rows, to show what it would leave without touching the target. */

@@ -6,7 +6,7 @@ import { stageAs, withCollation } from "../table/comparing.ts";
 import type { RoleColumn } from "../table/target.ts";
 import { keyFingerprints, tableFingerprint } from "./key-states.ts";
 import type { Patch } from "./patch.ts";
-import { isKept } from "./staged-changes.ts";
+import { isKept, keptRows } from "./staged-changes.ts";
 import { keyNames, matchStepRows, type PatchStep } from "./steps.ts";
 
 /** How many writing runs of a target can be undone. */
@@ -53,12 +53,17 @@ function allColumns({ target, columns }: Patch): (RoleColumn & { readonly genera
   return [...existing, ...columns.filter(({ name }) => !namesOf(existing).includes(name))];
 }
 
+/** The columns whose change stops an undo. `unwatched` are those that a trigger stamps. */
+function watchedColumns(patch: Patch, unwatched: readonly string[]): RoleColumn[] {
+  return allColumns(patch).filter(({ name }) => !unwatched.includes(name));
+}
+
 function imagedColumns(patch: Patch, step: PatchStep): string[] {
   if (step.op === "remove") return namesOf(allColumns(patch).filter((column) => !column.generated));
   return step.op === "alter" ? [...step.values.keys()] : [];
 }
 
-export function undoRecord(patch: Patch, stepCounts: readonly number[]): UndoRecord {
+export function undoRecord(patch: Patch, stepCounts: readonly number[], unwatched: readonly string[] = []): UndoRecord {
   const steps = patch.steps.map((step, index) => ({
     op: step.op,
     columns: imagedColumns(patch, step),
@@ -67,7 +72,7 @@ export function undoRecord(patch: Patch, stepCounts: readonly number[]): UndoRec
   return {
     wasEmpty: !patch.states,
     steps: patch.states ? steps : [],
-    fingerprinted: namesOf(allColumns(patch)),
+    fingerprinted: namesOf(watchedColumns(patch, unwatched)),
     addedColumns: patch.ddl.addedColumns ?? [],
   };
 }
@@ -85,14 +90,18 @@ export function saveStepSql(patch: Patch, index: number, leftOut: string | undef
   const { before } = step;
   if (before)
     return saveSql(patch, index + 1, [start, ...imaged.map((name) => String(before.get(name)))], stagedRows, batch);
-  const from = `${qualified(target.name)} t, ${step.rows} c WHERE ${matchStepRows(target, key, leftOut)}`;
+  const from = `${qualified(target.name)} t, ${keptRows(step.rows, leftOut)} c WHERE ${matchStepRows(target, key, step)}`;
   return saveSql(patch, index + 1, [start, ...imaged.map((name) => `t.${ident(name)}`)], from, batch);
 }
 
 /** To be run after the last step. */
-export function saveFingerprintsSql(patch: Patch, leftOut: string | undefined): string[] {
+export function saveFingerprintsSql(
+  patch: Patch,
+  leftOut: string | undefined,
+  unwatched: readonly string[] = [],
+): string[] {
   const { target, key, keys, stage } = patch;
-  const columns = allColumns(patch);
+  const columns = watchedColumns(patch, unwatched);
   if (!patch.states) {
     // By way of a table, because the server never runs an INSERT's query in parallel.
     const whole = stage.scratch.sql("fingerprint");
@@ -101,7 +110,7 @@ export function saveFingerprintsSql(patch: Patch, leftOut: string | undefined): 
       `INSERT INTO ${qualified(target.ledger.undo)} SELECT ${target.ledger.lastRun + 1}, ${FINGERPRINT_STEP}, ARRAY[[fingerprint::text]] FROM ${whole}`,
     ];
   }
-  const fingerprints = keyFingerprints(target, key, `(SELECT * FROM ${keys} c WHERE ${isKept(leftOut)})`, columns);
+  const fingerprints = keyFingerprints(target, key, keptRows(keys, leftOut), columns);
   return [saveSql(patch, FINGERPRINT_STEP, ["c.fingerprint"], `(${fingerprints}) c`, BATCH.technical)];
 }
 

@@ -10,6 +10,7 @@ import { requireTemp } from "../apply/rights.ts";
 import { refuseIfStale } from "../apply/staleness.ts";
 import { statementsOf } from "../apply/statements.ts";
 import { writePlan } from "../apply/write.ts";
+import { ONE_AT_A_TIME } from "../load/cluster.ts";
 import type { ChangeFilter, ChangeSet } from "../patch/change.ts";
 import { changeSet } from "../patch/change-set.ts";
 import type { Patch, ReviewedPatch, Stager } from "../patch/patch.ts";
@@ -17,8 +18,7 @@ import { Stage } from "../patch/stage.ts";
 import { changeKey } from "../patch/staged-changes.ts";
 import { copyRows, rehearse } from "../patch/steps.ts";
 import type { PlanSummary } from "../patch/summary.ts";
-import { readTimeline } from "../read/timeline.ts";
-import type { Timeline } from "../read/timeline-model.ts";
+import { readTimeline, type Timeline } from "../read/timeline.ts";
 import type { Write } from "../saved/plan-file.ts";
 import { keyIs, named } from "../table/comparing.ts";
 import { beginHistory, historySettings } from "../table/settings.ts";
@@ -143,6 +143,7 @@ class PlanHandle implements Plan {
       async begin(db: Connection): Promise<TableName> {
         if (db.session !== session) throw planLost();
         await db.script(historySettings(target.timeZone));
+        if (plan.patch.ddl.shared?.length) await db.script(ONE_AT_A_TIME);
         writing = true;
         return target.name;
       },

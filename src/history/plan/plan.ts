@@ -1,7 +1,7 @@
 import type { Access, Cell } from "../../warehouse/warehouse.ts";
 import type { ChangeFilter, ChangeSet } from "../patch/change.ts";
 import type { PlanSummary } from "../patch/summary.ts";
-import type { Timeline } from "../read/timeline-model.ts";
+import type { Timeline } from "../read/timeline.ts";
 
 /**
  * A run that is worked out but not written. It lives in temporary tables on the plan lane and holds no lock.

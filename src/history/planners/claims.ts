@@ -30,6 +30,8 @@ export interface Claims {
   readonly renewals?: { readonly times: string; readonly spans: readonly number[] };
   /** Where some claims lack a column: the condition under which the claim `c` does. */
   lacks?(column: LoadColumn): string | undefined;
+  /** The claims carry on an earlier state, so of merged rows the earliest survives, with the latest's in-place values. */
+  readonly resumes?: boolean;
   /** Nothing is known from the first claim's time on, and each key's last claim holds until this time, as SQL. */
   readonly appendsUntil?: string;
 }

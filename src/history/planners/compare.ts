@@ -12,7 +12,7 @@ import { changeList, numbered } from "../patch/staged-changes.ts";
 import { type KeyMatch, keyNames, matchKey } from "../patch/steps.ts";
 import { anyDiffers, comparableList, either, named, staged } from "../table/comparing.ts";
 import { isLive } from "../table/flags.ts";
-import { covers, endOf, startOf } from "../table/periods.ts";
+import { covers, endOf, periodLiteral, startOf, storedEndOf } from "../table/periods.ts";
 import { type Counting, chooseCounting, countMatches, type Found } from "./count-matches.ts";
 import { ALL_KEYS, type KeyShare, keyShares } from "./key-shares.ts";
 import type { Planning } from "./planner.ts";
@@ -122,7 +122,7 @@ function shareSql(planning: Planning, { key, counting }: Join, share: KeyShare):
   const { load, schedule, source, previewed } = planning;
   const { target, keyColumns, valueColumns } = load;
   const snapshot = onlySnapshot(schedule);
-  const { at, interval } = snapshot;
+  const { interval } = snapshot;
   const [fresh, old, start] = [staged("s", "v"), targetValue("t"), startOf(target, "t")];
   const differ = (use: LoadColumn["use"]): string => anyDiffers(valueColumns, fresh, old, isReadAs(use));
   // A key column shows a missing source row where it can: a column of its own costs a fifth of the join's time.
@@ -147,7 +147,10 @@ function shareSql(planning: Planning, { key, counting }: Join, share: KeyShare):
       at: time.at,
       kind,
       key: either(staged("s", "k"), named("t")),
-      new: fresh,
+      // A tombstone repeats the last values.
+      new: target.roles.is_deleted
+        ? (column, index) => `CASE WHEN ${gone} THEN ${old(column, index)} ELSE ${fresh(column, index)} END`
+        : fresh,
       old,
       shown: previewed,
     }),
@@ -155,7 +158,7 @@ function shareSql(planning: Planning, { key, counting }: Join, share: KeyShare):
     ...(schedule.plain ? closingRoles(target) : []).map(({ role, name }) => `t.${ident(name)} AS old_${role}`),
     ...time.marks,
   ];
-  const covering = allOf([covers(target, "t", at.sql), isLive(target, "t"), share(named("t"))]);
+  const covering = allOf([coveringSql(planning), isLive(target, "t"), share(named("t"))]);
   return `SELECT ${columns.join(",\n  ")}
 FROM (SELECT s.*${neverNull ? "" : ", true AS present"} FROM ${source} s WHERE ${share(staged("s", "k"))}) s
 FULL JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${covering}) t ON ${matchKey(key, staged("s", "k"), named("t"))}
@@ -169,4 +172,13 @@ function statedDeletes({ load, convert }: Planning): string | undefined {
   const key = comparableList(load.keyColumns, staged("s", "k"));
   return `(SELECT DISTINCT ON (${key}) s.*, true AS marked FROM ${sourceSide(load, convert, "deleted")} s
   ORDER BY ${key}${load.rowTime ? ", s.timed DESC NULLS LAST" : ""})`;
+}
+
+/** Where only open rows can cover the load's time, it says so in a way that lets an index pass over a deep history. */
+function coveringSql({ load: { target }, schedule }: Planning): string {
+  const { at } = onlySnapshot(schedule);
+  const { openEnd, oneOpenEnd } = schedule.survey;
+  if (!schedule.plain || !oneOpenEnd || openEnd === undefined) return covers(target, "t", at.sql);
+  const open = openEnd === null ? "IS NULL" : `= ${periodLiteral(target, openEnd)}`;
+  return `${storedEndOf(target, "t")} ${open} AND ${startOf(target, "t")} <= ${at.sql}`;
 }

@@ -8,8 +8,9 @@ import { qualified } from "../../warehouse/sql.ts";
 import { onlySnapshot } from "../load/schedule.ts";
 import { targetInScope } from "../load/scope.ts";
 import type { Stage } from "../patch/stage.ts";
-import { named, sameKey } from "../table/comparing.ts";
+import { comparableList, named, sameKey, staged } from "../table/comparing.ts";
 import { covers, isOpen, storedEndOf } from "../table/periods.ts";
+import { isCheapToRead } from "./key-shares.ts";
 import type { Planning } from "./planner.ts";
 
 export type Counting =
@@ -17,6 +18,8 @@ export type Counting =
   | { readonly by: "index" }
   /** No source row matches twice, so each one that is not new matches once. */
   | { readonly by: "source" }
+  /** A sequence cannot count on a cluster's workers, so the source is grouped by its key instead. */
+  | { readonly by: "groups" }
   /** Sequences count the dropped rows: those that are the same, and those gone but not deleted. */
   | { readonly by: "sequences"; readonly same: string; readonly gone: string };
 
@@ -32,6 +35,7 @@ export interface Found {
 export async function chooseCounting(planning: Planning, proven: boolean, nullSafe: boolean): Promise<Counting> {
   const { stage, load } = planning;
   if (load.withDelete && proven) return { by: "index" };
+  if (load.target.cluster) return { by: "groups" };
   if (load.withDelete && !nullSafe && (await matchesOnce(planning))) return { by: "source" };
   return { by: "sequences", same: await createCounter(stage, "same"), gone: await createCounter(stage, "gone") };
 }
@@ -44,13 +48,20 @@ async function createCounter(stage: Stage, purpose: string): Promise<string> {
 
 /** Every live row is either matched or gone, so more `matches` than `matchedRows` mean a duplicate key. */
 export async function countMatches(
-  { stage, schedule }: Planning,
+  { stage, load, schedule, source }: Planning,
   counting: Counting,
   found: Found,
 ): Promise<{ matches: number; matchedRows: number }> {
   const notDeleted = schedule.survey.live - found.deleted;
   if (counting.by === "index") return { matches: notDeleted, matchedRows: notDeleted };
   if (counting.by === "source") return { matches: Number(found.sourceRows) - found.inserted, matchedRows: notDeleted };
+  if (counting.by === "groups") {
+    const { rows, keys } = await stage.db.one<{ rows: number; keys: number }>(
+      `SELECT coalesce(sum(count), 0) AS rows, count(*) AS keys
+       FROM (SELECT count(*) FROM ${source} s GROUP BY ${comparableList(load.keyColumns, staged("s", "k"))}) g`,
+    );
+    return { matches: rows - found.inserted, matchedRows: keys - found.inserted };
+  }
   const { rows } = await stage.db.query(`SELECT nextval('${counting.same}'), nextval('${counting.gone}')`);
   await stage.run(`DROP SEQUENCE ${counting.same}, ${counting.gone}`);
   const [same = 0, gone = 0] = rows.flat().map(Number);
@@ -61,14 +72,15 @@ export async function countMatches(
 const MOST_CLOSED = 0.1;
 
 /** Whether no source row can match two target rows, and the source is cheap to count. */
-export async function matchesOnce({ stage, load, schedule }: Planning): Promise<boolean> {
-  const { source, target, keyColumns } = load;
+export async function matchesOnce(planning: Planning): Promise<boolean> {
+  const { stage, load, schedule } = planning;
+  const { target, keyColumns } = load;
   const { live, liveAndClosed, oneOpenEnd } = schedule.survey;
   const allowed = [...namesOf(keyColumns), target.roles.valid_to.name];
   const guarded = target.table?.uniqueKeys.some(
     (key) => key.proven && key.columns.every((name) => allowed.includes(name)),
   );
-  if (!guarded || !oneOpenEnd || source.kept === "computed" || liveAndClosed > live * MOST_CLOSED) return false;
+  if (!guarded || !oneOpenEnd || liveAndClosed > live * MOST_CLOSED || !(await isCheapToRead(planning))) return false;
   if (liveAndClosed === 0) return true;
   // The index keeps open rows apart. In the past, a closed row may overlap another.
   const { at } = onlySnapshot(schedule);

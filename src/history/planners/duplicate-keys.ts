@@ -4,7 +4,8 @@ import { arrayLiteral } from "../../warehouse/sql.ts";
 import { slotsSql } from "../load/snapshots.ts";
 import { evidence, underOwnNames } from "../patch/evidence.ts";
 import type { Staged } from "../patch/stage.ts";
-import { matchKey } from "../patch/steps.ts";
+import { readFirst } from "../patch/stage.ts";
+import { keyNames, matchKey } from "../patch/steps.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { comparableList, staged } from "../table/comparing.ts";
 import type { Planning } from "./planner.ts";
@@ -30,9 +31,12 @@ export async function setAsideDuplicates(
   const nullSafe = { columns: keyColumns, nullable: namesOf(keyColumns) };
   const isDuplicate = `EXISTS (SELECT FROM ${duplicates} s WHERE ${matchKey(nullSafe, staged("c", "k"), staged("s", "k"))})`;
   await stage.run(`DELETE FROM ${table} c WHERE ${isDuplicate}`);
+  const read = readFirst(
+    `SELECT ${[...keyNames(keyColumns), ...(schedule.replay ? ["dated"] : [])].join(", ")} FROM ${source} s`,
+  );
   const slots = schedule.replay ? `JOIN ${slotsSql(load, schedule.snapshots)} d USING (dated)` : "";
   const { rows } = await stage.db.query(
-    `SELECT ${slots ? "d.slot" : "0"}, count(*) FROM ${source} c ${slots} WHERE ${isDuplicate} GROUP BY 1`,
+    `SELECT ${slots ? "d.slot" : "0"}, count(*) FROM ${read} c ${slots} WHERE ${isDuplicate} GROUP BY 1`,
   );
   const aside = new Map(rows.map(([slot, copies]) => [Number(slot), Number(copies)]));
   return {

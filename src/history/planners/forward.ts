@@ -4,8 +4,7 @@ import { ident, literal, qualified } from "../../warehouse/sql.ts";
 import type { RowShape } from "../load/load.ts";
 import { isUsedAs } from "../load/load.ts";
 import { onlySnapshot } from "../load/schedule.ts";
-import { targetValue } from "../load/source-side.ts";
-import { rowsOfKeys } from "../patch/key-states.ts";
+import { readFirst } from "../patch/stage.ts";
 import { type KeyMatch, keyNames, matchKey, type PatchStep } from "../patch/steps.ts";
 import { named, stageAs, staged } from "../table/comparing.ts";
 import { forever, isOpen, periodOfIso, startOf, storedEndOf } from "../table/periods.ts";
@@ -81,10 +80,6 @@ function plainSteps(patch: PlainPatch): PatchStep[] {
   ];
 }
 
-function identity({ key }: PlainPatch): string {
-  return ["c.key_id", ...keyNames(key.columns, "c")].join(", ");
-}
-
 function openVersions(patch: PlainPatch): PatchStep {
   const { shape, stamp, key, changes, states, at } = patch;
   const { target, storedColumns } = shape;
@@ -96,30 +91,28 @@ function openVersions(patch: PlainPatch): PatchStep {
   );
   const previous = `LEFT JOIN ${states} s USING (key_id) LEFT JOIN ${qualified(target.name)} t
     ON ${matchKey(key, staged("c", "k"), named("t"))} AND ${startOf(target, "t")} = s.last_start`;
+  const rows = `SELECT ${["c.key_id, c.kind", ...keyNames(key.columns, "c"), `${at} AS start`, ...values].join(", ")}
+      FROM ${changes} c ${carries ? previous : ""} WHERE c.kind IN ('inserted', 'updated')`;
   return {
     op: "add",
     title: "Opening versions",
-    rows: `(SELECT ${[identity(patch), "c.kind", `${at} AS start`, ...values].join(", ")}
-      FROM ${changes} c ${carries ? previous : ""} WHERE c.kind IN ('inserted', 'updated'))`,
+    rows: carries ? readFirst(rows) : `(${rows})`,
     values: newRow(shape, stamp, {
       stop: forever(target),
       deleted: "false",
       latest: "true",
-      reasonStart: "CASE c.kind WHEN 'inserted' THEN 'I' ELSE 'U' END",
+      reasonStart: "CASE WHEN c.kind = 'inserted' THEN 'I' ELSE 'U' END",
       reasonEnd: "NULL",
     }),
   };
 }
 
-function openTombstones(patch: PlainPatch): PatchStep {
-  const { shape, stamp, key, changes, at } = patch;
+function openTombstones({ shape, stamp, changes, at }: PlainPatch): PatchStep {
   const { target } = shape;
-  const values = stageAs(shape.storedColumns, targetValue("t"), "v");
   return {
     op: "add",
     title: "Opening tombstones",
-    rows: `(SELECT ${[identity(patch), `${at} AS start`, ...values].join(", ")} FROM ${rowsOfKeys(target, key, changes)}
-      WHERE c.kind = 'deleted' AND ${startOf(target, "t")} = c.old_start)`,
+    rows: `(SELECT c.*, ${at} AS start FROM ${changes} c WHERE c.kind = 'deleted')`,
     values: newRow(shape, stamp, {
       stop: forever(target),
       deleted: "true",

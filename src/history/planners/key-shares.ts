@@ -1,6 +1,5 @@
-import { literal } from "../../warehouse/sql.ts";
-import { convertOrFail, sourceSide } from "../load/source-side.ts";
-import { comparable, type Side, staged } from "../table/comparing.ts";
+import { ident, literal, qualified } from "../../warehouse/sql.ts";
+import { comparable, type Side } from "../table/comparing.ts";
 import type { Planning } from "./planner.ts";
 
 /** A share of the keys, as a condition on either side. */
@@ -9,30 +8,48 @@ export type KeyShare = (side: Side) => string;
 export const ALL_KEYS: readonly KeyShare[] = [() => "true"];
 
 const FEWEST_TO_SPLIT = 200_000;
-const SAMPLED_ROWS = 40_000;
+const SAMPLED_ROWS = 20_000;
+
+/** In the planner's units. A plain scan costs about a fifth of this. */
+const CHEAP_ROW = 0.15;
+
+/** A table, or a view or query that only scans one, may be read more than once. */
+export async function isCheapToRead({ stage, load, source }: Planning): Promise<boolean> {
+  if (load.source.kept !== "computed") return true;
+  const { rows } = await stage.db.query(`EXPLAIN (FORMAT JSON) SELECT * FROM ${source} s`);
+  const [{ Plan: plan }] = JSON.parse(rows[0]?.[0] ?? "");
+  return plan["Node Type"] === "Seq Scan" && !plan.Plans && plan["Total Cost"] < plan["Plan Rows"] * CHEAP_ROW;
+}
 
 /**
  * Two halves of the keys, parted at the median of a sample. One process runs a full join or a large grouping, but two
- * of them under UNION ALL run side by side. Each half reads the source, so that must be a stored table.
+ * of them under UNION ALL run side by side. Each half reads the source.
  */
-export async function keyShares({ stage, load }: Planning, rows: number): Promise<readonly KeyShare[]> {
-  const { source, keyColumns } = load;
+export async function keyShares(planning: Planning, rows: number): Promise<readonly KeyShare[]> {
+  const { stage, load, hasRows } = planning;
+  const { source, target, keyColumns } = load;
   const [column] = keyColumns;
   const ordered =
-    column?.equality.kind === "operator" && column.equality.schema === "pg_catalog" && column.category !== "A";
+    column?.equality.kind === "operator" && column.equality.schema === "pg_catalog" && !"AC".includes(column.category);
   if (!column || !ordered || column.source?.type !== column.type) return ALL_KEYS;
-  if (rows < FEWEST_TO_SPLIT || source.kept !== "stored") return ALL_KEYS;
+  const sampled = source.kept === "stored" ? source.relation : hasRows && qualified(target.name);
+  if (rows < FEWEST_TO_SPLIT || target.cluster || !sampled || source.kept === "copied") return ALL_KEYS;
+  if (!(await isCheapToRead(planning))) return ALL_KEYS;
+
   // Any order will do that keeps equal keys together, and bytes are the quickest.
   const collation = column.collatable && !column.collation ? ' COLLATE "C"' : "";
   const value = (side: Side): string => comparable(column, side(column, 0)) + collation;
-  const relation = `(SELECT * FROM ${source.relation} TABLESAMPLE SYSTEM (${(100 * SAMPLED_ROWS) / rows}))`;
+  const inSample: Side = () => `s.${ident(source.kept === "stored" ? (column.source ?? column).name : column.name)}`;
   const sample = await stage.db.query(
-    `SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY ${value(staged("s", "k"))})
-     FROM ${sourceSide({ ...load, source: { ...source, relation } }, convertOrFail)} s
+    `SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY ${value(inSample)})
+     FROM ${sampled} s TABLESAMPLE SYSTEM (${(100 * SAMPLED_ROWS) / rows})
      WHERE current_setting('max_parallel_workers_per_gather') <> '0'`,
   );
-  const median = sample.rows[0]?.[0] ?? null;
-  if (median === null) return ALL_KEYS;
-  const below: KeyShare = (side) => `${value(side)} < ${literal(median)}::${column.baseType}`;
-  return [below, (side) => `(${below(side)}) IS NOT TRUE`];
+  const found = sample.rows[0]?.[0] ?? null;
+  if (found === null) return ALL_KEYS;
+  const median = `${literal(found)}::${column.baseType}`;
+  return [
+    (side) => `${value(side)} < ${median}`,
+    (side) => `(${value(side)} >= ${median} OR ${side(column, 0)} IS NULL)`,
+  ];
 }

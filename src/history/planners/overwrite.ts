@@ -63,7 +63,7 @@ export async function planOverwrite(work: Work, stated: Claims): Promise<Planned
     const pieces = await table("pieces", piecesSql(shape, stated, { claims, rows, holds }), "position", "row_id");
     const facts = await table("facts", factsSql(shape, { pieces, rows }), "live", "stated");
     const events = await table("events", eventsSql(facts));
-    const versions = await table("versions", versionsSql(shape, { facts, pieces, rows, events }));
+    const versions = await table("versions", versionsSql(shape, stated, { facts, pieces, rows, events }));
     const wanted = await table("wanted", matchedSql(shape, { versions, rows }), "row_id");
     const differing = await table(
       "differing",
@@ -234,14 +234,15 @@ FROM ${facts} WHERE turns OR (follows AND new_hold AND live AND open AND overwri
  */
 function versionsSql(
   shape: RowShape,
+  { resumes }: Claims,
   { facts, pieces, rows, events }: Pick<Tables, "facts" | "pieces" | "rows" | "events">,
 ): string {
   const end = forever(shape.target);
-  const survivor = `max(row_id) FILTER (WHERE ${shape.rowsHaveIds ? "head" : "keeps"})`;
+  const survivor = `${resumes ? "min" : "max"}(row_id) FILTER (WHERE ${shape.rowsHaveIds ? "head" : "keeps"})`;
   const kept = shape.rowsHaveIds ? "max(row_id) FILTER (WHERE head AND same)" : survivor;
   const grouped = `SELECT key_id, min(start) AS start, max(stop) AS stop, ${survivor} AS row_id,
     coalesce(${kept}, max(row_id) FILTER (WHERE NOT stated)) AS base_id, max(row_id) FILTER (WHERE same) AS split_id,
-    min(position) AS first_piece, max(position) FILTER (WHERE open) AS last_open_piece,
+    min(position) AS first_piece, max(position) FILTER (WHERE ${resumes ? "true" : "open"}) AS last_open_piece,
     lag(max(stop)) OVER time AS previous_stop, lead(min(start)) OVER time AS next_start
   FROM (
     SELECT *, same AND position = min(position) FILTER (WHERE same) OVER (PARTITION BY row_id) AS keeps
@@ -263,7 +264,7 @@ FROM (${grouped}) v JOIN ${pieces} p ON p.position = v.first_piece LEFT JOIN ${r
     ...withInPlaceValues(shape, "i.position IS NOT NULL"),
   ];
   return `SELECT ${columns.join(", ")}
-FROM ${fenced(valued)} v LEFT JOIN ${pieces} i ON i.position = v.last_open_piece AND v.was_open`;
+FROM ${fenced(valued)} v LEFT JOIN ${pieces} i ON i.position = v.last_open_piece AND ${resumes ? "true" : "v.was_open"}`;
 }
 
 /** The wanted rows, each with the `row_id` of the existing row that lives on as it. A tombstone stays with its start. */

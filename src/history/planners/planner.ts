@@ -1,4 +1,5 @@
 import { isValueError } from "../../warehouse/sql-error.ts";
+import { onCoordinator } from "../load/cluster.ts";
 import type { Load, RowShape } from "../load/load.ts";
 import { findMisfits } from "../load/misfits.ts";
 import type { Schedule } from "../load/schedule.ts";
@@ -60,16 +61,20 @@ export async function planNothing({ stage, shape }: Work, purpose: string = "not
 /** A value that does not fit stops the first try. The second lists all such values, and works out the rest. */
 export async function withMisfits<T extends Planned>(
   loading: Loading,
-  plan: (convert: Convert) => Promise<T>,
+  plan: (loading: Loading) => Promise<T>,
 ): Promise<T> {
   try {
-    return await loading.stage.attempt(() => plan(loading.convert));
+    return await loading.stage.attempt(() => plan(loading));
   } catch (error) {
     if (!isValueError(error)) throw error;
     await refuseUnreadableTimes(loading.stage.db, loading.load);
-    const misfits = await findMisfits(loading.stage, loading.load);
+    const { stage } = loading;
+    const load = await onCoordinator(stage, loading.load);
+    const misfits = await (load.target.cluster
+      ? stage.withSettings({ "citus.enable_ddl_propagation": "off" }, () => findMisfits(stage, load))
+      : findMisfits(stage, load));
     if (misfits.blockers.length === 0) throw error;
-    const planned = await plan(misfits.convert);
+    const planned = await plan({ ...loading, load, convert: misfits.convert });
     return { ...planned, unfit: misfits.unfit, blockers: [...misfits.blockers, ...(planned.blockers ?? [])] };
   }
 }

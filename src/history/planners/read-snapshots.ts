@@ -5,6 +5,7 @@ import type { Connection } from "../../warehouse/warehouse.ts";
 import type { Guarded } from "../load/guards.ts";
 import { guardsOf } from "../load/guards.ts";
 import type { Load } from "../load/load.ts";
+import { isUsedAs } from "../load/load.ts";
 import type { Schedule } from "../load/schedule.ts";
 import { askHowFar, scheduleLoad } from "../load/schedule.ts";
 import { sourceRows, sourceSide } from "../load/source-side.ts";
@@ -29,8 +30,8 @@ export async function readSnapshots(loading: Loading, mayReadInPlace: boolean): 
   const { stage, load, hasRows } = loading;
   const schedule = await scheduleLoad(stage, load, hasRows);
   const { snapshots, clock, replay } = schedule;
-  const planned = await withMisfits(loading, (convert) =>
-    choosePlanner({ ...loading, convert, schedule, source: sourceSide(load, convert) }, mayReadInPlace),
+  const planned = await withMisfits(loading, (each) =>
+    choosePlanner({ ...each, schedule, source: sourceSide(each.load, each.convert) }, mayReadInPlace),
   );
   const last = snapshots.at(-1)?.interval;
   const statesDeletes = async (): Promise<boolean> =>
@@ -63,7 +64,9 @@ async function choosePlanner(planning: Planning, mayReadInPlace: boolean): Promi
     return { ...(await planNothing(planning)), sourceRows: [] };
   if (schedule.plain) {
     const asItIs = !load.target.table && load.source.kept !== "computed" && !load.options.leaveOut && !load.rowTime;
-    return planForward(planning, mayReadInPlace && asItIs);
+    // A cluster's workers would compute hashes under the run's settings.
+    const hashedAfar = load.target.cluster && load.storedColumns.some(isUsedAs("hash"));
+    return planForward(planning, mayReadInPlace && asItIs && !hashedAfar);
   }
   const { claims, ...read } = await snapshotClaims(planning);
   planning.stage.progress("Rewriting periods");

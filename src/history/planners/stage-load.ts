@@ -4,6 +4,7 @@ import type { Definition } from "../../definition/definition.ts";
 import { openSource } from "../../source/open-source.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { locateTarget } from "../ledger/open-target.ts";
+import { distributeSql, distributionOf, prepareCluster } from "../load/cluster.ts";
 import { lackingColumns, loadNotices, nullInOlderRows } from "../load/column-blockers.ts";
 import { definitionBlockers, flagBlockers } from "../load/definition-blockers.ts";
 import type { LoadOptions } from "../load/load.ts";
@@ -49,6 +50,7 @@ export async function stageLoad(
   const options = withDefinedTimes(definition, given);
   const { target, hasRows } = await lookInside(db, await locateTarget(db, definition));
   await db.script(historySettings(target.timeZone));
+  if (!staging.previewed) await prepareCluster(db, target);
 
   stage.progress("Reading the source");
   const request = sourceRequest(definition, options, target, staging.sourceScratch, stage.progress);
@@ -56,6 +58,7 @@ export async function stageLoad(
   const load = loadOf(definition, options, target, source);
   await checkScope(db, load);
   await checkDeletedWhen(db, load);
+  const distribution = await distributionOf(db, load);
 
   stage.progress("Comparing source and target");
   const loading = {
@@ -107,7 +110,9 @@ export async function stageLoad(
     leaveOut: options.leaveOut,
     ddl: {
       ...particulars.ddl,
-      before: target.table ? addColumnsSql(load) : createTargetSql(load),
+      before: target.table
+        ? addColumnsSql(load)
+        : [...createTargetSql(load), ...(distribution ? distributeSql(target, distribution) : [])],
       after: target.table ? [] : titled("Building indexes", await createIndexesSql(db, load)),
       addedColumns: target.table ? namesOf(added) : [],
       altersTable: added.length > 0,

@@ -69,12 +69,12 @@ export async function stageUndoSteps(undoing: Undoing): Promise<PatchStep[]> {
     if (rows === 0) continue;
     const images = columns.map((_, place) => `v${place + 1}`);
     const entries = savedEntries(target.ledger, run.run, key.columns, index + 1, ["start", ...images]);
-    const select = `SELECT ${[...keyNames(key.columns), `start::${target.period.type}`, ...images].join(", ")} FROM (${entries}) e`;
+    const imaged = columnsNamed(target, run, columns);
+    const typed = stageAs(imaged, (column, place) => fromText(column, `v${place + 1}`), "v");
+    const select = `SELECT ${[...keyNames(key.columns), `start::${target.period.type}`, ...typed].join(", ")} FROM (${entries}) e`;
     const { name, count } = await stage.table(`step_${index + 1}`, select, [...keyNames(key.columns), "start"]);
     if (count !== rows) throw undoDataGone(run.run);
-    const values = columnsNamed(target, run, columns).map(
-      (column, place) => [column.name, fromText(column, `c.${images[place]}`)] as const,
-    );
+    const values = imaged.map((column, place) => [column.name, `c.${images[place]}`] as const);
     steps.unshift({ ...INVERSE[op], rows: name, values: new Map(values) });
   }
   return steps;

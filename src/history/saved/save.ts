@@ -1,4 +1,5 @@
 /** Writes out what a reviewed patch would do, as rows of plain values. */
+
 import { Refusal } from "../../refusal.ts";
 import { redactPasswords } from "../../text/redact.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
@@ -11,7 +12,7 @@ import { refuseUnlessWritable } from "../apply/write.ts";
 import { keyFingerprints, rowsOfKeys } from "../patch/key-states.ts";
 import type { Patch, PatchDdl, ReviewedPatch } from "../patch/patch.ts";
 import { Stage } from "../patch/stage.ts";
-import { isKept } from "../patch/staged-changes.ts";
+import { isKept, keptRows } from "../patch/staged-changes.ts";
 import { copyRows, matchStepRows, type PatchStep, stepSql } from "../patch/steps.ts";
 import type { PlanSummary } from "../patch/summary.ts";
 import { flagRoles } from "../table/layouts.ts";
@@ -104,7 +105,7 @@ async function stepParts(
     const select = selectOf(
       partColumns(target, key.columns, []).step(written),
       step.op === "alter"
-        ? `${step.rows} c, ${copy} t WHERE ${matchStepRows(target, key, leftOut)}`
+        ? `${keptRows(step.rows, leftOut)} c, ${copy} t WHERE ${matchStepRows(target, key, step)}`
         : `${step.rows} c WHERE ${isKept(leftOut)}`,
       Object.fromEntries([...step.values.values()].map((value, place) => [`v${place + 1}`, value])),
     );

@@ -36,7 +36,7 @@ export async function reversedFlags(
   const [relation, start, live] = [qualified(history.name), startOf(history, "t"), isLive(history, "t")];
   const { rows } = await db.query(
     `SELECT bool_or(NOT ${live} AND ${flagIsSet(history, "is_current", "t")}) FROM ${relation} t
-     WHERE EXISTS (SELECT FROM ${relation} d WHERE NOT ${isLive(history, "d")})
+     WHERE EXISTS (SELECT 1 FROM ${relation} d WHERE NOT ${isLive(history, "d")})
      GROUP BY ${comparableList(history.keyColumns, named("t"))}
      HAVING bool_or(NOT ${live} AND ${flagIsSet(history, "is_current", "t")})
        OR min(${start}) FILTER (WHERE NOT ${live}) < coalesce(min(${start}) FILTER (WHERE ${live}), 'infinity')

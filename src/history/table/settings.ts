@@ -17,7 +17,10 @@ export function historySettings(timeZone: string, workMem: string = "256MB"): st
     `work_mem = ${literal(workMem)}`,
     `maintenance_work_mem = ${literal(workMem)}`,
   ];
-  return [...timeSettings(timeZone), ...others.map((setting) => `SET LOCAL ${setting}`)].join("; ");
+  const all = [...timeSettings(timeZone), ...others.map((setting) => `SET LOCAL ${setting}`)];
+  // Citus sends its workers the whole text that holds a SET, so that is on for these alone. Elsewhere nothing reads it.
+  const [on, off] = ["local", "none"].map((value) => `SET LOCAL citus.propagate_set_commands = ${value}`);
+  return [on, ...all, off].join("; ");
 }
 
 /** For `Connection.transaction`. `mode` is such as READ ONLY. */

@@ -43,6 +43,8 @@ export interface Target {
   readonly timeZone: string;
   readonly workMem?: string;
   readonly ledger: Ledger;
+  /** The database has Citus, so its tables may lie on other servers. */
+  readonly cluster: boolean;
 }
 
 /** A history table that exists, with its key. */

@@ -1,4 +1,4 @@
-import type { Assignment } from "../../history/planners/claims/correction-values.ts";
+import type { Assignment } from "../../history/index.ts";
 import * as option from "../options.ts";
 import type { OptionSpec, Subcommand } from "../subcommand.ts";
 

@@ -77,6 +77,15 @@ describe("the interval", () => {
     expect(await history(shop)).toEqual(["1 a 1 3", "1 x 3 5", "1 b 5 -", "2 a 1 3", "2 x 3 -"]);
   });
 
+  test("still ends at a scoped load's boundary once that has been merged away", async () => {
+    const shop = await workshop(db, SOURCE);
+    await load(shop, "(1, 'a')", 1);
+    await load(shop, "(1, 'b')", { at: day(5), where: "id = 1" });
+    await load(shop, "(1, 'b')", 2);
+    await load(shop, "(1, 'x')", 3);
+    expect(await history(shop)).toEqual(["1 a 1 2", "1 b 2 3", "1 x 3 5", "1 b 5 -"]);
+  });
+
   test("no answer is named that would overwrite a version", async () => {
     const shop = await workshop(db, SOURCE);
     await load(shop, "(1, 'a'), (2, 'a')", 1);
@@ -310,7 +319,7 @@ describe("a replay", () => {
       { with_delete: false },
     );
     await shop.apply({ atColumn: "day" });
-    await shop.exec("UPDATE $s.src SET id = 2, v = 'Z' WHERE v = 'C'");
+    await shop.exec(`DELETE FROM $s.src WHERE v = 'C'; INSERT INTO $s.src VALUES ('${day(5)}', 2, 'Z')`);
     await shop.apply({ atColumn: "day" });
     expect(await history(shop)).toEqual(["1 A 1 5", "1 C 5 -", "2 Z 5 -"]);
   });

@@ -3,12 +3,12 @@ import { describe, expect, test } from "vitest";
 import { check } from "../../../src/commands/check.ts";
 import { useDatabase } from "../../support/database.ts";
 import type { Row } from "./model.ts";
-import { anySnapshots, everyShape, fillSource, property, replay, type Shape, setUp } from "./shapes.ts";
+import { anySnapshots, everyShape, fillSource, lastKey, property, replay, type Shape, setUp } from "./shapes.ts";
 import { day, type Workshop } from "./workshop.ts";
 
 const db = useDatabase();
 const DAYS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
-const KEYS = ["k1", "k2", "k3", "", null];
+const KEYS = ["k1", "k2", "k3", "", lastKey];
 const rules = { withDelete: true, ignore: true, inplace: false };
 
 const anyRun = fc.record({
@@ -58,7 +58,9 @@ describe.each(everyShape)("%s", (name, anyShape) => {
         let before = adopted ? await statesOf(shop, shape) : () => undefined;
 
         for (const { days, snapshots, scoped, withDelete } of runs) {
-          const loads = days.map((at, index): [number, Row[]] => [at, snapshots[index] ?? []]).filter(([, rows]) => rows.length > 0);
+          const loads = days
+            .map((at, index): [number, Row[]] => [at, snapshots[index] ?? []])
+            .filter(([, rows]) => rows.length > 0);
           if (loads.length === 0) continue;
           const options = { until: "next", where: scoped ? "id = 'k1'" : undefined };
           for (const [at, rows] of loads) {
@@ -81,7 +83,10 @@ describe.each(everyShape)("%s", (name, anyShape) => {
             else if (!inScope || at < loads[0][0] || seen) expect(after(at, id), what).toBe(before(at, id));
           }
           for (const [at] of scoped ? [] : loads) {
-            known.push({ at, saw: (id, now) => withDelete || (after(at, id) !== undefined && now(at, id) !== undefined) });
+            known.push({
+              at,
+              saw: (id, now) => withDelete || (after(at, id) !== undefined && now(at, id) !== undefined),
+            });
           }
           before = after;
         }

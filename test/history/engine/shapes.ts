@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { layouts } from "../../../src/history/table/layouts.ts";
 import { literal } from "../../../src/warehouse/sql.ts";
-import type { TestDatabase } from "../../support/database.ts";
+import { cluster, type TestDatabase } from "../../support/database.ts";
 import { type Row, type Rules, tableRows, type Version } from "./model.ts";
 import { day, type Workshop, workshop } from "./workshop.ts";
 
@@ -78,9 +78,12 @@ export const everyShape = [
 
 export const anyRules = fc.record({ withDelete: fc.boolean(), ignore: fc.boolean(), inplace: fc.boolean() });
 
+/** Citus cannot place a row whose distribution column is NULL. */
+export const lastKey = cluster ? "k4" : null;
+
 const mostly = <T>(usual: T, ...others: T[]) => fc.constantFrom(usual, usual, usual, ...others);
 const anyRow = fc.record({
-  id: fc.constantFrom("k1", "k2", "k3", "", null),
+  id: fc.constantFrom("k1", "k2", "k3", "", lastKey),
   a: fc.constantFrom("x", "x", "y", null),
   b: mostly<string | null>("1", null),
   note: mostly("n", "m"),

@@ -4,13 +4,17 @@ import { undoUnattended } from "../../../src/commands/undo.ts";
 import { parseDefinitions } from "../../../src/definition/parse.ts";
 import type { LoadOptions } from "../../../src/history/patch/summary.ts";
 import { Refusal } from "../../../src/refusal.ts";
-import type { TestDatabase } from "../../support/database.ts";
+import { cluster, type TestDatabase } from "../../support/database.ts";
 
 /** A fresh schema with a definition from its table `src` to its table `hist`. In SQL, `$s` stands for the schema. */
 export async function workshop(db: TestDatabase, setUp = "", base: Record<string, unknown> = {}) {
   const schema = await db.schema();
   const fill = (sql: string) => sql.replaceAll(/\$s\b/g, schema);
   if (setUp) await db.exec(fill(setUp));
+  // On a cluster, each table that Citus lets be distributed by its id is.
+  for (const table of cluster ? ["src", "dated", "hist"] : []) {
+    await db.exec(`SELECT create_distributed_table('${schema}.${table}', 'id')`).catch(() => {});
+  }
   const definition = (more: Record<string, unknown> = {}) => {
     const source = "query" in { ...base, ...more } ? {} : { source: "$s.src" };
     const options = { target: "$s.hist", ...source, key_columns: ["id"], ...base, ...more };

@@ -76,7 +76,7 @@ export async function readLog(given: Loading): Promise<Reading> {
   );
   const loading = { ...given, shape: { ...load, rowsHaveIds: rowsHaveIds(withoutDbtId, own) } };
   const clock = await readClock(stage.db, target);
-  const planned = await withMisfits(loading, (convert) => planLog({ ...loading, convert }, clock));
+  const planned = await withMisfits(loading, (each) => planLog(each, clock));
   const { events, dated, faulty, restated } = planned;
   const vouched = target.ledger.lastLoad !== undefined || !hasRows;
   return {
@@ -295,7 +295,7 @@ function liveKeys(db: Connection, load: Load, { deleted, updated }: Counts): Pro
     Math.max(enough(deleted, definition.maxDeletePercent), enough(updated, definition.maxUpdatePercent)),
   );
   return db.count(
-    `SELECT count(*) FROM (SELECT FROM ${targetInScope(load)} t WHERE ${isOpen(target, "t")} AND ${isLive(target, "t")}
+    `SELECT count(*) FROM (SELECT 1 FROM ${targetInScope(load)} t WHERE ${isOpen(target, "t")} AND ${isLive(target, "t")}
      LIMIT ${Number.isFinite(most) ? most : "ALL"}) live`,
   );
 }

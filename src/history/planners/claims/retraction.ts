@@ -9,8 +9,9 @@
 
 import { allOf, anyOf, arrayLiteral, ident, literal, qualified } from "../../../warehouse/sql.ts";
 import { remembered } from "../../ledger/memory.ts";
-import { otherToolsTimesSql, type Sighting } from "../../ledger/sightings.ts";
+import type { Sighting } from "../../ledger/sightings.ts";
 import type { Horizon } from "../../load/horizon.ts";
+import { stageOtherTools } from "../../load/horizon.ts";
 import { rowsOfKeys } from "../../patch/key-states.ts";
 import { type KeyMatch, keyMatchFor, keyNames, matchKey } from "../../patch/steps.ts";
 import { comparableList, named, stageAs, staged } from "../../table/comparing.ts";
@@ -85,19 +86,17 @@ function keysSql({ history, shape: { keyColumns } }: Mending, retracted: Retract
 }
 
 async function horizonOf(
-  { stage, history }: Mending,
+  { stage, history, shape }: Mending,
   { run, sightings, tenure }: Retracted,
   until: Retraction["until"],
 ): Promise<Horizon> {
   const from = periodOfIso(history, literal(run.at));
   const mayShow = tenure.adoptedUntil !== null || history.layout.name !== "standard";
-  const found =
-    mayShow && (await stage.table("other_tools", otherToolsTimesSql(history, history.keyColumns, tenure, from)));
   const listed = ({ saw }: Sighting): Sighting["saw"] =>
     until === "change" ? (saw === "all" ? saw : "none") : saw === "none" ? "all" : saw;
   return {
     sightings: sightings.map((sighting) => ({ ...sighting, saw: listed(sighting) })),
-    otherTools: found && found.count > 0 ? found.name : undefined,
+    otherTools: mayShow ? await stageOtherTools(stage, shape, tenure, from) : undefined,
     ownBoundaries: true,
   };
 }

@@ -10,6 +10,7 @@ import { targetInScope } from "../../load/scope.ts";
 import type { Snapshot } from "../../load/snapshots.ts";
 import { slotsSql } from "../../load/snapshots.ts";
 import { sourceSide, sparedSide, targetValue } from "../../load/source-side.ts";
+import { readFirst } from "../../patch/stage.ts";
 import { nullOf } from "../../patch/staged-changes.ts";
 import type { KeyMatch } from "../../patch/steps.ts";
 import { keyMatchFor, keyNames, matchKey } from "../../patch/steps.ts";
@@ -160,7 +161,7 @@ function marksSql({ load, schedule, convert }: Planning, runs: string): string |
   const columns = [...keyNames(keyColumns, "s"), ...stageAs(storedColumns, nullOf, "v")];
   return `SELECT ${columns.join(", ")}, s.slot AS first, s.slot AS last, ${withDelete ? "NULL::boolean" : "false"} AS live
 FROM (SELECT DISTINCT ON (${comparableList(keyColumns, staged("s", "k"))}, d.slot) s.*, d.slot
-  FROM ${side} s JOIN ${slotsSql(load, schedule.snapshots)} d ON d.dated = s.dated ${withDelete ? "OR s.dated IS NULL" : ""}) s
+  FROM ${readFirst(`SELECT * FROM ${side} s`)} s JOIN ${slotsSql(load, schedule.snapshots)} d ON d.dated = s.dated ${withDelete ? "OR s.dated IS NULL" : ""}) s
 WHERE NOT EXISTS (SELECT FROM ${runs} r
   WHERE ${sameKey(keyColumns, staged("r", "k"), staged("s", "k"), () => true)} AND s.slot BETWEEN r.first AND r.last)`;
 }
