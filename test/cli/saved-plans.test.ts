@@ -143,6 +143,14 @@ describe("a saved plan leaves what the load itself would", () => {
         ["TRUNCATE $; INSERT INTO $ VALUES (NULL, 'a', 'c', '2024-01-03'), (1, 'a', 'c', '2024-01-04')", ""],
       ],
     },
+    "inclusive ends": {
+      options: "period_end: inclusive",
+      loads: [
+        ["", day(1)],
+        ["UPDATE $ SET tier = 'gold' WHERE id = 1", day(4)],
+        ["UPDATE $ SET tier = 'old'", day(2)],
+      ],
+    },
     "an empty source that is skipped": { options: "skip_if_empty: true", loads: [["TRUNCATE $", day(1)]] },
   };
 

@@ -5,6 +5,8 @@ import { findTable } from "../../warehouse/catalog/describe-table.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { displayName, ident, qualified, type TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import { distributeSql } from "../load/cluster.ts";
+import type { LoadColumn } from "../load/load.ts";
 import { missingSchemas } from "../load/open-load.ts";
 import { addColumnsSql, createIndexesSql, createSchemaSql, createTargetSql } from "../load/target-ddl.ts";
 import { type PatchDdl, titled } from "../patch/patch.ts";
@@ -79,11 +81,15 @@ export async function rebuildDdl(
   target: Target,
   keyColumns: readonly Column[],
   added: readonly Column[],
+  distributedBy?: string,
 ): Promise<PatchDdl> {
   const shared = (await missingSchemas(db, target)).map(createSchemaSql);
   if (added.length === 0) return { shared };
   const created = { target, added };
   if (target.table) return { shared, before: addColumnsSql(created), addedColumns: namesOf(added), altersTable: true };
   const after = titled("Building indexes", await createIndexesSql(db, { target, keyColumns }));
-  return { shared, before: createTargetSql(created), after, altersTable: true };
+  const column = keyColumns.find(({ name }) => name === distributedBy) as LoadColumn | undefined;
+  // The source may be gone by now, so the target cannot be put beside it.
+  const distributing = column ? distributeSql(target, { column, colocateWith: undefined }) : [];
+  return { shared, before: [...createTargetSql(created), ...distributing], after, altersTable: true };
 }

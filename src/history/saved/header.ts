@@ -1,4 +1,5 @@
 /** What a saved plan holds: its first part, and the columns of the others. */
+import type { HistoryOptions } from "../../definition/definition.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import type { TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
@@ -29,10 +30,13 @@ export interface PlanHeader {
   readonly ledgerSchema: string;
   /** The flags to state, so that the target is found or created as planned. */
   readonly flags: StoredShape["flags"];
+  readonly periodEnd?: HistoryOptions["periodEnd"];
   /** What the plan saw. There are no columns where there was no target. */
   readonly seen: { readonly lastRun: number; readonly hasRows: boolean; readonly columns: readonly SavedColumn[] };
   /** The columns to create, technical ones aside. */
   readonly added: readonly SavedColumn[];
+  /** On Citus: the key column by which a new target is distributed. */
+  readonly distributedBy?: string;
   readonly key: { readonly columns: readonly string[]; readonly nullable: readonly string[] };
   /** The value columns of the changes, and those of them that are compared. */
   readonly values: readonly string[];

@@ -7,6 +7,7 @@ import type { Connection } from "../../warehouse/warehouse.ts";
 import { refuseIfStale } from "../apply/staleness.ts";
 import { listRuns } from "../ledger/entries.ts";
 import { locateTarget } from "../ledger/open-target.ts";
+import { prepareCluster } from "../load/cluster.ts";
 import { hiddenTargetRows } from "../load/definition-blockers.ts";
 import { lookInside } from "../load/open-load.ts";
 import type { Patch, StagingOptions } from "../patch/patch.ts";
@@ -40,12 +41,13 @@ export async function readSavedPlan(path: string, signal: AbortSignal): Promise<
 }
 
 export function historyOfSaved({ header }: SavedPlan): HistoryOptions {
-  const { target, ledgerSchema, flags, key, entry } = header;
+  const { target, ledgerSchema, flags, periodEnd, key, entry } = header;
   return {
     ...entry.shape,
     target: displayName(target),
     ledgerSchema: ident(ledgerSchema),
     flags,
+    periodEnd,
     keyColumns: key.columns,
   };
 }
@@ -174,6 +176,7 @@ export async function stageSaved(
   await refuseElsewhere(db, file);
   const found = await locateTarget(db, historyOfSaved(file));
   await refuseOvertaken(db, file, found);
+  await prepareCluster(db, found);
   const { target } = await lookInside(db, found);
   await db.script(historySettings(target.timeZone));
   const added = await restoreColumns(stage, header.added);
@@ -223,7 +226,7 @@ export async function stageSaved(
         ]),
       ),
     })),
-    ddl: await rebuildDdl(db, target, keyColumns, added),
+    ddl: await rebuildDdl(db, target, keyColumns, added, header.distributedBy),
     entry: { ...header.entry, undoable: true },
     about: summary,
   };

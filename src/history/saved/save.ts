@@ -33,12 +33,7 @@ export function whyUnsavable({ kind, details }: PlanSummary): string | undefined
   return savableKinds.includes(kind) ? undefined : "Only loads, corrections and retractions can be saved.";
 }
 
-async function refuseUnlessSavable(
-  db: Connection,
-  reviewed: ReviewedPatch,
-  added: readonly Column[],
-  role: string,
-): Promise<void> {
+async function refuseUnlessSavable(db: Connection, reviewed: ReviewedPatch, role: string): Promise<void> {
   const { patch, summary } = reviewed;
   const { ledger } = patch.target;
   const why = whyUnsavable(summary);
@@ -58,14 +53,27 @@ async function refuseUnlessSavable(
     );
   }
   await refuseIfStale(db, reviewed);
-  const textOf = ({ before = [], after = [] }: PatchDdl): string =>
-    [...before, ...after.map(({ sql }) => sql)].join(";");
-  if (textOf(await rebuildDdl(db, patch.target, patch.key.columns, added)) !== textOf(patch.ddl)) {
-    throw unsavable(
-      `This plan changes ${summary.target} in more than its rows and new columns, which is all that a file holds.`,
-      "Apply it from here.",
-    );
+}
+
+/** Applying makes the plan's DDL anew, so that must come out the same. Gives the distribution with which it does. */
+async function matchDdl(
+  db: Connection,
+  { patch, summary }: ReviewedPatch,
+  added: readonly Column[],
+): Promise<string | undefined> {
+  const { target, key } = patch;
+  const textOf = ({ before = [], after = [], last = [] }: PatchDdl): string =>
+    [...before, ...[...after, ...last].map(({ sql }) => sql)]
+      .map((sql) => sql.replace(/, colocate_with => .*/s, ""))
+      .join(";");
+  for (const distributedBy of [undefined, ...(target.cluster ? namesOf(key.columns) : [])]) {
+    if (textOf(await rebuildDdl(db, target, key.columns, added, distributedBy)) === textOf(patch.ddl))
+      return distributedBy;
   }
+  throw unsavable(
+    `This plan changes ${summary.target} in more than its rows and new columns, which is all that a file holds.`,
+    "Apply it from here.",
+  );
 }
 
 /** `values` gives the columns that `from` lacks under their own names in `c`. */
@@ -94,7 +102,7 @@ async function stepParts(
       target,
       patch.columns,
       copy,
-      (list) => `SELECT ${list} FROM ${rowsOfKeys(target, key, keys)} WHERE ${isKept(leftOut)}`,
+      (list) => `SELECT ${list} FROM ${rowsOfKeys(target, key, keptRows(keys, leftOut))}`,
     );
     // Neither side has an index, so one wrong estimate would take hours.
     await db.script(`ANALYZE ${copy}; SET LOCAL enable_nestloop = off`);
@@ -106,7 +114,7 @@ async function stepParts(
       partColumns(target, key.columns, []).step(written),
       step.op === "alter"
         ? `${keptRows(step.rows, leftOut)} c, ${copy} t WHERE ${matchStepRows(target, key, step)}`
-        : `${step.rows} c WHERE ${isKept(leftOut)}`,
+        : `${keptRows(step.rows, leftOut)} c`,
       Object.fromEntries([...step.values.values()].map((value, place) => [`v${place + 1}`, value])),
     );
     if (step.settings) {
@@ -143,7 +151,7 @@ export async function savePatch(db: Connection, reviewed: ReviewedPatch, write: 
   const stage = new Stage(db, new Scratch(), () => {});
   const added = patch.columns.slice(plainColumns(target).length);
   const { role, ...database } = await identityOf(db);
-  await refuseUnlessSavable(db, reviewed, added, role);
+  await refuseUnlessSavable(db, reviewed, role);
   const steps = patch.steps.filter((_step, index) => stepCounts[index]);
   const { where, details } = summary;
   const header: PlanHeader = {
@@ -153,12 +161,14 @@ export async function savePatch(db: Connection, reviewed: ReviewedPatch, write: 
     target: target.name,
     ledgerSchema: target.ledger.runs.schema,
     flags: flagsToState(patch),
+    periodEnd: target.endStep ? "inclusive" : "exclusive",
     seen: {
       lastRun: target.ledger.lastRun,
       hasRows: patch.states !== undefined,
       columns: target.table ? await savedColumns(db, target.name) : [],
     },
     added: await savedColumns(db, await sampleTable(stage, "added", added)),
+    distributedBy: await matchDdl(db, reviewed, added),
     key: { columns: namesOf(key.columns), nullable: key.nullable },
     values: namesOf(changes.valueColumns),
     compared: namesOf(changes.valueColumns.filter((column) => changes.isCompared(column))),
@@ -171,7 +181,7 @@ export async function savePatch(db: Connection, reviewed: ReviewedPatch, write: 
     },
   };
   const columns = partColumns(target, key.columns, changes.valueColumns);
-  const kept = `(SELECT * FROM ${patch.keys} c WHERE ${isKept(leftOut)})`;
+  const kept = keptRows(patch.keys, leftOut);
   const fingerprints = patch.states && keyFingerprints(target, key, kept, target.table?.columns ?? []);
   const digest = await writePlanFile(write, header, [
     copied(db, leftOut && selectOf(columns.leftOut, `${leftOut} c`)),
