@@ -1,5 +1,4 @@
 /** What a saved plan holds: its first part, and the columns of the others. */
-import type { HistoryOptions } from "../../definition/definition.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import type { TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
@@ -30,7 +29,6 @@ export interface PlanHeader {
   readonly ledgerSchema: string;
   /** The flags to state, so that the target is found or created as planned. */
   readonly flags: StoredShape["flags"];
-  readonly periodEnd?: HistoryOptions["periodEnd"];
   /** What the plan saw. There are no columns where there was no target. */
   readonly seen: { readonly lastRun: number; readonly hasRows: boolean; readonly columns: readonly SavedColumn[] };
   /** The columns to create, technical ones aside. */

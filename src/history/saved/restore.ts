@@ -41,13 +41,12 @@ export async function readSavedPlan(path: string, signal: AbortSignal): Promise<
 }
 
 export function historyOfSaved({ header }: SavedPlan): HistoryOptions {
-  const { target, ledgerSchema, flags, periodEnd, key, entry } = header;
+  const { target, ledgerSchema, flags, key, entry } = header;
   return {
     ...entry.shape,
     target: displayName(target),
     ledgerSchema: ident(ledgerSchema),
     flags,
-    periodEnd,
     keyColumns: key.columns,
   };
 }

@@ -161,7 +161,6 @@ export async function savePatch(db: Connection, reviewed: ReviewedPatch, write: 
     target: target.name,
     ledgerSchema: target.ledger.runs.schema,
     flags: flagsToState(patch),
-    periodEnd: target.endStep ? "inclusive" : "exclusive",
     seen: {
       lastRun: target.ledger.lastRun,
       hasRows: patch.states !== undefined,
