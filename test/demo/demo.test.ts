@@ -16,9 +16,9 @@ const db = useDatabase();
 const customers = { target: "dwh.customer_history" };
 const builtOn = new Date("2025-03-20T10:00Z");
 
-async function preview(name: string, options = {}) {
+async function preview(name: string, options = {}, overrides = {}) {
   const { yaml } = demoDefinitions().find((ready) => ready.name === name);
-  const plan = await planLoad(db.context(), parseDefinitions(yaml).definitions[0], options);
+  const plan = await planLoad(db.context(), parseDefinitions(yaml, { overrides }).definitions[0], options);
   await plan.dispose(db.context());
   expect([plan.summary.blockers, plan.summary.guards]).toEqual([[], []]);
   return plan.summary;
@@ -59,9 +59,9 @@ test("its ready definitions have changes waiting, a backfill and a replay", asyn
   expect(Math.min(...Object.values(counts))).toBeGreaterThan(0);
   expect(changedColumns[0]?.column).toBe("email");
   expect([(await preview("product")).writes, (await preview("supplier")).writes]).toEqual([true, true]);
-  const january = await preview("customer_january", { at: "2025-01-15" });
+  const january = await preview("customer", { at: "2025-01-15" }, { source: "archive.customer_january_15" });
   expect(january).toMatchObject({ backfill: true, writes: true, presentChanges: 0 });
-  expect((await preview("price_list", { atColumn: "priced_on" })).loads).toHaveLength(13);
+  expect((await preview("price_list")).loads).toHaveLength(13);
 });
 
 test("the next day mends the email feed", async () => {

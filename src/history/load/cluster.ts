@@ -12,13 +12,12 @@ import type { Load, LoadColumn } from "./load.ts";
 /** For the start of a run that may create a schema or an extension, which Citus refuses after a parallel read. */
 export const ONE_AT_A_TIME = "SET LOCAL citus.multi_shard_modify_mode = sequential";
 
-/** Before a load reads anything, if it may turn out to need that. */
-export async function prepareCluster(db: Connection, { cluster, ledger, roles }: Target): Promise<void> {
-  if (!cluster) return;
-  const lacksPgcrypto = async (): Promise<boolean> =>
-    (await db.query("SELECT FROM pg_extension WHERE extname = 'pgcrypto'")).rowCount === 0;
-  if (!ledger.lastLoad || ((roles.hash_key || roles.hash_data) && (await lacksPgcrypto())))
-    await db.script(ONE_AT_A_TIME);
+/** An unattended load starts one at a time, and goes parallel once it is clear that it will create nothing shared. */
+export async function goParallel(db: Connection, { cluster, ledger, roles }: Target): Promise<void> {
+  if (!cluster || !ledger.lastLoad) return;
+  const hashes = Boolean(roles.hash_key ?? roles.hash_data);
+  if (hashes && (await db.query("SELECT FROM pg_extension WHERE extname = 'pgcrypto'")).rowCount === 0) return;
+  await db.script("SET LOCAL citus.multi_shard_modify_mode = parallel");
 }
 
 /** The load with its source copied to the coordinator, where temporary functions can be called on it. */

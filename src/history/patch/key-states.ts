@@ -7,7 +7,7 @@ import { earlierRows, isOpen, periodFault, startOf, storedEndOf } from "../table
 import type { RoleColumn, Target } from "../table/target.ts";
 import { type Evidence, evidence, underOwnNames } from "./evidence.ts";
 import type { Patch } from "./patch.ts";
-import { fenced, type Stage } from "./stage.ts";
+import { fenced, readFirst, type Stage } from "./stage.ts";
 import { isKept } from "./staged-changes.ts";
 import { type KeyMatch, keyNames, matchKey } from "./steps.ts";
 import type { Blocker } from "./summary.ts";
@@ -47,8 +47,9 @@ export function tableFingerprint(target: Target, columns: readonly RoleColumn[])
 export function keyFingerprints(target: Target, key: KeyMatch, keys: string, columns: readonly RoleColumn[]): string {
   const texts = keyNames(key.columns).map((name) => `c.${name}::text COLLATE "C" AS ${name}`);
   const rows = `SELECT c.key_id, ${rowFingerprint(columns, "t")} AS fingerprint FROM ${rowsOfKeys(target, key, keys)}`;
+  const apart = (select: string): string => (target.cluster ? readFirst(select) : `(${select})`);
   const folded = `SELECT key_id, ${foldFingerprints("fingerprint")} AS fingerprint FROM ${fenced(rows)} r GROUP BY key_id`;
-  return `SELECT key_id, ${texts.join(", ")}, f.fingerprint FROM ${keys} c LEFT JOIN (${folded}) f USING (key_id)`;
+  return `SELECT key_id, ${texts.join(", ")}, f.fingerprint FROM ${apart(`SELECT * FROM ${keys} c`)} c LEFT JOIN ${apart(folded)} f USING (key_id)`;
 }
 
 /**

@@ -4,7 +4,7 @@ import type { Definition } from "../../definition/definition.ts";
 import { openSource } from "../../source/open-source.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { locateTarget } from "../ledger/open-target.ts";
-import { distributeSql, distributionOf, prepareCluster } from "../load/cluster.ts";
+import { distributeSql, distributionOf, goParallel, ONE_AT_A_TIME } from "../load/cluster.ts";
 import { lackingColumns, loadNotices, nullInOlderRows } from "../load/column-blockers.ts";
 import { definitionBlockers, flagBlockers } from "../load/definition-blockers.ts";
 import type { LoadOptions } from "../load/load.ts";
@@ -48,9 +48,10 @@ export async function stageLoad(
 ): Promise<Patch> {
   const { db } = stage;
   const options = withDefinedTimes(definition, given);
+  if (!staging.previewed) await db.script(ONE_AT_A_TIME);
   const { target, hasRows } = await lookInside(db, await locateTarget(db, definition));
   await db.script(historySettings(target.timeZone));
-  if (!staging.previewed) await prepareCluster(db, target);
+  await goParallel(db, target);
 
   stage.progress("Reading the source");
   const request = sourceRequest(definition, options, target, staging.sourceScratch, stage.progress);

@@ -7,7 +7,6 @@ import type { Connection } from "../../warehouse/warehouse.ts";
 import { refuseIfStale } from "../apply/staleness.ts";
 import { listRuns } from "../ledger/entries.ts";
 import { locateTarget } from "../ledger/open-target.ts";
-import { prepareCluster } from "../load/cluster.ts";
 import { hiddenTargetRows } from "../load/definition-blockers.ts";
 import { lookInside } from "../load/open-load.ts";
 import type { Patch, StagingOptions } from "../patch/patch.ts";
