@@ -1,4 +1,5 @@
-import { hasBusinessKey, knownKey, type LayoutName, locateTarget } from "../history/index.ts";
+import { findTarget, hasBusinessKey, knownKey, type LayoutName } from "../history/index.ts";
+
 import { namesOf } from "../warehouse/catalog/column-name.ts";
 import { requireTable } from "../warehouse/catalog/describe-table.ts";
 import type { Table } from "../warehouse/catalog/table.ts";
@@ -34,7 +35,7 @@ export function describeTable(context: Context, typed: string): Promise<TableDes
 }
 
 async function asHistory(db: Connection, table: Table): Promise<Pick<TableDescription, "layout" | "historyKey">> {
-  const target = await unlessRefused(locateTarget(db, { target: qualified(table) }));
+  const target = await unlessRefused(findTarget(db, { target: qualified(table) }));
   if (!target) return {};
   const { layout, ledger } = target;
   const isSource =

@@ -1,4 +1,4 @@
-import { listRuns, locateTarget, stands } from "../history/index.ts";
+import { findTarget, listRuns, stands } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import type { Connection } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";
@@ -18,7 +18,7 @@ export function lastDefinition(context: Context, table: string): Promise<LastDef
 }
 
 export async function readLastDefinition(db: Connection, table: string): Promise<LastDefinition | undefined> {
-  const ledger = (await unlessRefused(locateTarget(db, { target: table })))?.ledger;
+  const ledger = (await unlessRefused(findTarget(db, { target: table })))?.ledger;
   if (!ledger?.readable || !ledger.lastLoad) return undefined;
   const [last] = await listRuns(db, ledger, { limit: 1, where: `${stands(ledger, "r")} AND r.kind = 'load'` });
   return last && { run: last.run, recordedBy: last.recordedBy, source: last.source, yaml: last.definition };

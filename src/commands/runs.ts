@@ -1,5 +1,5 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { listRuns, locateTarget, type Run } from "../history/index.ts";
+import { findTarget, listRuns, type Run } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { unknownTable } from "../warehouse/catalog/describe-table.ts";
 import { displayIdent, displayName } from "../warehouse/sql.ts";
@@ -8,7 +8,7 @@ import type { Context } from "./context.ts";
 /** A target's entries in the ledger, newest first. A definition that was never applied has none. */
 export function runs(context: Context, options: HistoryOptions, { limit }: { limit?: number } = {}): Promise<Run[]> {
   return context.warehouse.use("browse", context.signal, async (db) => {
-    const { name, table, ledger } = await locateTarget(db, options);
+    const { name, table, ledger } = await findTarget(db, options);
     if (ledger.runsExist && !ledger.readable) {
       const role = displayIdent(context.warehouse.info.user);
       throw new Refusal({

@@ -6,7 +6,7 @@ export { refuseUnlessWritable } from "./apply/write.ts";
 export { listRuns, type RowCounts, type Run, type RunDetails, type RunKind, zoneOf } from "./ledger/entries.ts";
 export { stands } from "./ledger/find-ledger.ts";
 export { createRunsSql, createUndoSql, derivedName, undoTable } from "./ledger/ledger-ddl.ts";
-export { knownKey, locateTarget, openHistory } from "./ledger/open-target.ts";
+export { findTarget, knownKey, locateTarget, openHistory } from "./ledger/open-target.ts";
 export { grantsSql } from "./load/grants.ts";
 export type { Load, LoadOptions } from "./load/load.ts";
 export { loadOf, missingSchemas, sourceRequest } from "./load/open-load.ts";

@@ -13,6 +13,7 @@ import { oneSelect } from "./one-select.ts";
 import { createQueryView } from "./query-view.ts";
 import { renamed, withoutCopies } from "./reshape.ts";
 import type { Source, SourceRequest } from "./source.ts";
+import { withStatedTypes } from "./stated-types.ts";
 import { fillTargetNames } from "./target-names.ts";
 import { fillVariables, type LoopRow, usesVariables } from "./variables.ts";
 import { viewFacts } from "./view-facts.ts";
@@ -30,7 +31,10 @@ export function describeSource(db: Connection, definition: Definition, request: 
 async function prepare(db: Connection, definition: Definition, request: SourceRequest, read: boolean): Promise<Source> {
   const found = await findRows(db, definition, request, read);
   if (found.skipped) return found;
-  const source = definition.source.kind === "files" ? found : await renamed(db, found, definition, request);
+  const source =
+    definition.source.kind === "files"
+      ? found
+      : await withStatedTypes(db, await renamed(db, found, definition, request), definition, request);
   const { duplicates = "fail", eventTime } = definition;
   if (!read || duplicates === "fail") return source;
   if (!eventTime) return duplicates === "identical" ? withoutCopies(db, source, definition, request) : source;

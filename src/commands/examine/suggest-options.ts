@@ -1,5 +1,5 @@
 import type { Definition } from "../../definition/definition.ts";
-import { knownKey, locateTarget } from "../../history/index.ts";
+import { findTarget, knownKey } from "../../history/index.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Access } from "../../warehouse/warehouse.ts";
 import { unlessRefused } from "../last-definition.ts";
@@ -26,7 +26,7 @@ export async function examineOptions(
 ): Promise<Findings> {
   access.progress("Looking at the rows");
   // A draft's target may not be a history at all; the plan says so, and the source can be examined all the same.
-  const target = await access.warehouse.use("read", access.signal, (db) => unlessRefused(locateTarget(db, stated)));
+  const target = await access.warehouse.use("read", access.signal, (db) => unlessRefused(findTarget(db, stated)));
   const targetKey = (target && knownKey(target, {})) ?? [];
   const isNew = target !== undefined && !target.table;
   const isTooLarge = async (source: ExaminedSource): Promise<boolean> => !scanLarge && isLarge(source, stated);

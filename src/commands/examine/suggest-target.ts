@@ -1,5 +1,5 @@
 import { readOptions } from "../../definition/edit.ts";
-import { derivedName, locateTarget } from "../../history/index.ts";
+import { derivedName, findTarget } from "../../history/index.ts";
 import { findTable } from "../../warehouse/catalog/describe-table.ts";
 import { displayName, qualified, type TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
@@ -32,7 +32,7 @@ async function isFor(
   { schema = "", name, option, sourceDb }: SourceName,
 ): Promise<boolean> {
   if (!(await findTable(db, target))) return true;
-  if (!(await unlessRefused(locateTarget(db, { target: qualified(target) })))) return false;
+  if (!(await unlessRefused(findTarget(db, { target: qualified(target) })))) return false;
   const last = await readLastDefinition(db, qualified(target));
   if (!last) return option !== "query";
   const loaded = readOptions(last.yaml);

@@ -1,7 +1,7 @@
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { allOf, ident, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import { named, type Side, sameKey, staged } from "../table/comparing.ts";
+import { comparableList, named, type Side, sameKey, staged } from "../table/comparing.ts";
 import { startOf } from "../table/periods.ts";
 import type { Target } from "../table/target.ts";
 import type { Patch } from "./patch.ts";
@@ -77,9 +77,10 @@ export function stepSql(
   const values = [...step.values];
   const rows = keptRows(step.rows, leftOut, only);
   if (step.op === "add") {
+    // In key order, an index is kept up page by page.
     return `INSERT INTO ${table} (${values.map(([name]) => ident(name)).join(", ")}) OVERRIDING SYSTEM VALUE
 SELECT ${values.map(([, value]) => value).join(", ")}
-FROM ${rows} c`;
+FROM ${rows} c ${target.table ? `ORDER BY ${comparableList(key.columns, staged("c", "k"))}` : ""}`;
   }
   const match = matchStepRows(target, key, step);
   if (step.op === "remove") return `DELETE FROM ${table} t USING ${rows} c WHERE ${match}`;

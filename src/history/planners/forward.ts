@@ -7,7 +7,7 @@ import { onlySnapshot } from "../load/schedule.ts";
 import { readFirst } from "../patch/stage.ts";
 import { type KeyMatch, keyNames, matchKey, type PatchStep } from "../patch/steps.ts";
 import { named, stageAs, staged } from "../table/comparing.ts";
-import { forever, isOpen, periodOfIso, startOf, storedEndOf } from "../table/periods.ts";
+import { endToStore, forever, isOpen, periodOfIso, startOf, storedEndOf } from "../table/periods.ts";
 import { type Compared, comparePass, firstLoadSql } from "./compare.ts";
 import { setAsideDuplicates } from "./duplicate-keys.ts";
 import type { Planning } from "./planner.ts";
@@ -138,7 +138,7 @@ export function settleOlderRows(shape: RowShape, stamp: Stamp, states: string, k
       rows: `(SELECT c.key_id, ${keyNames(shape.keyColumns, "c").join(", ")}, ${at} AS back_at, unnest(s.unsettled) AS start
       FROM ${states} s JOIN ${keys} c USING (key_id) WHERE s.unsettled IS NOT NULL)`,
       values: roleColumns(shape, {
-        valid_to: `CASE WHEN ${open} THEN c.back_at ELSE ${storedEndOf(target, "t")} END`,
+        valid_to: `CASE WHEN ${open} THEN ${endToStore(target, "c.back_at")} ELSE ${storedEndOf(target, "t")} END`,
         is_current: "false",
         is_latest: "false",
         run_end: run_end && `CASE WHEN ${open} THEN ${literal(stamp.run)} ELSE t.${ident(run_end.name)} END`,

@@ -85,7 +85,7 @@ export class DiffChanges implements ChangeHome {
       if (rowCount === 0) return false;
       const relation = temporary.sql("changes");
       const staging = `CREATE TABLE ${relation} AS ${numbered(stagedForm(comparison))}`;
-      await db.transaction(() => db.query(staging), beginHistory(history.timeZone));
+      await db.transaction(() => db.query(staging), beginHistory(history.timeZone, undefined, history.workMem));
       this.changes = { ...changes, relation };
       this.session = db.session;
       return true;

@@ -22,7 +22,7 @@ type Work<T> = (db: Connection, history: History) => Promise<T>;
 /** Several statements see one state of the table and its ledger, even while a run commits. */
 export function beginReading(target: Target): string {
   // At the cost that suits a load, the server would walk the whole index where sorting takes half as long.
-  return `${beginHistory(target.timeZone, "ISOLATION LEVEL REPEATABLE READ READ ONLY")}; SET LOCAL random_page_cost = DEFAULT`;
+  return `${beginHistory(target.timeZone, "ISOLATION LEVEL REPEATABLE READ READ ONLY", target.workMem)}; SET LOCAL random_page_cost = DEFAULT`;
 }
 
 /** With `keyless`, a table whose key nothing tells is read too, as one with no key columns. */

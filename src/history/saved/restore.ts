@@ -1,4 +1,5 @@
 /** From a saved plan to a patch. The file gives names and values; every statement is made here. */
+
 import type { HistoryOptions } from "../../definition/definition.ts";
 import { Refusal } from "../../refusal.ts";
 import { formatTime } from "../../text/time.ts";
@@ -7,6 +8,7 @@ import type { Connection } from "../../warehouse/warehouse.ts";
 import { refuseIfStale } from "../apply/staleness.ts";
 import { listRuns } from "../ledger/entries.ts";
 import { locateTarget } from "../ledger/open-target.ts";
+import { ONE_AT_A_TIME } from "../load/cluster.ts";
 import { hiddenTargetRows } from "../load/definition-blockers.ts";
 import { lookInside } from "../load/open-load.ts";
 import type { Patch, StagingOptions } from "../patch/patch.ts";
@@ -174,7 +176,7 @@ export async function stageSaved(
   await refuseElsewhere(db, file);
   const found = await locateTarget(db, historyOfSaved(file));
   await refuseOvertaken(db, file, found);
-  await prepareCluster(db, found);
+  await db.script(ONE_AT_A_TIME);
   const { target } = await lookInside(db, found);
   await db.script(historySettings(target.timeZone));
   const added = await restoreColumns(stage, header.added);

@@ -51,10 +51,12 @@ function habitSql(target: Target, key: readonly Column[], isKnown: boolean): str
   WITH closed AS MATERIALIZED (
     SELECT row_number() OVER () AS id, ${stageAs(key, named("t"), "k").join(", ")}, ${start} AS start, ${end} AS stop
     FROM ${table} t WHERE ${closed} LIMIT ${SAMPLE})
-  SELECT (array_agg(n.habit ORDER BY n.rank))[1] AS habit FROM closed c, LATERAL (VALUES ${nexts.join(", ")}) n(rank, habit, start)
-  WHERE n.start > c.start AND EXISTS (
-    SELECT FROM ${table} t WHERE ${sameKey(key, staged("c", "k"), named("t"), () => false)} AND ${start} = n.start)
-  GROUP BY c.id ${isKnown ? "" : "HAVING count(*) = 1"}
+  SELECT (array_agg(habit ORDER BY rank))[1] AS habit FROM (
+    SELECT DISTINCT c.id, c.rank, c.habit FROM (
+      SELECT * FROM closed c, LATERAL (VALUES ${nexts.join(", ")}) n(rank, habit, next) WHERE n.next > c.start OFFSET 0
+    ) c
+    JOIN ${table} t ON ${sameKey(key, staged("c", "k"), named("t"), () => false)} AND ${start} = c.next
+  ) found GROUP BY id ${isKnown ? "" : "HAVING count(*) = 1"}
   UNION ALL SELECT NULL FROM closed WHERE id = 1
 ) habits HAVING count(*) > 0`;
 }

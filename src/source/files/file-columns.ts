@@ -1,11 +1,9 @@
 import type { Definition, ReadingOptions } from "../../definition/definition.ts";
-import { type Problem, type Refusal, refuseAt } from "../../refusal.ts";
-import { suggestNearest } from "../../text/nearest.ts";
+import { type Refusal, refuseAt } from "../../refusal.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import { requireTable } from "../../warehouse/catalog/describe-table.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { MAX_NAME_BYTES } from "../../warehouse/catalog/table-name.ts";
-import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { orFault } from "../cells/bad-cell.ts";
 import { type CellReader, type CellStyle, cellReader } from "../cells/cells.ts";
@@ -13,6 +11,7 @@ import { localTimeCheck } from "../cells/local-times.ts";
 import { isUtc } from "../cells/times.ts";
 import { textOf, typeOf, widerType } from "../cells/value.ts";
 import type { SourceRequest } from "../source.ts";
+import { statedTypes } from "../stated-types.ts";
 import { unreadColumns } from "../unread-columns.ts";
 import type { DataFile } from "./data-file.ts";
 import { placeOf } from "./header.ts";
@@ -51,7 +50,11 @@ export async function fileColumns(
     return { ...file, places, keyPlaces, missing };
   });
 
-  const stated = await newTypes(db, found, definition, request);
+  // The column that dates a replay is a time unless `types` says otherwise.
+  const stated = new Map([
+    [request.atColumn && matchColumn(found, request.atColumn)?.name, "timestamptz"],
+    ...(await statedTypes(db, { columns: found, label: "the header" }, definition, request)),
+  ]);
   const known = found.map(({ name }): Partial<Column> => {
     if (excluded.has(name)) return { type: "text" };
     return request.targetColumns.find((column) => column.name === name) ?? { type: stated.get(name) };
@@ -140,37 +143,4 @@ function checkHeader({ header, place }: DataFile, names: readonly string[]): voi
       throw refuse(`The header ${name} is over PostgreSQL's ${MAX_NAME_BYTES} bytes.`, "Shorten it under rename.");
     }
   }
-}
-
-/** What `types` says, by column. */
-async function newTypes(
-  db: Connection,
-  found: readonly Named[],
-  { csv, locate }: Definition,
-  { targetColumns }: SourceRequest,
-): Promise<Map<string, string>> {
-  const types = new Map<string, string>();
-  for (const [name, type] of Object.entries(csv.types)) {
-    const refuse = (problem: Problem): Refusal => refuseAt(locate?.("types", name) ?? "types", problem);
-    const column = matchColumn(found, name);
-    if (!column && !matchColumn(targetColumns, name)) {
-      const cause = `types names ${name}, but no header does.`;
-      throw refuse({
-        code: "unknown_column",
-        cause,
-        fix: `${suggestNearest(name, namesOf(found))} Or map a header to it under rename.`,
-      });
-    }
-    if (!column || targetColumns.some((existing) => existing.name === column.name)) continue;
-    try {
-      // This also proves that the text is a type's name and nothing more.
-      await db.query("SELECT $1::regtype", [type]);
-    } catch (error) {
-      if (!(error instanceof SqlError)) throw error;
-      const cause = `${type} is not a type: ${error.serverMessage}.`;
-      throw refuse({ code: "unknown_type", cause, fix: "Use one such as integer, numeric(12,2), date or text." });
-    }
-    types.set(column.name, type);
-  }
-  return types;
 }

@@ -63,6 +63,8 @@ async function start(socket: WorkerSocket, signal: AbortSignal): Promise<Link> {
   signal.addEventListener("abort", stop);
   try {
     await link.client.connect();
+    // Its zone would be that of the machine that made the seed, and new histories take the connection's.
+    await link.client.query("SET TimeZone = 'UTC'");
     return link;
   } catch (error) {
     if (signal.aborted) throw cancelled();
