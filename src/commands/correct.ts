@@ -1,4 +1,4 @@
-import type { HistoryOptions } from "../definition/definition.ts";
+import type { Definition, HistoryOptions } from "../definition/definition.ts";
 import { type Blocker, type Correction, openPlan, stageCorrection, type Timeline } from "../history/index.ts";
 import type { Cell } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";
@@ -11,7 +11,8 @@ export function correctionOf(history: HistoryOptions, correction: Correction): M
 export interface Rehearsal {
   readonly after: Timeline;
   readonly blockers: readonly Blocker[];
-  readonly writes: boolean;
+  /** When the correction starts. */
+  readonly from: string;
 }
 
 /** What a correction would make of one key, while it is still being typed. It is planned, but not noted in the session. */
@@ -21,10 +22,12 @@ export async function rehearseCorrection(
   key: readonly Cell[],
   correction: Correction,
 ): Promise<Rehearsal> {
-  const plan = await openPlan(context, correctionOf(history, correction).stager);
+  // The source has no part in the picture, and may take long to read.
+  const { source: _, ...sourceless } = history as Definition;
+  const plan = await openPlan(context, correctionOf(sourceless, correction).stager);
   try {
     const { after } = await plan.timelines(context, key);
-    return { after, blockers: plan.summary.blockers, writes: plan.summary.writes };
+    return { after, blockers: plan.summary.blockers, from: plan.summary.at };
   } finally {
     await plan.dispose({ ...context, signal: new AbortController().signal });
   }

@@ -34,10 +34,10 @@ export async function correct(call: Call): Promise<number> {
   if (from === undefined) {
     throw usageRefusal("There is no --from.", "Say when the correction starts: a time, or start for all versions.");
   }
-  const history = namedHistory(call);
+  const named = namedHistory(call);
+  const history = { ...definitionOf(call, named), ...named };
   const keys = await namedKeys(await call.connect(), history, call.args.slice(1));
-  const definition = definitionOf(call, history);
   const what = { set: [...set, ...setSql], delete: call.flags.delete, like, move };
-  await saveOrRunMend(call, correctionOf(history, { keys, where, from, to, ...what, leaveOut, note, definition }));
+  await saveOrRunMend(call, correctionOf(history, { keys, where, from, to, ...what, leaveOut, note }));
   return 0;
 }

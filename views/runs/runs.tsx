@@ -11,10 +11,10 @@ import { failureLines } from "../parts/failure.ts";
 import { Screen } from "../parts/screen.tsx";
 import { filterCommands, useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";
-import { openPreview } from "../preview/load-choices.ts";
 import { useCached, useDerived, useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
 import { useLoad } from "../shell/use-load.ts";
+import { restateHandler, retractHandler, undoObstacle } from "./run-actions.ts";
 import { chartLines, runDetails, runLines } from "./run-lines.ts";
 
 /** The ledger of one target. */
@@ -32,9 +32,12 @@ export function Runs({ history, draft }: Screens["runs"]): ReactElement {
   const run = list.item;
   const rowsFor = useCached((width) => runLines(runs, zone, width), [runs]);
   const notALoad = "An undo has no changes of its own. Open the run that it undid.";
+  const notNext = run ? undoObstacle(run, all ?? []) : "The cursor is on no run.";
   const own = [
     ...bind("runs", { changes: run && (run.kind === "undo" ? notALoad : () => openRunChanges(shell, history, run)) }),
-    ...historyCommands(shell, history, draft, ["undo", "check", "timeline", "diff", "asOf"]),
+    ...(notNext ? bind("history", { undo: notNext }) : historyCommands(shell, history, draft, ["undo"])),
+    ...bind("runs", { retract: run && retractHandler(shell, history, run) }),
+    ...historyCommands(shell, history, draft, ["check", "timeline", "diff", "asOf"]),
     ...bind("runs", {
       details:
         run &&
@@ -44,9 +47,7 @@ export function Runs({ history, draft }: Screens["runs"]): ReactElement {
             lines: (width) => runDetails(run, zone, width),
             text: run.definition,
           })),
-      restate: !draft
-        ? "Open the runs from a saved definition to restate one."
-        : run && (() => openPreview(shell, { draft }, { restate: run.run })),
+      restate: run && restateHandler(shell, draft, run),
       filter: filter.start,
       copy: run && (() => shell.copy(textOf(run), "the run")),
     }),

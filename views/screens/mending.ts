@@ -1,5 +1,6 @@
 import type { HistoryOptions } from "../../src/definition/definition.ts";
 import type { Blocker, LoadOptions, Timeline } from "../../src/history/index.ts";
+import { CorrectScreen } from "../correct/correct.tsx";
 import type { Draft } from "../define/draft.ts";
 import { Blockers } from "../findings/blockers.tsx";
 import { Check } from "../findings/check.tsx";
@@ -8,6 +9,12 @@ import { TimelineScreen } from "../timeline/timeline.tsx";
 
 export interface MendingScreens {
   timeline: { readonly history: HistoryOptions; readonly timeline: Timeline; readonly before?: Timeline };
+  correct: {
+    readonly history: HistoryOptions;
+    readonly timeline: Timeline;
+    /** Of the version to edit. */
+    readonly index: number;
+  };
   runs: { readonly history: HistoryOptions; readonly draft?: Draft };
   check: { readonly history: HistoryOptions };
   blockers: {
@@ -18,4 +25,10 @@ export interface MendingScreens {
   };
 }
 
-export const mendingScreens = { timeline: TimelineScreen, runs: Runs, check: Check, blockers: Blockers };
+export const mendingScreens = {
+  timeline: TimelineScreen,
+  correct: CorrectScreen,
+  runs: Runs,
+  check: Check,
+  blockers: Blockers,
+};

@@ -38,13 +38,12 @@ export interface Correction {
   readonly move?: string;
   readonly leaveOut?: string;
   readonly note?: string;
-  /** Its source tells whether the next load would change the present back. */
-  readonly definition?: Definition;
 }
 
+/** Given a definition, its source tells whether the next load would change the present back. */
 export async function stageCorrection(
   stage: Stage,
-  options: HistoryOptions,
+  options: HistoryOptions | Definition,
   correction: Correction,
   staging: StagingOptions,
 ): Promise<Patch> {
@@ -64,7 +63,7 @@ export async function stageCorrection(
   const compared = interval.like ? namesOf(mending.shape.valueColumns) : names;
   const outlook = interval.to
     ? []
-    : await nextLoadNotice(mending, { claims, planned, compared }, correction.definition, staging);
+    : await nextLoadNotice(mending, { claims, planned, compared }, "source" in options ? options : undefined, staging);
   return assembleMend(mending, planned, {
     leaveOut: correction.leaveOut,
     about: {

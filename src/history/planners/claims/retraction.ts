@@ -49,7 +49,7 @@ export async function retractionClaims(
 FROM ${resumed} r JOIN ${keys} k USING (key_id) LEFT JOIN ${qualified(history.name)} t
   ON ${allOf([matchKey(key, staged("k", "k"), named("t")), isLive(history, "t"), `${start} = r.resumes`])})`;
   const doubtful = until || !retracted.partial ? 0 : await stage.db.count(doubtSql(history, retracted, resumed));
-  return { claims: { key, keys, relation, reach }, doubtful };
+  return { claims: { key, keys, relation, reach, resumes: true }, doubtful };
 }
 
 function timesSql(history: History, times: readonly string[]): string {

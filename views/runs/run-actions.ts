@@ -1,0 +1,76 @@
+/** What can be done to the run under the cursor, or why not. */
+
+import { examineRetraction, retractionOf } from "../../src/commands/retract.ts";
+import type { HistoryOptions } from "../../src/definition/definition.ts";
+import { paragraph } from "../../src/format/line.ts";
+import type { Run } from "../../src/history/index.ts";
+import type { Retracted } from "../../src/history/planners/claims/retraction-ledger.ts";
+import type { Retraction } from "../../src/history/planners/retract.ts";
+import { formatTime } from "../../src/text/time.ts";
+import type { Draft } from "../define/draft.ts";
+import { askForm } from "../dialogs/form.tsx";
+import { choose } from "../dialogs/menu.tsx";
+import { bindings } from "../keys/bindings.ts";
+import type { Handler } from "../keys/commands.ts";
+import { openRestate } from "../preview/load-choices.ts";
+import { openMend } from "../preview/open-mend.ts";
+import { performRead } from "../shell/perform.ts";
+import type { Shell } from "../shell/shell.ts";
+
+const stands = ({ kind, status }: Run): boolean => kind !== "undo" && status === "applied";
+
+function wrote({ kind, rows }: Run): boolean {
+  return kind === "rename" || kind === "erase" || Object.values(rows).some((count) => count > 0);
+}
+
+/** Undefined for the run that an undo would reverse. `all` is newest first. */
+export function undoObstacle(run: Run, all: readonly Run[]): string | undefined {
+  const next = all.find((each) => stands(each) && wrote(each));
+  if (run === next) return undefined;
+  if (!next) return "No run is left to undo.";
+  if (run.run > next.run || !stands(run)) return `Run ${run.run} has nothing to undo. Run ${next.run} is next in line.`;
+  const instead = run.kind === "load" ? ` ${bindings.runs.retract.keys[0]} retracts run ${run.run} alone.` : "";
+  return `Undo goes back in order, and run ${next.run} is next.${instead}`;
+}
+
+function notAStandingLoad(run: Run, verb: string): string | undefined {
+  if (run.kind !== "load") return `Only a load can be ${verb}.`;
+  return run.status === "applied" ? undefined : `Run ${run.run} was ${run.status}.`;
+}
+
+export function restateHandler(shell: Shell, draft: Draft | undefined, run: Run): Handler {
+  const obstacle = notAStandingLoad(run, "restated");
+  if (obstacle) return obstacle;
+  if (run.times.length !== 1) return "Only a load of one snapshot can be restated.";
+  return draft ? () => openRestate(shell, draft, run.run) : "Open the runs from a saved definition to restate one.";
+}
+
+export function retractHandler(shell: Shell, history: HistoryOptions, run: Run): Handler {
+  return notAStandingLoad(run, "retracted") ?? (() => askRetraction(shell, history, run.run));
+}
+
+function askHowFar(shell: Shell, { partial }: Retracted): Promise<Retraction["until"]> {
+  return choose(shell, {
+    title: `Run ${partial?.run} need not have listed every key. What did later loads bring?`,
+    choices: [
+      { value: "load", label: "These keys too", note: "The earlier state holds until the next load." },
+      { value: "change", label: "Only changes, or other keys", note: "It holds until each key's next change." },
+    ],
+  });
+}
+
+async function askRetraction(shell: Shell, history: HistoryOptions, run: number): Promise<void> {
+  const found = await performRead(shell, "Reading the ledger", (context) => examineRetraction(context, history, run));
+  const until = found?.partial && (await askHowFar(shell, found));
+  if (!found || (found.partial && !until)) return;
+  const { at, timeZone } = found.run;
+  const intro = `The state from before ${formatTime(at, timeZone)} carries on until the next thing known. Later loads keep their meaning.`;
+  const retraction = await askForm(shell, {
+    title: `Retract run ${run} of ${history.target}`,
+    intro: (width) => paragraph(intro, width),
+    fields: [{ label: "Note", placeholder: "none", help: "Why, for the ledger. Runs shows it." }],
+    verb: "preview",
+    submit: ([note]): Retraction => ({ run, until, note: note || undefined }),
+  });
+  if (retraction) openMend(shell, "Retract", history, retractionOf(history, retraction));
+}
