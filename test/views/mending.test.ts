@@ -34,7 +34,7 @@ test("a version's value and date are edited on the timeline, and drawn as they a
   await yore.press(`${down}1.555`, "would turn 1.555 into 1.56");
   await yore.press("\x12", without("would turn"));
   await yore.press(`${down}typo${down}${down}2024-02-15`, "was 2024-03-01", /2024-02-15 → open/);
-  await yore.press(enter, "Correct ", "note: typo");
+  await yore.press(enter, "Correct ", "note  typo");
   await yore.press("a", "Apply this correction?");
   await yore.press("y", "Run 4 corrected");
   await yore.press(esc, "Timeline", "2 versions", without("Correct"));

@@ -37,7 +37,7 @@ export async function openMending(
   if (!table) throw await unknownTable(db, target.name, options.locate?.("target"));
   if (table.rowSecurity) throw new Refusal(hiddenTargetRows(target));
   const history = withKey({ ...target, table }, options);
-  await db.script(historySettings(history.timeZone));
+  await db.script(historySettings(history.timeZone, history.workMem));
   const reversed = hasRows && !mayBeDamaged && !history.ledger.lastLoad ? await reversedFlags(db, history) : undefined;
   if (reversed) throw new Refusal(reversed);
   const shape = shapeOfHistory(history, await comparedColumns(db, history));
