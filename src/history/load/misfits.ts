@@ -95,16 +95,16 @@ FROM ${sourceRows(load, "live")} s WHERE ${fits}(${value}) IS NOT TRUE`,
   const { cast, loses = "false" } = conversion(source, unbounded, `m.value::${source.baseType}`);
   const holdsAll = `SELECT FROM ${name} m HAVING count(${cast}) >= 0 AND bool_or(${loses}) IS NOT TRUE`;
   const widens = wider !== column.baseType || (await accepts(stage.db, holdsAll));
+  const widening = column.isNew
+    ? `types: {${column.name}: ${wider?.replace(/ USING .*/, "")}}`
+    : `${alterColumn(target.name, column.name)} TYPE ${wider}`;
   const inQuery = rejected
     ? "replace them in a query"
     : `accept the loss in a query: ${printedIdent(source.name)}::${column.type}`;
   return {
     code: "value_does_not_fit",
     cause: `${own} is ${column.type} in ${table}, which would round, cut or reject ${counted(count, "value")} of the source, such as ${displayCell(found.first.at(-1) ?? null).slice(0, 60)} (${found.examples}).`,
-    fix:
-      wider && widens
-        ? `Keep them with: ${alterColumn(target.name, column.name)} TYPE ${wider}; or ${inQuery}.`
-        : `Correct them in the source, or ${inQuery}.`,
+    fix: wider && widens ? `Keep them with: ${widening}; or ${inQuery}.` : `Correct them in the source, or ${inQuery}.`,
     rows: found.rows,
   };
 }

@@ -10,7 +10,7 @@ import type { Connection } from "../../warehouse/warehouse.ts";
 import { evidence, underOwnNames } from "../patch/evidence.ts";
 import { rowsOfKeys } from "../patch/key-states.ts";
 import type { Patch } from "../patch/patch.ts";
-import { isKept } from "../patch/staged-changes.ts";
+import { keptRows } from "../patch/staged-changes.ts";
 import { copyRows, keyNames, matchKey, rehearse } from "../patch/steps.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { comparable, comparableList, named, staged } from "../table/comparing.ts";
@@ -61,7 +61,7 @@ export async function unstorableRows(
   const { target, key, steps } = patch;
   if (steps.length === 0) return [];
   const storage = target.table && (await db.one<Storage>(STORAGE, [target.table.oid]));
-  const keys = `(SELECT * FROM ${patch.keys} c WHERE ${isKept(leftOut)})`;
+  const keys = keptRows(patch.keys, leftOut);
   const indexesKey = storage?.indexes.some(({ columns }) => key.columns.every(({ name }) => columns.includes(name)));
   const blockers = (indexesKey ?? true) ? await longKeys(db, scratch, patch, keys) : [];
   const rules = storage
@@ -120,7 +120,7 @@ function uniqueRules({ target, key }: Writing, { indexes }: Storage, keys: strin
       const entries = (rows: string, written: boolean, which: string = "true"): string =>
         `SELECT ${key.columns.map(named("t")).join(", ")}, ${written} AS yore_written, ${parts.map((part, index) => `${part} AS yore_${index}`).join(", ")}
          FROM ${rows} t WHERE ${held} AND ${which}`;
-      const untouched = `NOT EXISTS (SELECT FROM ${keys} c WHERE ${matchKey(key, staged("c", "k"), named("t"))})`;
+      const untouched = `NOT EXISTS (SELECT 1 FROM ${keys} c WHERE ${matchKey(key, staged("c", "k"), named("t"))})`;
       return {
         reads: [...parts, condition].join(" "),
         offenders: (copy) => `SELECT * FROM (

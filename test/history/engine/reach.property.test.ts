@@ -19,11 +19,11 @@ const anyRun = fc.record({
 });
 
 /** What each key reads as on each day; undefined where it is not live. */
-async function statesOf(shop: Workshop, { roles }: Shape) {
+async function statesOf(shop: Workshop, { roles, step = "0" }: Shape) {
   const live = roles.is_deleted ? `${roles.is_deleted}::text NOT IN ('true', 'True', 'Y', '1')` : "true";
   const rows = await shop.rows(
     `SELECT d, id, json_build_array(a, b, tag) FROM generate_series(1, 9) d JOIN $s.hist ON ${live}
-     AND ${roles.valid_from}::date <= date '2023-12-31' + d AND coalesce(${roles.valid_to}::date > date '2023-12-31' + d, true)`,
+     AND ${roles.valid_from}::date <= date '2023-12-31' + d AND coalesce((${roles.valid_to} + interval '${step}')::date > date '2023-12-31' + d, true)`,
   );
   const states = new Map(rows.map(([at, id, values]) => [`${at} ${id}`, values.replaceAll(" ", "")]));
   return (at: number, id: string | null) => states.get(`${at} ${id}`);

@@ -16,6 +16,8 @@ export interface Shape {
   /** Role to column, of the roles that the model can tell. */
   roles: Record<string, string>;
   ids?: boolean;
+  /** With inclusive ends: the interval from a stored end to the next start. */
+  step?: string;
 }
 
 const rolesOf = (layout, ...roles: string[]) =>
@@ -45,6 +47,16 @@ export const shapes: Shape[] = [
       "sk bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, valid_from date, valid_to date NOT NULL, reason_start text, reason_end text",
     roles: rolesOf("standard", "reason_start", "reason_end"),
     ids: true,
+  },
+  { name: "dlt", options: { layout: "dlt" }, roles: rolesOf("dlt"), ids: true },
+  { name: "fivetran", options: { layout: "fivetran" }, roles: rolesOf("fivetran", "is_current"), step: "1 ms" },
+  {
+    name: "inclusive dates with unmapped flags",
+    options: { period_end: "inclusive" },
+    table:
+      "valid_from date, valid_to date NOT NULL, is_current boolean DEFAULT true, is_deleted boolean DEFAULT false, CHECK (valid_from <= valid_to)",
+    roles: { ...rolesOf("standard"), is_current: "is_current", is_deleted: "is_deleted" },
+    step: "1 day",
   },
 ];
 
@@ -140,7 +152,7 @@ export async function sideBySide(shop: Workshop, shape: Shape, history: Version[
   const mark = ([role, column]: string[]) =>
     role.startsWith("is_") ? `(${column}::text IN ('true', 'True', 'Y', 'J', '1'))::text` : `${column}::text`;
   const stored = await shop.rows(
-    `SELECT ${[...columns, dayOf(valid_from), dayOf(valid_to), ...Object.entries(marks).map(mark)]} FROM $s.hist`,
+    `SELECT ${[...columns, dayOf(valid_from), dayOf(shape.step ? `(${valid_to} + interval '${shape.step}')` : valid_to), ...Object.entries(marks).map(mark)]} FROM $s.hist`,
   );
   const modelled = tableRows(history, "is_deleted" in marks).map((row) =>
     [...columns, "from", "to", ...Object.keys(marks)].map((name) => (row[name] === null ? null : String(row[name]))),
