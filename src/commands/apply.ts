@@ -6,7 +6,6 @@ import {
   type Receipt,
   refuseUnlessWritable,
   type Stager,
-  stageLoad,
   writeUnattended,
 } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
@@ -56,19 +55,19 @@ export function applyUnattended(
   apply: ApplyOptions = {},
 ): Promise<Receipt> {
   const attempt: Attempt = { action: "apply", target: definition.target, definition: definition.yaml };
-  return runUnattended(context, attempt, (stage, staging) => stageLoad(stage, definition, options, staging), apply);
+  return runUnattended(context, attempt, { definition, options }, apply);
 }
 
 export function runUnattended(
   context: Context,
   attempt: Attempt,
-  stager: Stager,
+  planning: Stager | { readonly definition: Definition; readonly options: LoadOptions },
   { force = false, lockTimeout = DEFAULT_LOCK_TIMEOUT }: ApplyOptions,
 ): Promise<Receipt> {
   return recorded(context, attempt, async () => {
     refuseInTransaction(context);
     const started = performance.now();
-    const { patch, summary } = await writeUnattended(context, attempt.target, stager, force, lockTimeout);
+    const { patch, summary } = await writeUnattended(context, attempt.target, planning, force, lockTimeout);
     return { run: patch.target.ledger.lastRun + 1, summary, milliseconds: performance.now() - started };
   });
 }

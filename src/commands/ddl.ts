@@ -1,23 +1,16 @@
 import type { Definition, HistoryOptions } from "../definition/definition.ts";
 import {
-  addColumnsSql,
-  createIndexesSql,
-  createRunsSql,
-  createSchemaSql,
-  createTargetSql,
-  createUndoSql,
   grantsSql,
   historySettings,
   joinSql,
-  type Load,
   loadOf,
   locateTarget,
-  missingSchemas,
   readHistory,
   sourceRequest,
   stateTableSql,
   viewsSql,
 } from "../history/index.ts";
+import { setUpSql } from "../history/load/set-up.ts";
 import { describeSource } from "../source/open-source.ts";
 import { databaseDefaults } from "../warehouse/catalog/database-defaults.ts";
 import { parseTableName } from "../warehouse/catalog/table-name.ts";
@@ -47,7 +40,7 @@ export function ddl(context: Context, definition: Definition, { state, grant }: 
     );
     const load = loadOf(definition, {}, target, source);
     const statements = [
-      ...(state ? stateTableSql(load, defaults) : await targetAndLedger(db, load)),
+      ...(state ? stateTableSql(load, defaults) : await setUpSql(db, load)),
       ...(grant === undefined ? [] : await grantsSql(db, load, parseTableName(grant).name)),
     ];
     await scratch.drop(db);
@@ -68,15 +61,4 @@ export async function viewsDdl(context: Context, options: HistoryOptions): Promi
 /** A point-in-time join with this history, ready to run and to edit. */
 export function joinExample(context: Context, options: HistoryOptions): Promise<string> {
   return readHistory(context, "read", options, joinSql);
-}
-
-async function targetAndLedger(db: Connection, load: Load): Promise<string[]> {
-  const { name, table, ledger, roles } = load.target;
-  return [
-    ...(await missingSchemas(db, load.target)).map(createSchemaSql),
-    ...(roles.hash_key || roles.hash_data ? ["CREATE EXTENSION IF NOT EXISTS pgcrypto"] : []),
-    ...(table ? addColumnsSql(load) : [...createTargetSql(load), ...(await createIndexesSql(db, load))]),
-    ...(ledger.runsExist ? [] : createRunsSql(ledger.runs.schema)),
-    ...(ledger.undoExists ? [] : createUndoSql(ledger.undo.schema, name)),
-  ];
 }

@@ -1,21 +1,38 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { openPlan, type Plan, type Receipt, stageUndo } from "../history/index.ts";
-import { type ApplyOptions, runUnattended } from "./apply.ts";
+import { locateTarget, type Plan, type Receipt, stageUndo } from "../history/index.ts";
+import { nextInLine, type UndoRequest } from "../history/planners/undo-run.ts";
+import { type ApplyOptions, refuseInTransaction } from "./apply.ts";
 import type { Context } from "./context.ts";
-import { recorded } from "./record-outcome.ts";
+import { type Mend, mendUnattended, planMend } from "./mend.ts";
 
-/** The undoing of the latest run that wrote anything, as a plan for `applyPlan`. The caller disposes of it. */
-export function planUndo(context: Context, history: HistoryOptions, note?: string): Promise<Plan> {
-  return recorded(context, { action: "plan", target: history.target, definition: "" }, () =>
-    openPlan(context, (stage, staging) => stageUndo(stage, history, staging, note)),
-  );
+export type UndoOptions = Pick<UndoRequest, "run" | "note">;
+
+function undoing(history: HistoryOptions, request: UndoRequest): Mend {
+  return {
+    target: history.target,
+    action: "undo",
+    stager: (stage, staging) => stageUndo(stage, history, staging, request),
+  };
 }
 
-export function undoUnattended(
+/** The undoing of the run that is next in line now. Written unattended, it refuses if another has landed meanwhile. */
+export async function undoOfLatest(context: Context, history: HistoryOptions, options: UndoOptions): Promise<Mend> {
+  refuseInTransaction(context);
+  const next = await context.warehouse.use("plan", context.signal, async (db) =>
+    nextInLine(db, await locateTarget(db, history)),
+  );
+  return undoing(history, { ...options, seen: next?.run ?? 0 });
+}
+
+/** The undoing of the latest run that wrote anything, as a plan for `applyPlan`. The caller disposes of it. */
+export function planUndo(context: Context, history: HistoryOptions, options: UndoOptions = {}): Promise<Plan> {
+  return planMend(context, undoing(history, options));
+}
+
+export async function undoUnattended(
   context: Context,
   history: HistoryOptions,
-  options: ApplyOptions & { readonly note?: string } = {},
+  options: ApplyOptions & UndoOptions = {},
 ): Promise<Receipt> {
-  const attempt = { action: "undo", target: history.target, definition: "" } as const;
-  return runUnattended(context, attempt, (stage, staging) => stageUndo(stage, history, staging, options.note), options);
+  return mendUnattended(context, await undoOfLatest(context, history, options), options);
 }

@@ -14,6 +14,12 @@ export const general = {
     wrong_name: "The name typed to pass a guard is not the table's",
     internal_error: "A fault in yore",
   },
+  "The state of the warehouse": {
+    replica_identity: "A publication does not let the run update or delete rows of a table",
+    not_as_planned: "A trigger or rule of the target changed what the run wrote",
+    table_put_back: "The target lacks what the ledger's latest run wrote, as if put back from an older copy",
+    not_next_run: "The run to undo is not the one next in line",
+  },
   "From the server": {
     sql_error: "The server rejected a statement; the message has its SQLSTATE",
     permission_denied: "The role lacks a right",

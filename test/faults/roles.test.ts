@@ -7,7 +7,7 @@ import { timeline } from "../../src/commands/timeline.ts";
 import { planUndo, undoUnattended } from "../../src/commands/undo.ts";
 import { day, refusal, type Workshop, workshop } from "../history/engine/workshop.ts";
 import { neverAborted, realServer, useDatabase } from "../support/database.ts";
-import { connected, MOVE_ON, MOVED, outcomeOf, SOURCE, scene, stateOf } from "./scene.ts";
+import { connected, MOVED, outcomeOf, SOURCE, scene, stateOf } from "./scene.ts";
 
 const db = useDatabase();
 const READS = "GRANT USAGE ON SCHEMA $s TO $r; GRANT SELECT ON $s.src, $s.hist TO $r";
@@ -144,27 +144,6 @@ describe.skipIf(!realServer)("a second writer with just what ddl --grant prints"
     await shop.exec(`REVOKE ALL ON SEQUENCE $s.hist_sk_seq FROM ${name}`);
     const { missingRights } = (await planLoad(context, shop.definition())).summary;
     expect(missingRights[0].cause).toContain(`lacks USAGE ON SEQUENCE ${shop.schema}.hist_sk_seq.`);
-  });
-});
-
-describe.skipIf(!realServer)("undo data", () => {
-  test("is hidden from a role that cannot read all of the target, whatever is granted", async () => {
-    const shop = await workshop(db, SOURCE);
-    await shop.apply();
-    await shop.exec(MOVE_ON);
-    await shop.apply();
-    const [undo] = await shop.lines(
-      "SELECT oid::regclass FROM pg_class WHERE relname ~ '^yore_undo' AND relkind = 'r' AND relnamespace = '$s'::regnamespace",
-    );
-    const role = await roleWith(shop, "GRANT USAGE ON SCHEMA $s TO $r; GRANT SELECT ON ALL TABLES IN SCHEMA $s TO $r");
-    const visible = async () => (await role.rows(`TABLE ${undo}`)).length;
-    expect(await visible()).toBeGreaterThan(0);
-    await shop.exec("ALTER TABLE $s.hist ENABLE ROW LEVEL SECURITY");
-    expect(await visible()).toBe(0);
-    await shop.exec(`ALTER TABLE $s.hist DISABLE ROW LEVEL SECURITY; REVOKE SELECT ON $s.hist FROM ${role.name}`);
-    expect(await visible()).toBe(0);
-    await shop.exec("DROP TABLE $s.hist");
-    expect(await visible()).toBe(0);
   });
 });
 

@@ -4,12 +4,15 @@ import { Refusal } from "../../refusal.ts";
 import { displayName, literal, qualified, type TableName } from "../../warehouse/sql.ts";
 import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
+import { familySql } from "./target-traits.ts";
 
 /** "yore" as a number: the first half of each of its advisory locks. */
 const LOCK_CLASS = 0x796f7265;
 
 /** The most that the server's setting holds. */
 const LONGEST_WAIT_MS = 2 ** 31 - 1;
+
+const IN_THIS_DATABASE = "l.database = (SELECT oid FROM pg_database WHERE datname = current_database())";
 
 export const DEFAULT_LOCK_TIMEOUT = 60;
 export const SET_UP_LOCK_SQL = `SELECT pg_advisory_xact_lock(${LOCK_CLASS}, 0)`;
@@ -24,23 +27,34 @@ function tableOid(target: TableName): string {
 }
 
 /**
- * Keeps other writers off the target until the transaction ends; readers go on. The advisory lock covers a target that
- * does not exist yet. `seconds` also bounds every later wait for a lock in this transaction.
+ * Makes runs on one target take turns until their transactions end, also where it does not exist yet. `seconds` also
+ * bounds every later wait for a lock in this transaction.
  */
-export async function lockTarget(db: Connection, access: Access, target: TableName, seconds: number): Promise<void> {
+export async function lockRuns(db: Connection, access: Access, target: TableName, seconds: number): Promise<void> {
   access.progress(`Locking ${displayName(target)}`);
   await db.script(
     `SET LOCAL lock_timeout = ${Math.min(Math.max(1, Math.round(seconds * 1000)), LONGEST_WAIT_MS)};
      SELECT pg_advisory_xact_lock(${LOCK_CLASS}, ${lockId(target)})`,
   );
-  // A role that may not write is told so by the plan, with all else that it lacks.
-  const { rowCount } = await db.query(
-    `${tableOid(target)} AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'UPDATE')`,
-  );
-  if (rowCount > 0) await db.query(`LOCK TABLE ${qualified(target)} IN SHARE ROW EXCLUSIVE MODE`);
 }
 
-/** After `lockTarget` has waited in vain. */
+/**
+ * Keeps other writers off the target; readers go on. To wait for autovacuum is to cancel it, so with `spareVacuum`
+ * this gives false, and takes no lock, where only such upkeep is in the way.
+ */
+export async function lockTable(db: Connection, target: TableName, spareVacuum: boolean): Promise<boolean> {
+  // A role that may not write is told so by the plan, with all else that it lacks.
+  const writable = `${tableOid(target)} AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'UPDATE')`;
+  const { exists, vacuumed } = await db.one<{ exists: boolean; vacuumed: boolean | null }>(
+    `${familySql(writable)} SELECT EXISTS (TABLE family) AS exists, bool_and(mode = 'ShareUpdateExclusiveLock') AS vacuumed
+     FROM pg_locks l WHERE relation IN (TABLE family) AND mode NOT IN ('AccessShareLock', 'RowShareLock') AND ${IN_THIS_DATABASE}`,
+  );
+  if (spareVacuum && vacuumed) return false;
+  if (exists) await db.query(`LOCK TABLE ${qualified(target)} IN SHARE ROW EXCLUSIVE MODE`);
+  return true;
+}
+
+/** After `lockRuns` or `lockTable` has waited in vain. */
 export async function targetLocked(db: Connection, target: TableName, seconds: number): Promise<Refusal> {
   const writers = `l.classid = ${LOCK_CLASS} AND l.objid = ${lockId(target)}
     OR of_target AND l.mode NOT IN ('AccessShareLock', 'RowShareLock')`;
@@ -58,13 +72,13 @@ export async function heldUp(db: Connection, target: TableName, seconds: number)
 
 async function holders(db: Connection, target: TableName, condition: string): Promise<string> {
   const { rows } = await db.query(
-    `WITH RECURSIVE family AS (${tableOid(target)} UNION SELECT inhrelid FROM pg_inherits, family WHERE inhparent = oid)
+    `${familySql(tableOid(target))}
      SELECT DISTINCT concat(coalesce('process ' || l.pid, 'a prepared transaction'), ' of ' || a.usename,
        ' (' || nullif(a.application_name, '') || ')',
        ', in a transaction for ' || date_trunc('second', statement_timestamp() - a.xact_start))
      FROM (SELECT *, relation IN (TABLE family) AS of_target FROM pg_locks) l LEFT JOIN pg_stat_activity a USING (pid)
      WHERE l.granted AND l.pid IS DISTINCT FROM pg_backend_pid()
-       AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND (${condition})`,
+       AND ${IN_THIS_DATABASE} AND (${condition})`,
   );
   return rows.join(" and ") || "another session";
 }

@@ -64,7 +64,7 @@ export async function referencedRows(
   return blockers;
 }
 
-function foreignKeysTo(db: Connection, oid: string): Promise<ForeignKey[]> {
+export function foreignKeysTo(db: Connection, oid: string): Promise<ForeignKey[]> {
   return db.records<ForeignKey>(
     `SELECT n.nspname AS schema, c.relname AS name, k.conname AS constraint,
        has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT') AND NOT row_security_active(c.oid) AS readable,

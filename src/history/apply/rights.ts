@@ -4,12 +4,14 @@ import { type Problem, Refusal } from "../../refusal.ts";
 import { defaultSequencesSql } from "../../warehouse/catalog/describe-table.ts";
 import { displayIdent, displayName, literal } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import { WRITER_RIGHTS } from "../ledger/access.ts";
 import type { Target } from "../table/target.ts";
 
 export interface Needs {
   readonly removesRows: boolean;
   readonly altersTable: boolean;
   readonly installsPgcrypto: boolean;
+  /** It adds to the memory, or deletes from it. */
   readonly remembers?: boolean;
 }
 
@@ -67,9 +69,9 @@ function lackingSql({ name, table, ledger }: Target, needs: Needs): string[] {
     WHERE NOT has_sequence_privilege(seqrelid, 'USAGE, UPDATE')`;
   return [
     ...onTable(name, table !== undefined, ["INSERT", "UPDATE", ...(needs.removesRows ? ["DELETE"] : [])]),
-    ...onTable(ledger.runs, ledger.runsExist, ["SELECT", "INSERT"]),
-    ...onTable(ledger.undo, ledger.undoExists, ["SELECT", "INSERT", "DELETE"]),
-    ...(needs.remembers ? onTable(ledger.memory, ledger.memoryExists, ["SELECT", "INSERT", "DELETE"]) : []),
+    ...onTable(ledger.runs, ledger.runsExist, WRITER_RIGHTS.runs),
+    ...onTable(ledger.undo, ledger.undoExists, WRITER_RIGHTS.undo),
+    ...(needs.remembers ? onTable(ledger.memory, ledger.memoryExists, WRITER_RIGHTS.memory) : []),
     sequences,
   ];
 }

@@ -9,6 +9,7 @@ import { findLedger } from "../ledger/find-ledger.ts";
 import { editedKeys } from "../patch/key-states.ts";
 import type { ReviewedPatch } from "../patch/patch.ts";
 import { isKept } from "../patch/staged-changes.ts";
+import { readTraits } from "./target-traits.ts";
 
 function moved(cause: string): Refusal {
   return new Refusal({
@@ -20,7 +21,10 @@ function moved(cause: string): Refusal {
 }
 
 /** With the target locked: refuses if it is no longer as the plan saw it. */
-export async function refuseIfStale(db: Connection, { patch, leftOut, summary }: ReviewedPatch): Promise<void> {
+export async function refuseIfStale(
+  db: Connection,
+  { patch, leftOut, summary, hasTriggers }: ReviewedPatch,
+): Promise<void> {
   const { target, key, keys, states } = patch;
   const name = displayName(target.name);
   const table = await findTable(db, target.name);
@@ -37,6 +41,8 @@ export async function refuseIfStale(db: Connection, { patch, leftOut, summary }:
   const change = tableChange(target.table, table);
   if (change) throw moved(`Since this plan was made, ${name} ${change}.`);
   if (!table || summary.skipped) return;
+  if (hasTriggers === false && summary.writes && (await readTraits(db, target)).hasTriggers)
+    throw moved(`Since this plan was made, ${name} gained a trigger or rule.`);
   const hasRows = (await db.query(`SELECT FROM ${qualified(target.name)} LIMIT 1`)).rowCount > 0;
   if (!states) {
     if (hasRows) throw moved(`Since this plan was made, rows were added to ${name}, which was empty.`);
@@ -52,7 +58,7 @@ export async function refuseIfStale(db: Connection, { patch, leftOut, summary }:
     );
 }
 
-function tableChange(before: Table | undefined, now: Table | undefined): string | undefined {
+export function tableChange(before: Table | undefined, now: Table | undefined): string | undefined {
   if (before?.oid !== now?.oid) return !now ? "was dropped" : before ? "was replaced" : "was created";
   if (now?.rowSecurity && !before?.rowSecurity) return "came under row-level security";
   const [was, is] = [before, now].map(

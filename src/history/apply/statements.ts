@@ -6,15 +6,15 @@ import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
 import type { NewEntry } from "../ledger/entries.ts";
 import { addEntrySql } from "../ledger/entries.ts";
-import { createRunsSql, createUndoSql } from "../ledger/ledger-ddl.ts";
-import { createMemorySql, MEMORY_COLUMNS } from "../ledger/memory.ts";
-import type { Patch, ReviewedPatch, Statement } from "../patch/patch.ts";
+import { MEMORY_COLUMNS } from "../ledger/memory.ts";
+import type { ReviewedPatch, Statement } from "../patch/patch.ts";
 import { titled } from "../patch/patch.ts";
 import { isKept } from "../patch/staged-changes.ts";
 import type { PatchStep } from "../patch/steps.ts";
 import { keyNames, stepSql } from "../patch/steps.ts";
 import { pruneUndoSql, saveFingerprintsSql, saveStepSql, undoRecord } from "../patch/undo-data.ts";
 import { SET_UP_LOCK_SQL } from "./lock.ts";
+import { stampedColumns } from "./triggers.ts";
 
 export async function runStatements(db: Connection, access: Access, statements: readonly Statement[]): Promise<void> {
   for (const { sql, title, rows } of statements) {
@@ -40,33 +40,37 @@ function explainConstraint(error: unknown): never {
 
 /** Everything that applying a patch runs, in order. */
 export function statementsOf(reviewed: ReviewedPatch, token: string): Statement[] {
-  const { patch, leftOut, summary } = reviewed;
-  const { target, ddl, entry } = patch;
-  const writing = [
-    ...(ddl.before ?? []).map((sql) => ({ sql })),
-    ...(entry.undoable ? [{ sql: pruneUndoSql(target.ledger) }] : []),
-    ...patch.steps.flatMap((step, index) => stepStatements(reviewed, step, index)),
-    ...(ddl.after ?? []),
-    ...(entry.undoable ? titled("Saving undo data", saveFingerprintsSql(patch, leftOut)) : []),
-  ];
-  return [
-    ...titled("Setting up", setUpSql(patch)),
-    ...(summary.writes ? writing : []),
-    ...(reviewed.remembers ? titled("Remembering what left no trace", rememberSql(reviewed)) : []),
-    ...titled("Recording the run", entrySql(reviewed, token)),
-  ];
+  return Object.values(phasesOf(reviewed, token)).flat();
 }
 
-function setUpSql({ target, ddl }: Patch): string[] {
-  const { ledger } = target;
-  const shared = [...(ddl.shared ?? []), ...(ledger.runsExist ? [] : createRunsSql(ledger.runs.schema))];
-  return [
-    ...(shared.length > 0 ? [SET_UP_LOCK_SQL] : []),
-    ...shared,
-    ...(ledger.undoExists ? [] : createUndoSql(ledger.undo.schema, target.name)),
-    // A new target may have another key than the one before it.
-    ...(ledger.memoryExists && !target.table ? [`DROP TABLE ${qualified(ledger.memory)}`] : []),
-  ];
+export function phasesOf(reviewed: ReviewedPatch, token: string): Record<"setUp" | "rows" | "rest", Statement[]> {
+  const { patch, leftOut, summary, storage } = reviewed;
+  const { target, ddl, entry } = patch;
+  const ifWriting = <T>(statements: readonly T[]): readonly T[] => (summary.writes ? statements : []);
+  const shared = [...(ddl.shared ?? []), ...(storage?.shared ?? [])];
+  return {
+    setUp: titled("Setting up", [
+      ...(shared.length > 0 ? [SET_UP_LOCK_SQL, ...shared] : []),
+      ...(storage?.own ?? []),
+      ...ifWriting([
+        ...(ddl.before ?? []),
+        ...(storage?.target ?? []),
+        ...(entry.undoable ? [pruneUndoSql(target.ledger)] : []),
+      ]),
+    ]),
+    rows: patch.steps.flatMap((step, index) => stepStatements(reviewed, step, index)),
+    rest: [
+      ...ifWriting([
+        ...(ddl.after ?? []),
+        ...(entry.undoable
+          ? titled("Saving undo data", saveFingerprintsSql(patch, leftOut, stampedColumns(reviewed)))
+          : []),
+      ]),
+      ...(reviewed.remembers ? [{ title: "Remembering what left no trace", sql: rememberSql(reviewed) }] : []),
+      ...titled("Recording the run", entrySql(reviewed, token)),
+      ...(ddl.last ?? []),
+    ],
+  };
 }
 
 function stepStatements({ patch, leftOut, stepCounts }: ReviewedPatch, step: PatchStep, index: number): Statement[] {
@@ -81,16 +85,15 @@ function stepStatements({ patch, leftOut, stepCounts }: ReviewedPatch, step: Pat
   return statements.map((statement, place) => (place === 0 ? { ...statement, title: step.title } : statement));
 }
 
-function rememberSql({ patch: { target, key, memory }, leftOut }: ReviewedPatch): string[] {
+function rememberSql({ patch: { target, key, memory }, leftOut }: ReviewedPatch): string {
   const { ledger } = target;
-  return [
-    ...(ledger.memoryExists && target.table ? [] : createMemorySql(target, key.columns)),
-    `INSERT INTO ${qualified(ledger.memory)} SELECT ${ledger.lastRun + 1}, ${keyNames(key.columns).join(", ")}, ${MEMORY_COLUMNS}
-FROM ${memory} c WHERE ${isKept(leftOut)}`,
-  ];
+  return `INSERT INTO ${qualified(ledger.memory)} SELECT ${ledger.lastRun + 1}, ${keyNames(key.columns).join(", ")}, ${MEMORY_COLUMNS}
+FROM ${memory} c WHERE ${isKept(leftOut)}`;
 }
 
-function entrySql({ patch, summary, stepCounts }: ReviewedPatch, token: string): string[] {
+function entrySql(reviewed: ReviewedPatch, token: string): string[] {
+  const { patch, summary, stepCounts } = reviewed;
+  const stamped = stampedColumns(reviewed);
   const { target, entry } = patch;
   const run: NewEntry = {
     ...summary,
@@ -98,10 +101,10 @@ function entrySql({ patch, summary, stepCounts }: ReviewedPatch, token: string):
     loads: summary.loads.map((load, index) => ({ ...load, bound: entry.bounds?.[index] ?? "next" })),
     withDelete: entry.withDelete ?? false,
     definition: entry.definition ?? "",
-    keyColumns: namesOf(patch.key.columns),
+    keyColumns: entry.keyColumns ?? namesOf(patch.key.columns),
     shape: entry.shape,
     adoptedUntil: entry.adoptedUntil,
-    undo: entry.undoable && summary.writes ? undoRecord(patch, stepCounts) : undefined,
+    undo: entry.undoable && summary.writes ? { ...undoRecord(patch, stepCounts, stamped), stamped } : undefined,
     token,
   };
   const { added, removed } = summary.rows;

@@ -3,12 +3,13 @@ import { Refusal } from "../../refusal.ts";
 import { displayName, literal, qualified, type TableName } from "../../warehouse/sql.ts";
 import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
-import { ofTarget } from "../ledger/find-ledger.ts";
 import type { ReviewedPatch } from "../patch/patch.ts";
 import type { PlanSummary } from "../patch/summary.ts";
-import { endWithClient, heldUp, lockTarget, targetLocked } from "./lock.ts";
+import { endWithClient, heldUp, lockRuns, lockTable, targetLocked } from "./lock.ts";
 import { referencedRows } from "./referenced-rows.ts";
-import { runStatements, statementsOf } from "./statements.ts";
+import { phasesOf, runStatements } from "./statements.ts";
+import { landingAsPlanned } from "./triggers.ts";
+import { lacksSharedMemory, NO_WORKERS_SQL } from "./workers.ts";
 
 /** The rows of a blocker do not outlive the transaction, so a refusal has only its words. */
 function refuse(problems: PlanSummary["blockers"]): void {
@@ -23,26 +24,54 @@ export function refuseUnlessWritable({ blockers, missingRights, guards }: PlanSu
 export interface RunSteps {
   /** Gives the target to lock. */
   begin(db: Connection): Promise<TableName>;
+  /** Slow work for which other runs must wait, and other writers need not. */
+  gather?(db: Connection): Promise<void>;
   /** With the target locked, gives the plan to write. */
   prepare(db: Connection): Promise<ReviewedPatch>;
   /** Just before the commit. */
   tidy?(db: Connection): Promise<void>;
 }
 
+/** What a run tries first, and gives up when it starts again. */
+interface Shortcuts {
+  readonly spareVacuum: boolean;
+  readonly parallel: boolean;
+}
+
+class NeedsLock extends Error {}
+
 /** One run is one transaction. Gives the plan that was written. */
-export async function writePlan(access: Access, lockTimeout: number, steps: RunSteps): Promise<ReviewedPatch> {
+export async function writePlan(
+  access: Access,
+  lockTimeout: number,
+  steps: RunSteps,
+  shortcuts: Shortcuts = { spareVacuum: true, parallel: true },
+): Promise<ReviewedPatch> {
   const token = randomUUID();
   let target: TableName | undefined;
-  let locked = false;
+  let explainWait = targetLocked;
   let written: ReviewedPatch | undefined;
+  const locking = async <T>(lock: () => Promise<T>): Promise<T> => {
+    explainWait = targetLocked;
+    const result = await lock();
+    explainWait = heldUp;
+    return result;
+  };
   const write = async (db: Connection): Promise<ReviewedPatch> => {
     await endWithClient(db, access);
-    target = await steps.begin(db);
-    await lockTarget(db, access, target, lockTimeout);
-    locked = true;
+    if (!shortcuts.parallel) await db.script(NO_WORKERS_SQL);
+    const name = await steps.begin(db);
+    target = name;
+    await locking(() => lockRuns(db, access, name, lockTimeout));
+    await steps.gather?.(db);
+    const locked = await locking(() => lockTable(db, name, shortcuts.spareVacuum));
     const plan = await steps.prepare(db);
+    if (!locked && plan.summary.writes) throw new NeedsLock();
     refuse(await referencedRows(db, plan, true));
-    await runStatements(db, access, statementsOf(plan, token));
+    const { setUp, rows, rest } = phasesOf(plan, token);
+    await runStatements(db, access, setUp);
+    await landingAsPlanned(db, plan, () => runStatements(db, access, rows));
+    await runStatements(db, access, rest);
     await steps.tidy?.(db);
     access.progress("Committing");
     written = plan;
@@ -53,11 +82,14 @@ export async function writePlan(access: Access, lockTimeout: number, steps: RunS
       .transaction(() => write(db))
       .catch(async (error: unknown) => {
         if (!target || !(error instanceof SqlError) || error.sqlState !== "55P03") throw error;
-        throw await (locked ? heldUp : targetLocked)(db, target, lockTimeout);
+        throw await explainWait(db, target, lockTimeout);
       });
   try {
     return await access.warehouse.use("plan", access.signal, writeOrNameBlocker);
   } catch (error) {
+    if (error instanceof NeedsLock) return writePlan(access, lockTimeout, steps, { ...shortcuts, spareVacuum: false });
+    if (shortcuts.parallel && lacksSharedMemory(error))
+      return writePlan(access, lockTimeout, steps, { ...shortcuts, parallel: false });
     if (!written || !(error instanceof Refusal) || !error.has("commit_unknown")) throw error;
     return settle(access, written, token, lockTimeout);
   }
@@ -68,9 +100,9 @@ async function settle(access: Access, plan: ReviewedPatch, token: string, lockTi
   const { name, ledger } = plan.patch.target;
   const landed = async (db: Connection): Promise<boolean> => {
     await endWithClient(db, access);
-    await lockTarget(db, access, name, lockTimeout);
+    await lockRuns(db, access, name, lockTimeout);
     const { rows } = await db.query("SELECT to_regclass($1)", [qualified(ledger.runs)]);
-    const ours = `SELECT FROM ${qualified(ledger.runs)} r WHERE ${ofTarget(ledger, "r")} AND token = ${literal(token)}`;
+    const ours = `SELECT FROM ${qualified(ledger.runs)} r WHERE token = ${literal(token)}`;
     return rows[0]?.[0] !== null && (await db.query(ours)).rowCount > 0;
   };
   // The user's cancel is spent: the truth matters more now.

@@ -33,8 +33,12 @@ export interface RunDetails {
   readonly retracts?: number;
   /** Old column name to new. */
   readonly renamed?: Readonly<Record<string, string>>;
-  /** No undo reaches past it. */
+  /** The target's name before and after. */
+  readonly moved?: { readonly from: string; readonly to: string };
+  /** It cannot be undone. */
   readonly barrier?: boolean;
+  /** It creates the history of a protected source, which default privileges must not open. */
+  readonly startsPrivate?: boolean;
 }
 
 /** One snapshot of a run, as the ledger keeps it. */

@@ -7,7 +7,7 @@ import { allOf, displayIdent, displayName, literal, qualified, type TableName } 
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { LayoutName } from "../table/layouts.ts";
 import type { Target } from "../table/target.ts";
-import { LEDGER_FORMAT, memoryTable, runsTable, undoTable } from "./ledger-ddl.ts";
+import { LEDGER_FORMAT, memoryTable, runsTable, shapesView, undoTable } from "./ledger-ddl.ts";
 
 /** How a load read its target, so that later commands need only the table's name. */
 export interface StoredShape {
@@ -41,7 +41,7 @@ export interface Ledger {
   /** The run at which the target last started afresh. Earlier entries say nothing of its rows. */
   readonly firstRun: number;
   readonly leftRows: boolean;
-  /** How the latest run that still stands read the target. */
+  /** How the latest run that still stands read the target. The target's readers know it without `readable`. */
   readonly lastLoad?: { readonly keyColumns: readonly string[]; readonly shape: StoredShape };
 }
 
@@ -51,6 +51,7 @@ interface Place {
   readonly undoExists: boolean;
   readonly memoryExists: boolean;
   readonly readable: boolean;
+  readonly shapesReadable: boolean;
 }
 
 type Head = Pick<Ledger, "lastRun" | "firstRun" | "leftRows"> & { format: number; lastLoad: Ledger["lastLoad"] | null };
@@ -61,7 +62,7 @@ export async function findLedger(
   table: Table | undefined,
   options: HistoryOptions,
 ): Promise<Ledger> {
-  const { schema, ...place } = await findPlace(db, target, table, options);
+  const { schema, shapesReadable, ...place } = await findPlace(db, target, table, options);
   const unread: Ledger = {
     ...place,
     target,
@@ -72,7 +73,7 @@ export async function findLedger(
     firstRun: 0,
     leftRows: false,
   };
-  const [head] = place.readable ? await db.records<Head>(headSql(unread)) : [];
+  const [head] = place.readable || shapesReadable ? await db.records<Head>(headSql(asShown(unread))) : [];
   if (!head) return unread;
   const { format, lastLoad, ...numbers } = head;
   if (format > LEDGER_FORMAT) {
@@ -108,7 +109,10 @@ async function findPlace(
      )
      SELECT p.schema, EXISTS (SELECT FROM marked) AS "undoExists", c.oid IS NOT NULL AS "runsExist",
        EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid AND relname = $4) AS "memoryExists",
-       coalesce(has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT'), false) AS readable
+       coalesce(has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT'), false) AS readable,
+       EXISTS (SELECT FROM pg_class v WHERE v.relnamespace = n.oid AND v.relname = 'yore_shapes' AND v.relkind = 'v'
+         AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(v.oid, 'SELECT')
+         AND has_table_privilege(v.relowner, c.oid, 'SELECT')) AS "shapesReadable"
      FROM (SELECT coalesce((SELECT schema FROM marked), $1::text) AS schema) p
      LEFT JOIN pg_namespace n ON n.nspname = p.schema
      LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = 'yore_runs'`,
@@ -140,6 +144,18 @@ export function stands(ledger: Ledger, row: string, firstRun: string = String(le
     `${row}.kind <> 'undo' AND ${row}.status = 'applied'`,
     `NOT ${isUndone(ledger, row)}`,
   ]);
+}
+
+/** The ledger itself, or as much of it as its view shows to this role. */
+function asShown(ledger: Ledger): Ledger {
+  return ledger.readable ? ledger : { ...ledger, runs: shapesView(ledger.runs.schema) };
+}
+
+/** Of a ledger with a `lastLoad`: the `shape` of each run that stands, and the count of live `keys` that it saw. */
+export function standingShapes(ledger: Ledger): string {
+  const shown = asShown(ledger);
+  const keys = ledger.readable ? "inserted + updated + inplace + unchanged" : "keys";
+  return `(SELECT shape, ${keys} AS keys FROM ${qualified(shown.runs)} r WHERE ${stands(shown, "r")})`;
 }
 
 function headSql(ledger: Ledger): string {

@@ -9,6 +9,10 @@ export function runsTable(schema: string): TableName {
   return { schema, name: "yore_runs" };
 }
 
+export function shapesView(schema: string): TableName {
+  return { schema, name: "yore_shapes" };
+}
+
 /** One for each target. Its name follows from the target's, which is how the ledger's schema is found. */
 export function undoTable(schema: string, target: TableName): TableName {
   return { schema, name: derivedName("yore_undo_", target.name, `_${shortHash(qualified(target))}`) };
@@ -75,10 +79,27 @@ export function createRunsSql(schema: string): string[] {
   ];
 }
 
-/** The policy holds whatever is granted later. It names the target as text, so that the target can be dropped. */
+/**
+ * Shows each table's readers how it was loaded, so that they get its owner's answers: the columns of the ledger that
+ * `stands` and the shape need, and no note, SQL or user. OFFSET 0 keeps it from being written to.
+ */
+export function createShapesSql(schema: string): string[] {
+  const view = qualified(shapesView(schema));
+  return [
+    `CREATE OR REPLACE VIEW ${view} WITH (security_barrier) AS
+SELECT format, target_schema, target_table, run, kind, status, undoes, starts_afresh, leaves_rows, key_columns,
+  shape - 'details' AS shape, inserted + updated + inplace + unchanged AS keys
+FROM ${qualified(runsTable(schema))} r
+WHERE EXISTS (SELECT FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+  WHERE n.nspname = r.target_schema AND c.relname = r.target_table AND has_any_column_privilege(c.oid, 'SELECT'))
+OFFSET 0`,
+    `COMMENT ON VIEW ${view} IS 'How yore reads each history table, for the roles that may read that table.'`,
+    `GRANT SELECT ON ${view} TO PUBLIC`,
+  ];
+}
+
 export function createUndoSql(schema: string, target: TableName): string[] {
   const table = qualified(undoTable(schema, target));
-  const relation = `to_regclass(${literal(qualified(target))})`;
   return [
     `CREATE TABLE ${table} (
   run bigint NOT NULL,
@@ -88,9 +109,11 @@ export function createUndoSql(schema: string, target: TableName): string[] {
     // Compressing it would cost a large run more time than writing it.
     `ALTER TABLE ${table} ALTER entries SET STORAGE EXTERNAL`,
     `CREATE INDEX ON ${table} (run, step)`,
-    `ALTER TABLE ${table} ENABLE ROW LEVEL SECURITY`,
-    `CREATE POLICY readers_of_target ON ${table}
-  USING ((SELECT has_table_privilege(${relation}, 'SELECT') AND NOT row_security_active(${relation})))`,
     `COMMENT ON TABLE ${table} IS ${literal(`What yore needs to undo the latest runs of ${displayName(target)}.`)}`,
   ];
+}
+
+/** A published table takes no UPDATE or DELETE without an identity, and no index can be one while a key may hold NULL. */
+export function replicaIdentitySql(table: TableName): string {
+  return `ALTER TABLE ${qualified(table)} REPLICA IDENTITY FULL`;
 }

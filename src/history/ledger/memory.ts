@@ -9,8 +9,10 @@
  * The table is made by the first run that has something to remember.
  */
 
+import { findTable } from "../../warehouse/catalog/describe-table.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { displayName, literal, qualified } from "../../warehouse/sql.ts";
+import type { Connection } from "../../warehouse/warehouse.ts";
 import { comparable, withCollation } from "../table/comparing.ts";
 import type { Target } from "../table/target.ts";
 import type { Ledger } from "./find-ledger.ts";
@@ -34,6 +36,14 @@ export function createMemorySql({ ledger, period }: Target, key: readonly Column
     `CREATE INDEX ON ${table} (${indexed.join(", ")})`,
     `COMMENT ON TABLE ${table} IS ${literal(`What yore knows of the keys of ${displayName(ledger.target)} beyond their rows.`)}`,
   ];
+}
+
+/** Whether the memory that exists was made for a key of these types. */
+export async function memoryFits(db: Connection, ledger: Ledger, key: readonly Column[]): Promise<boolean> {
+  const kept = (await findTable(db, ledger.memory))?.columns.filter(({ name }) => /^k\d+$/.test(name));
+  const types = (columns: readonly Column[]): string =>
+    columns.map((each) => withCollation(each.baseType, each)).join();
+  return types(kept ?? []) === types(key);
 }
 
 /** What still counts of the memory, as a relation; undefined if nothing can. */

@@ -4,6 +4,7 @@ import { defaultSequencesSql } from "../../warehouse/catalog/describe-table.ts";
 import { Scratch } from "../../warehouse/scratch.ts";
 import { embedded, ident, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import { type OwnTable, WRITER_RIGHTS } from "../ledger/access.ts";
 import type { Load } from "./load.ts";
 
 interface Used {
@@ -62,8 +63,9 @@ export async function grantsSql(db: Connection, load: Load, role: string): Promi
       name === null ? [] : `${sequence ? "USAGE ON SEQUENCE" : "SELECT ON"} ${qualified({ schema, name })}`,
     ),
     `SELECT, INSERT, UPDATE, DELETE ON ${qualified(name)}`,
-    `SELECT, INSERT ON ${qualified(ledger.runs)}`,
-    `SELECT, INSERT, DELETE ON ${qualified(ledger.undo)}`,
+    ...Object.entries(WRITER_RIGHTS).map(
+      ([which, rights]) => `${rights.join(", ")} ON ${qualified(ledger[which as OwnTable])}`,
+    ),
   ];
   return grants.map((grant) => `GRANT ${grant} TO ${ident(role)}`);
 }

@@ -15,7 +15,18 @@ export async function lookInside(db: Connection, target: Target): Promise<{ targ
   const hasRows =
     target.table !== undefined && (await db.query(`SELECT FROM ${qualified(target.name)} LIMIT 1`)).rowCount > 0;
   const emptied = !hasRows && target.ledger.leftRows;
-  return { target: emptied ? { ...target, ledger: startedAfresh(target.ledger) } : target, hasRows };
+  const ledger = emptied ? startedAfresh(target.ledger) : target.ledger;
+  // The planners take `lastLoad` as leave to read the ledger.
+  return { target: { ...target, ledger: ledger.readable ? ledger : { ...ledger, lastLoad: undefined } }, hasRows };
+}
+
+/** The server counts the time in which a file is unpacked and parsed as silence, which would end the transaction. */
+export async function withLongPauses<T>(db: Connection, work: () => Promise<T>): Promise<T> {
+  const setting = "idle_in_transaction_session_timeout";
+  const { rows } = await db.query(`SELECT current_setting('${setting}'), set_config('${setting}', '30min', true)`);
+  const result = await work();
+  await db.query(`SELECT set_config('${setting}', $1, true)`, [rows[0]?.[0] ?? "0"]);
+  return result;
 }
 
 export async function missingSchemas(db: Connection, { name, ledger, table }: Target): Promise<string[]> {

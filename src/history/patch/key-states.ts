@@ -133,7 +133,7 @@ export async function brokenKeys(
     {
       code: "broken_history",
       cause: `The periods of ${counted(count, "key")} to be written already overlap, are empty or negative, or are open twice (${found?.examples}).`,
-      fix: "Leave those keys out of this run, or mend their rows: `yore check` lists them, and prints SQL that removes exact duplicates.",
+      fix: "Mend their rows with `yore repair`, or leave those keys out of this run.",
       rows: found?.rows,
     },
   ];

@@ -3,6 +3,7 @@ import type { Scratch } from "../../warehouse/scratch.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { StoredLoad } from "../ledger/entries.ts";
 import type { StoredShape } from "../ledger/find-ledger.ts";
+import type { Storage } from "../ledger/storage.ts";
 import type { Target } from "../table/target.ts";
 import type { Counts } from "./change.ts";
 import type { Stage } from "./stage.ts";
@@ -101,6 +102,10 @@ export interface ReviewedPatch extends Pick<Measured, "leftOut"> {
   /** The rows of each step. */
   readonly stepCounts: readonly number[];
   readonly remembers: boolean;
+  /** What yore's own tables need first. */
+  readonly storage?: Storage;
+  /** The target has triggers or rules. */
+  readonly hasTriggers?: boolean;
   readonly summary: PlanSummary;
 }
 

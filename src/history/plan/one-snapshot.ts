@@ -1,6 +1,7 @@
 import { Refusal } from "../../refusal.ts";
 import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import { lacksSharedMemory, NO_WORKERS_SQL } from "../apply/workers.ts";
 
 const ATTEMPTS = 3;
 const FIRST_USER_OID = 16384;
@@ -20,12 +21,13 @@ const REPLACED_SQL = `
  */
 export async function inOneSnapshot<T>(
   db: Connection,
-  work: () => Promise<T>,
+  work: (isFirst: boolean) => Promise<T>,
   attempts: number = ATTEMPTS,
+  begin: string = "BEGIN ISOLATION LEVEL REPEATABLE READ",
 ): Promise<T> {
   const checked = async (): Promise<T> => {
     try {
-      const result = await work();
+      const result = await work(attempts === ATTEMPTS);
       await refuseReplaced(db);
       return result;
     } catch (error) {
@@ -35,10 +37,12 @@ export async function inOneSnapshot<T>(
     }
   };
   try {
-    return await db.transaction(checked, "BEGIN ISOLATION LEVEL REPEATABLE READ");
+    return await db.transaction(checked, begin);
   } catch (error) {
     if (attempts > 1 && error instanceof Refusal && error.has("table_replaced"))
-      return inOneSnapshot(db, work, attempts - 1);
+      return inOneSnapshot(db, work, attempts - 1, begin);
+    if (lacksSharedMemory(error) && !begin.includes(NO_WORKERS_SQL))
+      return inOneSnapshot(db, work, attempts, `${begin}; ${NO_WORKERS_SQL}`);
     throw error;
   }
 }

@@ -4,6 +4,8 @@ import { displayName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { referencedRows } from "../apply/referenced-rows.ts";
 import { missingRights } from "../apply/rights.ts";
+import { foreignTarget, publicationNeeds, readTraits } from "../apply/target-traits.ts";
+import { planStorage } from "../ledger/storage.ts";
 import type { Counts } from "../patch/change.ts";
 import { changedKeys } from "../patch/change.ts";
 import type { Patch, ReviewedPatch } from "../patch/patch.ts";
@@ -40,6 +42,15 @@ export async function reviewPatch(db: Connection, patch: Patch, leftOut?: string
   const stepCounts = counted.steps.map((step) => step.rows);
   const { remembers } = counted;
   const judged = await patch.judge?.(db, { leftOut, tallies, present });
+  const { ledger } = target;
+  const writes =
+    about.writes ?? (rows.added + rows.altered + rows.removed > 0 || Boolean(ddl.altersTable || about.createsTarget));
+  const startsPrivate = about.details?.startsPrivate ?? false;
+  const storage = await planStorage(db, target, { key: patch.key.columns, remembers, startsPrivate, printed: false });
+  const traits = await readTraits(db, target);
+  const has = (op: PatchStep["op"]): boolean => patch.steps.some((step, index) => step.op === op && stepCounts[index]);
+  const touches = { alters: has("alter"), removes: has("remove"), others: writes ? storage.nameless : [] };
+  const published = await publicationNeeds(db, target, traits, touches);
   const summary: PlanSummary = {
     target: displayName(target.name),
     layout: target.layout.name,
@@ -65,12 +76,14 @@ export async function reviewPatch(db: Connection, patch: Patch, leftOut?: string
     rows,
     changedColumns: changedColumnsOf(tallies, patch.changes),
     newColumns: [],
-    writes: rows.added + rows.altered + rows.removed > 0 || Boolean(ddl.altersTable || about.createsTarget),
+    writes,
     guards: [],
-    notices: [],
     ...about,
     ...judged,
+    notices: [...(judged?.notices ?? about.notices ?? []), ...storage.notices],
     blockers: [
+      ...foreignTarget(target, traits),
+      ...published.blockers,
       ...(about.blockers ?? []),
       ...(judged?.blockers ?? []),
       ...(await referencedRows(db, { patch, leftOut, stepCounts })),
@@ -79,10 +92,18 @@ export async function reviewPatch(db: Connection, patch: Patch, leftOut?: string
       removesRows: rows.removed > 0,
       altersTable: ddl.altersTable ?? false,
       installsPgcrypto: ddl.installsPgcrypto ?? false,
-      remembers,
+      remembers: remembers || (ledger.memoryExists && (about.kind === "undo" || ledger.firstRun > ledger.lastRun)),
     }),
   };
-  return { patch, leftOut, summary, stepCounts, remembers };
+  return {
+    patch,
+    leftOut,
+    summary,
+    stepCounts,
+    remembers,
+    hasTriggers: traits.hasTriggers,
+    storage: { ...storage, target: [...storage.target, ...published.statements] },
+  };
 }
 
 function countRows(db: Connection, { steps, present, memory }: Patch, leftOut: string | undefined): Promise<Counted> {

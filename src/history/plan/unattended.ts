@@ -1,38 +1,57 @@
 import { Refusal } from "../../refusal.ts";
+import { findTable } from "../../warehouse/catalog/describe-table.ts";
 import { resolveTableName } from "../../warehouse/catalog/table-name.ts";
 import { Scratch } from "../../warehouse/scratch.ts";
-import type { TableName } from "../../warehouse/sql.ts";
+import { displayName, type TableName } from "../../warehouse/sql.ts";
 import { isValueError, SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
 import { requireTemp } from "../apply/rights.ts";
+import { tableChange } from "../apply/staleness.ts";
 import { refuseUnlessWritable, writePlan } from "../apply/write.ts";
-import type { ReviewedPatch, Stager } from "../patch/patch.ts";
+import type { Patch, ReviewedPatch, Stager } from "../patch/patch.ts";
 import { Stage } from "../patch/stage.ts";
+import { type LoadRequest, type OpenedLoad, openLoad, stageOpened } from "../planners/stage-load.ts";
+import type { Target } from "../table/target.ts";
 import { leaveOutAsStated } from "./leave-out.ts";
 import { reviewPatch } from "./review.ts";
+
+/** What a run tries first, and gives up when it starts again. */
+interface Shortcuts {
+  readonly mayReadInPlace: boolean;
+  /** It opens its source before it locks the table. */
+  readonly opensEarly: boolean;
+}
 
 /** Locks, plans and writes in one transaction: nothing can move in between, and a transaction pooler can carry it. */
 export function writeUnattended(
   access: Access,
   target: string,
-  stager: Stager,
+  planning: Stager | LoadRequest,
   force: boolean,
   lockTimeout: number,
-  mayReadInPlace: boolean = true,
+  shortcuts: Shortcuts = { mayReadInPlace: true, opensEarly: true },
 ): Promise<ReviewedPatch> {
+  const { mayReadInPlace, opensEarly } = shortcuts;
   const scratch = new Scratch();
+  const staging = { previewed: false, mayReadInPlace, mayStartAgain: opensEarly, sourceScratch: scratch };
+  const stageOn = (db: Connection): Stage => new Stage(db, scratch, access.progress);
+  let opened: OpenedLoad | undefined;
   let unstaged: ReviewedPatch | undefined;
+  const stageAll = async (stage: Stage): Promise<Patch> => {
+    if (typeof planning === "function") return planning(stage, staging);
+    if (opened) await refuseIfAltered(stage.db, opened.target);
+    return stageOpened(stage, opened ?? (await openLoad(stage, planning, staging)), staging);
+  };
   return writePlan(access, lockTimeout, {
     async begin(db: Connection): Promise<TableName> {
       await requireTemp(db);
       return resolveTableName(db, target);
     },
+    async gather(db: Connection): Promise<void> {
+      if (opensEarly && typeof planning !== "function") opened = await openLoad(stageOn(db), planning, staging);
+    },
     async prepare(db: Connection): Promise<ReviewedPatch> {
-      const patch = await stager(new Stage(db, scratch, access.progress), {
-        previewed: false,
-        mayReadInPlace,
-        sourceScratch: scratch,
-      });
+      const patch = await stageAll(stageOn(db));
       const plan = await reviewPatch(db, patch, await leaveOutAsStated(db, patch));
       if (patch.unstaged) unstaged = plan;
       refuseUnlessWritable(plan.summary, force);
@@ -40,9 +59,19 @@ export function writeUnattended(
     },
     tidy: (db) => scratch.drop(db),
   }).catch((error: unknown) => {
-    if (!unstaged || !needsStaging(unstaged, error)) throw error;
-    return writeUnattended(access, target, stager, force, lockTimeout, false);
+    const without = (given: Partial<Shortcuts>): Promise<ReviewedPatch> =>
+      writeUnattended(access, target, planning, force, lockTimeout, { ...shortcuts, ...given });
+    if (opensEarly && error instanceof Refusal && error.has("table_replaced")) return without({ opensEarly: false });
+    if (unstaged && needsStaging(unstaged, error)) return without({ mayReadInPlace: false });
+    throw error;
   });
+}
+
+/** Whoever held the table while the source was opened may have changed more than its rows. */
+async function refuseIfAltered(db: Connection, { name, table }: Target): Promise<void> {
+  const change = tableChange(table, await findTable(db, name));
+  if (change)
+    throw new Refusal({ code: "table_replaced", cause: `${displayName(name)} ${change}.`, fix: "Run it again." });
 }
 
 /** Only a staged plan can list duplicate keys or bad values, beside any other blocker, or hold a moving source still. */

@@ -2,6 +2,7 @@
 
 import type { Definition } from "../../definition/definition.ts";
 import { openSource } from "../../source/open-source.ts";
+import type { Source } from "../../source/source.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { locateTarget } from "../ledger/open-target.ts";
 import { distributeSql, distributionOf, goParallel, ONE_AT_A_TIME } from "../load/cluster.ts";
@@ -9,7 +10,15 @@ import { lackingColumns, loadNotices, nullInOlderRows } from "../load/column-blo
 import { definitionBlockers, flagBlockers } from "../load/definition-blockers.ts";
 import type { LoadOptions } from "../load/load.ts";
 import { addedColumns } from "../load/load.ts";
-import { loadOf, lookInside, missingSchemas, sourceRequest, withDefinedTimes } from "../load/open-load.ts";
+import {
+  loadOf,
+  lookInside,
+  missingSchemas,
+  sourceRequest,
+  withDefinedTimes,
+  withLongPauses,
+} from "../load/open-load.ts";
+import { privateNotice, startsPrivate } from "../load/protected-source.ts";
 import type { Schedule } from "../load/schedule.ts";
 import { checkDeletedWhen, checkScope, scopeOf } from "../load/scope.ts";
 import { emptySource } from "../load/snapshots.ts";
@@ -19,9 +28,11 @@ import { NO_ROWS } from "../load/survey.ts";
 import { addColumnsSql, createIndexesSql, createSchemaSql, createTargetSql } from "../load/target-ddl.ts";
 import type { Patch, StagingOptions } from "../patch/patch.ts";
 import { titled } from "../patch/patch.ts";
+import { putBack } from "../patch/put-back.ts";
 import type { Stage } from "../patch/stage.ts";
 import type { PlanSummary } from "../patch/summary.ts";
 import { historySettings } from "../table/settings.ts";
+import type { Target } from "../table/target.ts";
 import type { Particulars } from "./assemble.ts";
 import { assemblePatch } from "./assemble.ts";
 import { readLog } from "./claims/log.ts";
@@ -40,22 +51,47 @@ export interface Reading extends Occasion, Pick<Patch, "judge"> {
   readonly about: Pick<PlanSummary, "at" | "blockers" | "notices"> & Partial<PlanSummary>;
 }
 
+export interface LoadRequest {
+  readonly definition: Definition;
+  readonly options: LoadOptions;
+}
+
+export interface OpenedLoad extends LoadRequest {
+  readonly target: Target;
+  readonly source: Source;
+}
+
 export async function stageLoad(
   stage: Stage,
   definition: Definition,
-  given: LoadOptions,
+  options: LoadOptions,
   staging: StagingOptions,
 ): Promise<Patch> {
-  const { db } = stage;
+  return stageOpened(stage, await openLoad(stage, { definition, options }, staging), staging);
+}
+
+/** Reads whatever must be copied, and no row of the target, so it needs no lock on that. */
+export async function openLoad(
+  { db, progress }: Stage,
+  { definition, options: given }: LoadRequest,
+  staging: StagingOptions,
+): Promise<OpenedLoad> {
   const options = withDefinedTimes(definition, given);
   if (!staging.previewed) await db.script(ONE_AT_A_TIME);
-  const { target, hasRows } = await lookInside(db, await locateTarget(db, definition));
+  const target = await locateTarget(db, definition);
   await db.script(historySettings(target.timeZone));
   await goParallel(db, target);
+  progress("Reading the source");
+  const request = sourceRequest(definition, options, target, staging.sourceScratch, progress);
+  const open = (): Promise<Source> => openSource(db, definition, { ...request, mayStartAgain: staging.mayStartAgain });
+  const source = await (definition.source.kind === "files" ? withLongPauses(db, open) : open());
+  return { definition, options, target, source };
+}
 
-  stage.progress("Reading the source");
-  const request = sourceRequest(definition, options, target, staging.sourceScratch, stage.progress);
-  const source = await openSource(db, definition, request);
+export async function stageOpened(stage: Stage, opened: OpenedLoad, staging: StagingOptions): Promise<Patch> {
+  const { db } = stage;
+  const { definition, options, source } = opened;
+  const { target, hasRows } = await lookInside(db, opened.target);
   const load = loadOf(definition, options, target, source);
   await checkScope(db, load);
   await checkDeletedWhen(db, load);
@@ -79,12 +115,14 @@ export async function stageLoad(
     source.skipped || (empty && (definition.skipIfEmpty || (about.replay === true && snapshots.length === 0)));
 
   const added = addedColumns(load);
+  const lostRun = hasRows && !skipped ? await putBack(db, target, reading.survey?.latest) : undefined;
   const lacking = lackingColumns(load, snapshots);
+  const isPrivate = await startsPrivate(db, load);
   const common = {
     kind: "load",
     source: source.label,
     where: scopeOf(load),
-    details: { ...about.details, note: options.note },
+    details: { ...about.details, note: options.note, startsPrivate: isPrivate || undefined },
   } as const;
   const particulars: Particulars = {
     ...reading,
@@ -123,6 +161,7 @@ export async function stageLoad(
       createsTarget: !target.table,
       newColumns: load.newColumns,
       blockers: [
+        ...(lostRun ? [lostRun] : []),
         ...definitionBlockers(load),
         ...(source.blockers ?? []),
         ...lacking.blockers,
@@ -130,7 +169,13 @@ export async function stageLoad(
         ...(hasRows ? await nullInOlderRows(db, load) : []),
         ...about.blockers,
       ],
-      notices: [...source.notices, ...loadNotices(load), ...about.notices, ...lacking.notices],
+      notices: [
+        ...source.notices,
+        ...loadNotices(load),
+        ...about.notices,
+        ...lacking.notices,
+        ...(isPrivate ? [privateNotice(load)] : []),
+      ],
     },
   });
 }

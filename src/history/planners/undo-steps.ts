@@ -3,13 +3,14 @@
 import { Refusal } from "../../refusal.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { displayIdent, displayName, qualified } from "../../warehouse/sql.ts";
+import type { Connection } from "../../warehouse/warehouse.ts";
 import type { Stage } from "../patch/stage.ts";
 import { type KeyMatch, keyMatchFor, keyNames, type PatchStep } from "../patch/steps.ts";
 import { FINGERPRINT_STEP, fromText, savedEntries, UNDO_DEPTH } from "../patch/undo-data.ts";
 import { comparableList, named, stageAs } from "../table/comparing.ts";
 import { startOf } from "../table/periods.ts";
 import type { Target } from "../table/target.ts";
-import type { RunToUndo } from "./undo.ts";
+import type { RunToUndo } from "./undo-run.ts";
 
 const INVERSE = {
   add: { op: "remove", title: "Removing the run's rows" },
@@ -49,7 +50,9 @@ export async function stageUndoneKeys(
   ${stageAs(columns, named("t"), "k").join(", ")} FROM ${qualified(target.name)} t) k`
     : `SELECT key_id, ${names.join(", ")}, fingerprint::bigint FROM (${savedEntries(target.ledger, run.run, columns, FINGERPRINT_STEP, ["fingerprint"])}) e`;
   const { name: keys, count } = await stage.table("keys", select, ["key_id", ...names]);
-  if (count === 0 && run.undo.steps.some((step) => step.rows > 0)) throw undoDataGone(run.run);
+  const wrote = run.undo.steps.some((step) => step.rows > 0);
+  if (count === 0 && wrote && (await erasedFrom(stage.db, target, run, FINGERPRINT_STEP)) === 0)
+    throw undoDataGone(run.run);
   return { keys, key: await keyMatchFor(stage.db, columns, keys) };
 }
 
@@ -73,11 +76,19 @@ export async function stageUndoSteps(undoing: Undoing): Promise<PatchStep[]> {
     const typed = stageAs(imaged, (column, place) => fromText(column, `v${place + 1}`), "v");
     const select = `SELECT ${[...keyNames(key.columns), `start::${target.period.type}`, ...typed].join(", ")} FROM (${entries}) e`;
     const { name, count } = await stage.table(`step_${index + 1}`, select, [...keyNames(key.columns), "start"]);
-    if (count !== rows) throw undoDataGone(run.run);
+    if (count !== rows && count + (await erasedFrom(stage.db, target, run, index + 1)) !== rows)
+      throw undoDataGone(run.run);
     const values = imaged.map((column, place) => [column.name, `c.${images[place]}`] as const);
     steps.unshift({ ...INVERSE[op], rows: name, values: new Map(values) });
   }
   return steps;
+}
+
+/** How many of a step's entries have been erased. An erase notes that under the step's negative, less one. */
+export function erasedFrom(db: Connection, { ledger }: Target, { run }: RunToUndo, step: number): Promise<number> {
+  return db.count(
+    `SELECT sum(entries[1][1]::bigint) FROM ${qualified(ledger.undo)} WHERE run = ${run} AND step = ${-1 - step}`,
+  );
 }
 
 export function undoDataGone(run: number): Refusal {

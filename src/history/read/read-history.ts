@@ -8,7 +8,7 @@ import { unknownTable } from "../../warehouse/catalog/describe-table.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { allOf, displayIdent, displayName, qualified } from "../../warehouse/sql.ts";
 import type { Access, Connection, Lane } from "../../warehouse/warehouse.ts";
-import { stands } from "../ledger/find-ledger.ts";
+import { standingShapes } from "../ledger/find-ledger.ts";
 import { knownKey, locateTarget, withKey } from "../ledger/open-target.ts";
 import { typedTime } from "../ledger/typed-time.ts";
 import { isLive, reversedFlags } from "../table/flags.ts";
@@ -116,8 +116,8 @@ export async function comparedColumns(db: Connection, history: History): Promise
   const ways = await db.records<{ compared: string[]; ignored: string[] | null; renamed: object | null; keys: number }>(
     `SELECT (r.shape -> 'dataColumns') || (r.shape -> 'inplaceColumns') AS compared, r.shape -> 'ignoredColumns' AS ignored,
        r.shape #> '{details,renamed}' AS renamed,
-       max(r.inserted + r.updated + r.inplace + r.unchanged) AS keys
-     FROM ${qualified(ledger.runs)} r WHERE ${stands(ledger, "r")} GROUP BY 1, 2, 3`,
+       max(r.keys) AS keys
+     FROM ${standingShapes(ledger)} r GROUP BY 1, 2, 3`,
   );
   const [comparing, ignoring] = [new Map<string, number>(), new Map<string, number>()];
   for (const { compared, ignored, keys } of ways) {
