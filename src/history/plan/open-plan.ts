@@ -42,12 +42,13 @@ export async function openPlan(access: Access, stager: Stager): Promise<Plan> {
 
 /** One snapshot serves all of planning, since no lock keeps the target still. */
 async function stageForReview(access: Access, stager: Stager, choices: readonly Choice[]): Promise<Held> {
-  const stageAll = async (db: Connection): Promise<Held> => {
+  const stageAll = async (db: Connection, mayStartAgain: boolean): Promise<Held> => {
     await endWithClient(db, access);
     await requireTemp(db);
     const sourceScratch = new Scratch();
     const patch: Patch & { readonly leftOut?: string } = await stager(new Stage(db, new Scratch(), access.progress), {
       previewed: true,
+      mayStartAgain,
       sourceScratch,
     });
     await sourceScratch.drop(db);
@@ -58,7 +59,9 @@ async function stageForReview(access: Access, stager: Stager, choices: readonly 
     return { plan: await reviewPatch(db, patch, leftOut), session: db.session };
   };
   try {
-    return await access.warehouse.use("plan", access.signal, (db) => inOneSnapshot(db, () => stageAll(db)));
+    return await access.warehouse.use("plan", access.signal, (db) =>
+      inOneSnapshot(db, (isFirst) => stageAll(db, isFirst)),
+    );
   } catch (error) {
     if (!isConnectionLost(error)) throw error;
     throw access.signal.aborted ? cancelled() : lostWhilePlanning(error);
@@ -117,7 +120,7 @@ class PlanHandle implements Plan {
     const { plan } = this.held;
     const writes = statementsOf(plan, NO_TOKEN).map(({ title, sql }) => (title ? `-- ${title}\n${sql}` : sql));
     const staging = [
-      `-- Planning\n${historySettings(plan.summary.timeZone).replaceAll("; ", ";\n")}`,
+      `-- Planning\n${historySettings(plan.summary.timeZone, plan.patch.target.workMem).replaceAll("; ", ";\n")}`,
       ...plan.patch.stage.statements,
     ];
     return [...staging, ...writes].map((sql) => `${sql};\n`).join("\n");
@@ -142,7 +145,7 @@ class PlanHandle implements Plan {
     await writePlan(access, lockTimeout, {
       async begin(db: Connection): Promise<TableName> {
         if (db.session !== session) throw planLost();
-        await db.script(historySettings(target.timeZone));
+        await db.script(historySettings(target.timeZone, target.workMem));
         if (plan.patch.ddl.shared?.length) await db.script(ONE_AT_A_TIME);
         writing = true;
         return target.name;
@@ -168,7 +171,10 @@ class PlanHandle implements Plan {
     try {
       return await access.warehouse.use("plan", access.signal, (db) => {
         if (db.session !== this.held.session) throw planLost();
-        return db.transaction(() => work(db), beginHistory(this.summary.timeZone, mode));
+        return db.transaction(
+          () => work(db),
+          beginHistory(this.summary.timeZone, mode, this.held.plan.patch.target.workMem),
+        );
       });
     } catch (error) {
       throw isConnectionLost(error) ? planLost() : explainPooler(error);

@@ -178,7 +178,7 @@ export async function stageSaved(
   await refuseOvertaken(db, file, found);
   await db.script(ONE_AT_A_TIME);
   const { target } = await lookInside(db, found);
-  await db.script(historySettings(target.timeZone));
+  await db.script(historySettings(target.timeZone, target.workMem));
   const added = await restoreColumns(stage, header.added);
   const columns = [...plainColumns(target), ...added];
   function pick<T extends { readonly name: string }>(all: readonly T[], names: readonly string[]): T[] {
