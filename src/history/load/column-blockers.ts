@@ -113,7 +113,9 @@ export function loadNotices({
     notices.push(`${source.label} lacks ${displayIdent(name)}, so ${holds}.`);
   }
   for (const role of target.guessed ?? []) {
-    notices.push(`${displayIdent(target.roles[role]?.name ?? role)} is kept up in the role ${role}.`);
+    notices.push(
+      `Only the target has ${displayIdent(target.roles[role]?.name ?? role)}, so yore keeps it up from now on, as ${role}.`,
+    );
   }
   const unstored = target.table ? [] : namesOf(listedColumns(definition, options, target, source).marking);
   if (unstored.length > 0) {

@@ -7,7 +7,7 @@ import { displayIdent, displayName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { knownKey } from "../ledger/open-target.ts";
 import type { Blocker } from "../patch/summary.ts";
-import { reversedFlags, reversedProblem } from "../table/flags.ts";
+import { marksClosedVersions, reversedFlags, reversedProblem } from "../table/flags.ts";
 import { endsSeen, looksInclusive } from "../table/inclusive-ends.ts";
 import { located } from "../table/roles.ts";
 import { lastShape } from "../table/stored-shape.ts";
@@ -157,6 +157,16 @@ export async function flagBlockers(
         code: "unknown_flag",
         cause: `${target.roles[role]?.name} in ${displayName(target.name)} holds ${displayCell(value)}, which is neither ${set} nor ${unset}.`,
         fix: `Give its two values with flags: {${role}: [true value, false value]}.`,
+      },
+    ];
+  }
+  if (hasRows && target.guessed?.includes("is_deleted") && (await marksClosedVersions(db, { ...target, keyColumns }))) {
+    const name = displayIdent(target.roles.is_deleted?.name ?? "");
+    return [
+      {
+        code: "unmapped_column",
+        cause: `${name} in ${displayName(target.name)} is set on the last version of a key that is gone. In the role is_deleted it would mark a row of its own, and those versions would count as never valid.`,
+        fix: `Add it to exclude_columns, and yore leaves it at its default. If those rows are tombstones, state columns: {is_deleted: ${name}}.`,
       },
     ];
   }

@@ -4,7 +4,7 @@ import { displayName, ident, literal, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { comparableList, named } from "./comparing.ts";
 import type { FlagRole } from "./layouts.ts";
-import { startOf } from "./periods.ts";
+import { isOpen, startOf } from "./periods.ts";
 import type { Target } from "./target.ts";
 
 /** Whether a row's flag is set. Never NULL, and false where the table has no such column. */
@@ -47,6 +47,19 @@ export async function reversedFlags(
     found &&
     reversedProblem(history, found[0] === "t" ? "a row is current and deleted" : "a key's first row is a tombstone")
   );
+}
+
+/** Whether some key ends in a closed row that is flagged as deleted. A tombstone stays open until its key returns. */
+export async function marksClosedVersions(
+  db: Connection,
+  history: Target & { readonly keyColumns: readonly Column[] },
+): Promise<boolean> {
+  const start = startOf(history, "t");
+  const { rowCount } = await db.query(
+    `SELECT 1 FROM ${qualified(history.name)} t GROUP BY ${comparableList(history.keyColumns, named("t"))}
+     HAVING max(${start}) FILTER (WHERE NOT ${isLive(history, "t")} AND NOT ${isOpen(history, "t")}) = max(${start}) LIMIT 1`,
+  );
+  return rowCount > 0;
 }
 
 export function reversedProblem(target: Target, sign: string): Problem {

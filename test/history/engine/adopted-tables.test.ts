@@ -51,6 +51,17 @@ describe("technical columns that no role maps", () => {
     expect(await valuesAt(nameOf(shop), day(2))).toEqual(["3 c"]);
   });
 
+  test("a deleted flag on closed versions is not taken for a tombstone's", async () => {
+    const shop = await workshop(
+      db,
+      `${SOURCE}; CREATE TABLE $s.hist (${PERIOD}, is_deleted boolean DEFAULT false);
+       INSERT INTO $s.hist VALUES (2, 'a', '2024-01-01', '2024-01-02', false), (2, 'b', '2024-01-02', '2024-01-03', true)`,
+    );
+    expect((await refusal(shop.apply())).codes).toEqual(["unmapped_column"]);
+    await shop.apply({}, { exclude_columns: ["is_deleted"] });
+    expect(await valuesAt(nameOf(shop), day(2))).toEqual(["2 b"]);
+  });
+
   test("a column of such a name that the source has is data, also once the source has lost it", async () => {
     const shop = await workshop(
       db,

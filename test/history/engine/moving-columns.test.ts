@@ -1,6 +1,7 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, inject, test } from "vitest";
+import { parseDefinitions } from "../../../src/definition/parse.ts";
 import { readHistory } from "../../../src/history/read/read-history.ts";
 import { borrowedTypes } from "../../../src/history/table/borrowed-types.ts";
 import { useDatabase } from "../../support/database.ts";
@@ -101,6 +102,11 @@ describe("a column that the source has lost", () => {
     expect((await shop.apply({ at: day(3) }, { on_missing_column })).counts.updated).toBe(1);
     expect(await shop.lines(OPEN)).toEqual(open);
     expect(await shop.lines(`SELECT count(note) FROM $s.hist WHERE valid_from = '${day(1)}'`)).toEqual(["4"]);
+  });
+
+  test("null may be written without quotes", () => {
+    const [definition] = parseDefinitions("target: h\nsource: s\non_missing_column: null").definitions;
+    expect(definition.onMissingColumn).toBe("null");
   });
 
   const dropped = async (base: Record<string, unknown>) => {

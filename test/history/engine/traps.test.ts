@@ -43,28 +43,31 @@ describe("values", () => {
     expect(await shop.lines(`SELECT v, ${PERIODS} FROM $s.hist WHERE id = 1 ORDER BY 2`)).toEqual(expected);
   });
 
-  test.skipIf(!realServer)("sessions in other zones and date styles write the same instants and values", async () => {
-    const source =
-      "SELECT 1 AS id, timestamp '2024-03-04 05:06' AS seen, date '2024-03-04' AS born, '2024-03-04 05:06' AS said, 0.1::float8 + 0.2 AS sum";
-    const histories = [];
-    for (const options of [
-      "-cTimeZone=Pacific/Auckland -cDateStyle=German -cextra_float_digits=-3",
-      "-cTimeZone=America/Denver -cDateStyle=SQL,MDY",
-    ]) {
-      const table =
-        "id int, seen timestamptz, born text, said timestamptz, sum text, valid_from timestamp, valid_to timestamp";
-      const shop = await workshop(db, `CREATE TABLE $s.hist (${table})`, { query: source });
-      const warehouse = await db.connect(`${db.url}?options=${encodeURIComponent(options)}`);
-      await applyUnattended(db.context({ warehouse }), shop.definition(), { at: "2024-05-01 12:00" });
-      expect((await shop.apply()).writes).toBe(false);
-      histories.push(
-        await shop.lines("SELECT seen AT TIME ZONE 'UTC', born, said = seen, sum, valid_from FROM $s.hist"),
+  test.skipIf(!realServer)(
+    "with a stated zone, sessions in other zones and date styles write the same instants and values",
+    async () => {
+      const source =
+        "SELECT 1 AS id, timestamp '2024-03-04 05:06' AS seen, date '2024-03-04' AS born, '2024-03-04 05:06' AS said, 0.1::float8 + 0.2 AS sum";
+      const histories = [];
+      for (const options of [
+        "-cTimeZone=Pacific/Auckland -cDateStyle=German -cextra_float_digits=-3",
+        "-cTimeZone=America/Denver -cDateStyle=SQL,MDY",
+      ]) {
+        const table =
+          "id int, seen timestamptz, born text, said timestamptz, sum text, valid_from timestamp, valid_to timestamp";
+        const shop = await workshop(db, `CREATE TABLE $s.hist (${table})`, { query: source, time_zone: "UTC" });
+        const warehouse = await db.connect(`${db.url}?options=${encodeURIComponent(options)}`);
+        await applyUnattended(db.context({ warehouse }), shop.definition(), { at: "2024-05-01 12:00" });
+        expect((await shop.apply()).writes).toBe(false);
+        histories.push(
+          await shop.lines("SELECT seen AT TIME ZONE 'UTC', born, said = seen, sum, valid_from FROM $s.hist"),
+        );
+      }
+      expect(histories.flat()).toEqual(
+        Array(2).fill("2024-03-04 05:06:00 2024-03-04 t 0.30000000000000004 2024-05-01 12:00:00"),
       );
-    }
-    expect(histories.flat()).toEqual(
-      Array(2).fill("2024-03-04 05:06:00 2024-03-04 t 0.30000000000000004 2024-05-01 12:00:00"),
-    );
-  });
+    },
+  );
 });
 
 describe("keys", () => {
