@@ -13,7 +13,7 @@ export { postgresBin, startServer } from "./server.ts";
 const serverUrl = inject("serverUrl");
 export const realServer = serverUrl !== "";
 /** The server is a Citus coordinator: see test/citus. */
-export const cluster = process.env.YORE_TEST_CITUS !== undefined;
+export const cluster = Boolean(process.env.YORE_TEST_CITUS);
 export const neverAborted = new AbortController().signal;
 
 /** Roles and databases belong to the whole server, which other runs may share. */

@@ -43,13 +43,24 @@ export function tableFingerprint(target: Target, columns: readonly RoleColumn[])
   return `SELECT ${foldFingerprints(rowFingerprint(columns, "t"))} AS fingerprint FROM ${qualified(target.name)} t`;
 }
 
-/** `key_id`, the key's text as k1 …, and `fingerprint`, which is NULL for a key with no rows. */
+/** For each of the keys that has rows: `key_id`, the key's text as k1 …, and `fingerprint`. */
 export function keyFingerprints(target: Target, key: KeyMatch, keys: string, columns: readonly RoleColumn[]): string {
-  const texts = keyNames(key.columns).map((name) => `c.${name}::text COLLATE "C" AS ${name}`);
-  const rows = `SELECT c.key_id, ${rowFingerprint(columns, "t")} AS fingerprint FROM ${rowsOfKeys(target, key, keys)}`;
-  const apart = (select: string): string => (target.cluster ? readFirst(select) : `(${select})`);
-  const folded = `SELECT key_id, ${foldFingerprints("fingerprint")} AS fingerprint FROM ${fenced(rows)} r GROUP BY key_id`;
-  return `SELECT key_id, ${texts.join(", ")}, f.fingerprint FROM ${apart(`SELECT * FROM ${keys} c`)} c LEFT JOIN ${apart(folded)} f USING (key_id)`;
+  const names = keyNames(key.columns);
+  const rows = `SELECT c.key_id, ${keyNames(key.columns, "c").join(", ")}, ${rowFingerprint(columns, "t")} AS fingerprint
+    FROM ${rowsOfKeys(target, key, keys)}`;
+  const texts = names.map((name) => `min(${name}::text COLLATE "C") AS ${name}`);
+  return `SELECT key_id, ${texts.join(", ")}, ${foldFingerprints("fingerprint")} AS fingerprint FROM ${fenced(rows)} r GROUP BY key_id`;
+}
+
+/** All of the keys `c`, each beside its fingerprint `f` if it has rows. */
+export function besideFingerprints(
+  target: Target,
+  key: KeyMatch,
+  keys: string,
+  columns: readonly RoleColumn[],
+): string {
+  const found = readFirst(`SELECT key_id, fingerprint FROM (${keyFingerprints(target, key, keys, columns)}) f`);
+  return `${readFirst(`SELECT * FROM ${keys} c`)} c LEFT JOIN ${found} f USING (key_id)`;
 }
 
 /**
@@ -98,8 +109,7 @@ export async function editedKeys(
   expected: string,
   columns: readonly RoleColumn[],
 ): Promise<(Evidence & { readonly count: number }) | undefined> {
-  const edited = `${expected} c LEFT JOIN (${keyFingerprints(target, key, expected, columns)}) f USING (key_id)
-    WHERE f.fingerprint IS DISTINCT FROM c.fingerprint`;
+  const edited = `${besideFingerprints(target, key, expected, columns)} WHERE f.fingerprint IS DISTINCT FROM c.fingerprint`;
   const count = await db.count(`SELECT count(*) FROM ${edited}`);
   if (count === 0) return undefined;
   const side = staged("c", "k");

@@ -4,7 +4,7 @@ import { ident, qualified } from "../../warehouse/sql.ts";
 import { type Ledger, stands } from "../ledger/find-ledger.ts";
 import { stageAs, withCollation } from "../table/comparing.ts";
 import type { RoleColumn } from "../table/target.ts";
-import { keyFingerprints, tableFingerprint } from "./key-states.ts";
+import { besideFingerprints, keyFingerprints, tableFingerprint } from "./key-states.ts";
 import type { Patch } from "./patch.ts";
 import { isKept, keptRows } from "./staged-changes.ts";
 import { keyNames, matchStepRows, type PatchStep } from "./steps.ts";
@@ -110,8 +110,27 @@ export function saveFingerprintsSql(
       `INSERT INTO ${qualified(target.ledger.undo)} SELECT ${target.ledger.lastRun + 1}, ${FINGERPRINT_STEP}, ARRAY[[fingerprint::text]] FROM ${whole}`,
     ];
   }
-  const fingerprints = keyFingerprints(target, key, keptRows(keys, leftOut), columns);
-  return [saveSql(patch, FINGERPRINT_STEP, ["c.fingerprint"], `(${fingerprints}) c`, BATCH.technical)];
+  const kept = keptRows(keys, leftOut);
+  // Only a removal can leave a key with no row, and looking out for that takes a second join.
+  return patch.steps.some(({ op }) => op === "remove")
+    ? [
+        saveSql(
+          patch,
+          FINGERPRINT_STEP,
+          ["f.fingerprint"],
+          besideFingerprints(target, key, kept, columns),
+          BATCH.technical,
+        ),
+      ]
+    : [
+        saveSql(
+          patch,
+          FINGERPRINT_STEP,
+          ["c.fingerprint"],
+          `(${keyFingerprints(target, key, kept, columns)}) c`,
+          BATCH.technical,
+        ),
+      ];
 }
 
 /** Makes room for one more writing run, and drops what belongs to the target as it was before it started afresh. */
