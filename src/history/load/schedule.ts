@@ -23,6 +23,8 @@ import { statedSnapshots } from "./snapshots.ts";
 import type { Survey } from "./survey.ts";
 import { NO_ROWS, surveyTarget } from "./survey.ts";
 
+const MANY_AHEAD = 10;
+
 /** `--until` with a time, or open. Without one, a load overwrites nothing. */
 type Overwrite = { readonly bound: "time"; readonly iso: string } | { readonly bound: "open" };
 
@@ -71,7 +73,7 @@ export async function scheduleLoad(stage: Stage, load: Load, hasRows: boolean): 
   const clock = await readClock(db, target);
   const snapshots = stated ?? [{ at: clock, missing: [] }];
   const [first, last] = [snapshots[0]?.at ?? clock, snapshots.at(-1)?.at ?? clock];
-  const survey = hasRows ? await surveyTarget(db, load, first.sql) : NO_ROWS;
+  const survey = hasRows ? await surveyTarget(db, load, first.sql, clock) : NO_ROWS;
   const { rememberedUntil, ...known } = await lookAhead(stage, load, first, {
     stated: stated !== undefined,
     // Where the survey has seen all keys, it knows whether any boundary lies ahead.
@@ -103,7 +105,12 @@ export async function scheduleLoad(stage: Stage, load: Load, hasRows: boolean): 
     : ahead.filter(({ saw }) => saw !== "none");
   const timed = withIntervals(snapshots, stops, overwrite);
   const reachesNow = (timed.at(-1)?.interval.until ?? "~") > clock.iso;
-  if (reachesNow && latest !== undefined && latest > clock.iso) blockers.push(laterThanNow(latest, target));
+  if (reachesNow && latest !== undefined && latest > clock.iso)
+    blockers.push(laterThanNow(`a load of ${when(latest, target)},`, target));
+  // A stray row stops only its key. In a table that is new to yore, many mean that its times are misread.
+  const misread = survey.future >= MANY_AHEAD || (survey.future > 0 && survey.openEnd === undefined);
+  if (reachesNow && misread && !target.ledger.lastLoad)
+    blockers.push(laterThanNow(`${counted(survey.future, "row")} with a time`, target));
   if (stated) notices.push(...effectsOnLoads(timed, known.sightings));
   const loaded = new Set(snapshots.map(({ file }) => file));
   for (const { name } of load.source.dated?.files ?? []) {
@@ -252,10 +259,10 @@ function untilOutOfOrder(at: Moment, until: Moment, target: Target): Blocker {
   };
 }
 
-function laterThanNow(latest: string, target: Target): Blocker {
+function laterThanNow(what: string, target: Target): Blocker {
   return {
     code: "target_in_future",
-    cause: `${displayName(target.name)} holds times up to ${when(latest, target)}, which is later than now.`,
+    cause: `${displayName(target.name)} holds ${what} later than now.`,
     fix: "Set time_zone if its times are in another zone, or end_of_time if that date marks open versions. Otherwise wait, or mend those rows.",
   };
 }

@@ -3,7 +3,7 @@ import { anyOf, ident, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { comparableList, named, staged } from "../table/comparing.ts";
 import { flagIsSet, isLive } from "../table/flags.ts";
-import { earlierRows, isOpen, periodFault, startOf, storedEndOf } from "../table/periods.ts";
+import { earlierRows, endOf, isOpen, periodFault, startOf, storedEndOf } from "../table/periods.ts";
 import type { RoleColumn, Target } from "../table/target.ts";
 import { type Evidence, evidence, underOwnNames } from "./evidence.ts";
 import type { Patch } from "./patch.ts";
@@ -63,6 +63,19 @@ export function besideFingerprints(
   return `${readFirst(`SELECT * FROM ${keys} c`)} c LEFT JOIN ${found} f USING (key_id)`;
 }
 
+/** The server's clock, in the type of the period columns. */
+export function presentOf(target: Target): string {
+  return `statement_timestamp()::${target.period.type}`;
+}
+
+/** Whether a row starts or ends later than now. */
+export function liesAhead(target: Target, row: string): string {
+  const end = `CASE WHEN NOT ${isOpen(target, row)} THEN ${endOf(target, row)} END`;
+  return `greatest(${startOf(target, row)}, ${end}) > ${presentOf(target)}`;
+}
+
+const AHEAD = "'in the future'";
+
 /**
  * One row for each key to be written that has rows already; unless `everyKey`, only those with a fault or unsettled rows:
  *
@@ -83,13 +96,13 @@ export async function stageKeyStates(
   const fingerprint = previewed ? rowFingerprint(target.table?.columns ?? [], "t") : "NULL::bigint";
   const { name } = await stage.table(
     "states",
-    `SELECT key_id, min(fault) AS fault, ${foldFingerprints("fingerprint")} AS fingerprint,
+    `SELECT key_id, coalesce(min(fault), CASE WHEN bool_or(ahead) THEN ${AHEAD} END) AS fault, ${foldFingerprints("fingerprint")} AS fingerprint,
   max(start) FILTER (WHERE live) AS last_start, array_agg(start) FILTER (WHERE unsettled) AS unsettled
 FROM (
   SELECT c.key_id, ${startOf(target, "t")} AS start, ${live} AS live, ${periodFault(target, "t", "earlier")} AS fault,
-    ${fingerprint} AS fingerprint, ${flagged} AND NOT (${open} AND ${live}) AS unsettled
+    ${liesAhead(target, "t")} AS ahead, ${fingerprint} AS fingerprint, ${flagged} AND NOT (${open} AND ${live}) AS unsettled
   FROM ${rowsOfKeys(target, key, keys)} WINDOW earlier AS ${earlierRows(target, "t", "c.key_id")}
-) r ${everyKey ? "" : "WHERE fault IS NOT NULL OR unsettled"} GROUP BY key_id`,
+) r ${everyKey ? "" : "WHERE fault IS NOT NULL OR ahead OR unsettled"} GROUP BY key_id`,
     ["key_id", "fault", "unsettled"],
   );
   // A key that is open twice was compared twice, and is to count once.
@@ -127,24 +140,32 @@ export async function brokenKeys(
   const { target, key, states } = patch;
   if (!states) return [];
   const order = comparableList(key.columns, staged("c", "k"));
-  const broken = `(SELECT DISTINCT ON (${order}) c.*, s.fault FROM ${states} s JOIN ${patch.keys} c USING (key_id)
-    WHERE s.fault IS NOT NULL AND ${isKept(leftOut)})`;
-  const count = await db.count(`SELECT count(*) FROM ${broken} c`);
-  if (count === 0) return [];
+  const faulty = `${states} s JOIN ${patch.keys} c USING (key_id) WHERE s.fault IS NOT NULL AND ${isKept(leftOut)}`;
+  const counts = await db.records<{ ahead: boolean; count: number }>(
+    `SELECT ahead, count(*) FROM (SELECT DISTINCT ON (${order}) s.fault = ${AHEAD} AS ahead FROM ${faulty}) c GROUP BY 1 ORDER BY 1`,
+  );
   const shown = [
     ...underOwnNames(key.columns, staged("c", "k")),
     `c.fault AS ${ident("what is wrong")}`,
     startOf(target, "t"),
     storedEndOf(target, "t"),
   ];
-  const select = `SELECT ${shown.join(", ")} FROM ${rowsOfKeys(target, key, broken)} ORDER BY ${order}, ${startOf(target, "t")}`;
-  const found = await evidence(db, target, key.columns, select);
-  return [
-    {
-      code: "broken_history",
-      cause: `The periods of ${counted(count, "key")} to be written already overlap, are empty or negative, or are open twice (${found?.examples}).`,
-      fix: "Mend their rows with `yore repair`, or leave those keys out of this run.",
+  const blockers: Blocker[] = [];
+  for (const { ahead, count } of counts) {
+    const broken = `(SELECT DISTINCT ON (${order}) c.*, s.fault FROM ${faulty} AND (s.fault = ${AHEAD}) = ${ahead})`;
+    const select = `SELECT ${shown.join(", ")} FROM ${rowsOfKeys(target, key, broken)} ORDER BY ${order}, ${startOf(target, "t")}`;
+    const found = await evidence(db, target, key.columns, select);
+    const what = ahead
+      ? "start or end later than now"
+      : "already overlap, are empty or negative, lack a start or are open twice";
+    const misread =
+      " If the table's times are in another zone, set time_zone; if that date marks open versions, end_of_time.";
+    blockers.push({
+      code: ahead ? "target_in_future" : "broken_history",
+      cause: `The periods of ${counted(count, "key")} to be written ${what} (${found?.examples}).`,
+      fix: `Mend their rows with \`yore repair\`, or leave those keys out of this run.${ahead ? misread : ""}`,
       rows: found?.rows,
-    },
-  ];
+    });
+  }
+  return blockers;
 }

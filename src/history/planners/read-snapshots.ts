@@ -16,6 +16,7 @@ import { countsOf, isKept, timesOf, totalOf } from "../patch/staged-changes.ts";
 import type { LoadSummary, PlanSummary } from "../patch/summary.ts";
 import { snapshotClaims } from "./claims/snapshots.ts";
 import { planClaims } from "./claims.ts";
+import { withDamage } from "./damage.ts";
 import { planForward } from "./forward.ts";
 import type { Loading, Planned, Planning } from "./planner.ts";
 import { planNothing, withMisfits } from "./planner.ts";
@@ -30,9 +31,10 @@ export async function readSnapshots(loading: Loading, mayReadInPlace: boolean): 
   const { stage, load, hasRows } = loading;
   const schedule = await scheduleLoad(stage, load, hasRows);
   const { snapshots, clock, replay } = schedule;
-  const planned = await withMisfits(loading, (each) =>
+  const compared = await withMisfits(loading, (each) =>
     choosePlanner({ ...each, schedule, source: sourceSide(each.load, each.convert) }, mayReadInPlace),
   );
+  const { planned, notices } = await withDamage(loading, schedule, compared);
   const last = snapshots.at(-1)?.interval;
   const statesDeletes = async (): Promise<boolean> =>
     load.definition.deletedWhen !== undefined &&
@@ -51,7 +53,7 @@ export async function readSnapshots(loading: Loading, mayReadInPlace: boolean): 
       ownTimes: replay || load.rowTime !== undefined,
       details: { sharedTimes: schedule.sharedTimes.length > 0 ? schedule.sharedTimes : undefined },
       blockers: schedule.blockers,
-      notices: schedule.notices,
+      notices: [...schedule.notices, ...notices],
     },
     judge: (db, measured) => judgeSnapshots(db, load, schedule, planned, measured),
   };

@@ -85,7 +85,7 @@ export async function readLog(given: Loading): Promise<Reading> {
     isNow: true,
     empty: events === 0,
     snapshots: [],
-    survey: vouched ? undefined : await surveyTarget(stage.db, load, clock.sql),
+    survey: vouched ? undefined : await surveyTarget(stage.db, load, clock.sql, clock),
     about: {
       at: clock.iso,
       ownTimes: true,
