@@ -1,5 +1,6 @@
 import type { Definition } from "../definition/definition.ts";
-import { locateTarget, missingRights as rightsLacking } from "../history/index.ts";
+import { missingRights as rightsLacking } from "../history/index.ts";
+import { findTarget } from "../history/ledger/open-target.ts";
 import type { Problem } from "../refusal.ts";
 import type { Context } from "./context.ts";
 
@@ -10,7 +11,7 @@ export function missingRights(
 ): Promise<{ problems: Problem[]; writableSchema?: string }> {
   return context.warehouse.use("browse", context.signal, async (db) => {
     const needs = { removesRows: false, altersTable: false, installsPgcrypto: false };
-    const problems = await rightsLacking(db, await locateTarget(db, definition), needs);
+    const problems = await rightsLacking(db, await findTarget(db, definition), needs);
     if (problems.length === 0) return { problems };
     const { rows } = await db.query(
       `SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname <> 'information_schema'

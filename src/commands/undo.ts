@@ -1,5 +1,6 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { locateTarget, type Plan, type Receipt, stageUndo } from "../history/index.ts";
+import { type Plan, type Receipt, stageUndo } from "../history/index.ts";
+import { findTarget } from "../history/ledger/open-target.ts";
 import { nextInLine, type UndoRequest } from "../history/planners/undo-run.ts";
 import { type ApplyOptions, refuseInTransaction } from "./apply.ts";
 import type { Context } from "./context.ts";
@@ -19,7 +20,7 @@ function undoing(history: HistoryOptions, request: UndoRequest): Mend {
 export async function undoOfLatest(context: Context, history: HistoryOptions, options: UndoOptions): Promise<Mend> {
   refuseInTransaction(context);
   const next = await context.warehouse.use("plan", context.signal, async (db) =>
-    nextInLine(db, await locateTarget(db, history)),
+    nextInLine(db, await findTarget(db, history)),
   );
   return undoing(history, { ...options, seen: next?.run ?? 0 });
 }

@@ -5,24 +5,11 @@ import type { Table } from "../../warehouse/catalog/table.ts";
 import { parseTableName } from "../../warehouse/catalog/table-name.ts";
 import { allOf, displayIdent, displayName, literal, qualified, type TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import type { LayoutName } from "../table/layouts.ts";
+import type { StoredShape } from "../table/stored-shape.ts";
 import type { Target } from "../table/target.ts";
 import { LEDGER_FORMAT, memoryTable, runsTable, shapesView, undoTable } from "./ledger-ddl.ts";
 
-/** How a load read its target, so that later commands need only the table's name. */
-export interface StoredShape {
-  readonly layout: LayoutName;
-  readonly columns: NonNullable<HistoryOptions["columns"]>;
-  readonly flags: NonNullable<HistoryOptions["flags"]>;
-  readonly endOfTime?: string | null;
-  /** What that load wrote as the end of an open version, for when no open row is left to show the habit. */
-  readonly openEnd: string | null;
-  readonly timeZone: string;
-  readonly dataColumns: readonly string[];
-  readonly inplaceColumns: readonly string[];
-  /** Format 1 does not tell them. */
-  readonly ignoredColumns?: readonly string[];
-}
+export type { StoredShape };
 
 /** Where one target's ledger is, and where it stands. */
 export interface Ledger {

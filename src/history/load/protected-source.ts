@@ -1,4 +1,4 @@
-import { displayName } from "../../warehouse/sql.ts";
+import { printedName } from "../../warehouse/catalog/printed-name.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { Load } from "./load.ts";
 
@@ -21,7 +21,7 @@ export async function startsPrivate(db: Connection, { target, source }: Load): P
   return source.rowSecurity || (await db.query(PROTECTED_SQL, [source.relation])).rowCount > 0;
 }
 
-export function privateNotice({ target, source }: Load): string {
-  const name = displayName(target.name);
-  return `Some roles may see only part of ${source.label}, so ${name} starts private: default privileges do not apply to it. Open it with GRANT SELECT ON ${name} TO ROLE.`;
+export function privateNotice({ target }: Load): string {
+  const name = printedName(target.name);
+  return `Some roles may see only part of the source, so ${name} starts private: default privileges do not apply to it. Open it with GRANT SELECT ON ${name} TO ROLE.`;
 }

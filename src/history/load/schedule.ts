@@ -12,7 +12,7 @@ import type { Stage } from "../patch/stage.ts";
 import type { Blocker } from "../patch/summary.ts";
 import type { Moment } from "../table/moments.ts";
 import { readClock, readLoadTimes } from "../table/moments.ts";
-import { endOf, forever, periodOfIso, startOf, tickOf } from "../table/periods.ts";
+import { endOf, forever, isDaily, periodOfIso, startOf, tickOf } from "../table/periods.ts";
 import type { Target } from "../table/target.ts";
 import type { Horizon } from "./horizon.ts";
 import { lookAhead, otherToolsNext } from "./horizon.ts";
@@ -84,7 +84,7 @@ export async function scheduleLoad(stage: Stage, load: Load, hasRows: boolean): 
     .filter((time): time is string => !!time && time >= first.iso)
     .sort()
     .at(-1);
-  if (!stated && latest === clock.iso && target.period.type !== "date") {
+  if (!stated && latest === clock.iso && !isDaily(target)) {
     // A second load within one tick of coarse period columns waits for the next.
     await db.query(`SELECT pg_sleep_until($1::timestamptz + ${tickOf(target)})`, [clock.iso]);
     return scheduleLoad(stage, load, hasRows);

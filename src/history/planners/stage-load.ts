@@ -5,9 +5,8 @@ import { openSource } from "../../source/open-source.ts";
 import type { Source } from "../../source/source.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { locateTarget } from "../ledger/open-target.ts";
+import { checkLoad } from "../load/check-load.ts";
 import { distributeSql, distributionOf, goParallel, ONE_AT_A_TIME } from "../load/cluster.ts";
-import { lackingColumns, loadNotices, nullInOlderRows } from "../load/column-blockers.ts";
-import { definitionBlockers, flagBlockers } from "../load/definition-blockers.ts";
 import type { LoadOptions } from "../load/load.ts";
 import { addedColumns } from "../load/load.ts";
 import {
@@ -24,7 +23,6 @@ import { checkDeletedWhen, checkScope, scopeOf } from "../load/scope.ts";
 import { emptySource } from "../load/snapshots.ts";
 import { convertOrFail } from "../load/source-side.ts";
 import type { Survey } from "../load/survey.ts";
-import { NO_ROWS } from "../load/survey.ts";
 import { addColumnsSql, createIndexesSql, createSchemaSql, createTargetSql } from "../load/target-ddl.ts";
 import type { Patch, StagingOptions } from "../patch/patch.ts";
 import { titled } from "../patch/patch.ts";
@@ -79,7 +77,7 @@ export async function openLoad(
   const options = withDefinedTimes(definition, given);
   if (!staging.previewed) await db.script(ONE_AT_A_TIME);
   const target = await locateTarget(db, definition);
-  await db.script(historySettings(target.timeZone));
+  await db.script(historySettings(target.timeZone, target.workMem));
   await goParallel(db, target);
   progress("Reading the source");
   const request = sourceRequest(definition, options, target, staging.sourceScratch, progress);
@@ -116,7 +114,6 @@ export async function stageOpened(stage: Stage, opened: OpenedLoad, staging: Sta
 
   const added = addedColumns(load);
   const lostRun = hasRows && !skipped ? await putBack(db, target, reading.survey?.latest) : undefined;
-  const lacking = lackingColumns(load, snapshots);
   const isPrivate = await startsPrivate(db, load);
   const common = {
     kind: "load",
@@ -143,6 +140,7 @@ export async function stageOpened(stage: Stage, opened: OpenedLoad, staging: Sta
       about: { ...particulars.about, skipped, notices },
     });
   }
+  const checked = await checkLoad(db, load, reading, hasRows);
   return assemblePatch(loading, planned, {
     ...particulars,
     added,
@@ -160,22 +158,8 @@ export async function stageOpened(stage: Stage, opened: OpenedLoad, staging: Sta
       ...particulars.about,
       createsTarget: !target.table,
       newColumns: load.newColumns,
-      blockers: [
-        ...(lostRun ? [lostRun] : []),
-        ...definitionBlockers(load),
-        ...(source.blockers ?? []),
-        ...lacking.blockers,
-        ...(await flagBlockers(db, load, reading.survey ?? NO_ROWS, hasRows)),
-        ...(hasRows ? await nullInOlderRows(db, load) : []),
-        ...about.blockers,
-      ],
-      notices: [
-        ...source.notices,
-        ...loadNotices(load),
-        ...about.notices,
-        ...lacking.notices,
-        ...(isPrivate ? [privateNotice(load)] : []),
-      ],
+      blockers: [...(lostRun ? [lostRun] : []), ...checked.blockers, ...about.blockers],
+      notices: [...source.notices, ...checked.notices, ...about.notices, ...(isPrivate ? [privateNotice(load)] : [])],
     },
   });
 }

@@ -32,7 +32,7 @@ export async function stageUndo(
   const next = await runToUndo(db, found, previewed ? { run: request.run } : request);
   // The undo data is text, written in the run's own zone.
   const target = { ...found, timeZone: next.shape.timeZone };
-  await db.script(historySettings(target.timeZone));
+  await db.script(historySettings(target.timeZone, target.workMem));
   const lost = next.undo === NOTHING_WRITTEN ? [] : await lostRuns(db, target);
   const run = lost.length > 0 ? { ...next, undo: NOTHING_WRITTEN, rows: { added: 0, altered: 0, removed: 0 } } : next;
   stage.progress(`Reading the undo data of run ${run.run}`);
