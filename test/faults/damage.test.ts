@@ -24,8 +24,12 @@ describe("a plan finds", () => {
   test.each([{}, { with_delete: false }, { source: undefined, query: "TABLE $s.src" }])(
     "a key that is open twice, and counts it once (%j)",
     async (options) => {
-      const shop = await workshop(db, `${FILLED} INSERT INTO $s.hist SELECT * FROM $s.hist WHERE id <= 2;
-        UPDATE $s.src SET tier = 'b' WHERE id = 2`, options);
+      const shop = await workshop(
+        db,
+        `${FILLED} INSERT INTO $s.hist SELECT * FROM $s.hist WHERE id <= 2;
+        UPDATE $s.src SET tier = 'b' WHERE id = 2`,
+        options,
+      );
       const { counts, notices, blockers } = (await shop.plan()).summary;
       expect(counts).toMatchObject({ updated: 1, unchanged: 5 });
       expect(notices.join()).toContain("two versions at once (id = 1; id = 2)");
@@ -36,26 +40,47 @@ describe("a plan finds", () => {
   test.each([
     ["a load", {}, {}],
     ["a load at a stated time", { at: day(9) }, {}],
-    ["a log", {}, { source: undefined, query: `SELECT *, '${day(9)}'::date AS at FROM $s.src`, event_time: "at", exclude_columns: ["at"] }],
+    [
+      "a log",
+      {},
+      {
+        source: undefined,
+        query: `SELECT *, '${day(9)}'::date AS at FROM $s.src`,
+        event_time: "at",
+        exclude_columns: ["at"],
+      },
+    ],
   ])("a future row, which blocks only its own key in %s", async (_, when, options) => {
-    const shop = await workshop(db, `${FILLED} UPDATE $s.hist SET valid_to = now() + interval '1 year' WHERE id = 1;
-      INSERT INTO $s.hist VALUES (1, 'z', now() + interval '1 year', NULL); UPDATE $s.src SET tier = 'b' WHERE id <= 2`);
+    const shop = await workshop(
+      db,
+      `${FILLED} UPDATE $s.hist SET valid_to = now() + interval '1 year' WHERE id = 1;
+      INSERT INTO $s.hist VALUES (1, 'z', now() + interval '1 year', NULL); UPDATE $s.src SET tier = 'b' WHERE id <= 2`,
+    );
     expect(await refusal(shop.apply(when, options))).toEqual({
       codes: ["target_in_future"],
       message: expect.stringContaining("(id = 1)"),
     });
     await shop.apply({ ...when, leaveOut: "id = 1" }, options);
-    expect(await shop.lines("SELECT id, tier FROM $s.hist WHERE id <= 2 AND valid_to IS NULL ORDER BY 1")).toEqual(["1 z", "2 b"]);
+    expect(await shop.lines("SELECT id, tier FROM $s.hist WHERE id <= 2 AND valid_to IS NULL ORDER BY 1")).toEqual([
+      "1 z",
+      "2 b",
+    ]);
   });
 
   test("that a new table's far end is no end at all", async () => {
-    const shop = await workshop(db, `${FILLED} UPDATE $s.hist SET valid_to = '2199-01-01'; INSERT INTO $s.src VALUES (7, 'a')`);
+    const shop = await workshop(
+      db,
+      `${FILLED} UPDATE $s.hist SET valid_to = '2199-01-01'; INSERT INTO $s.src VALUES (7, 'a')`,
+    );
     expect((await refusal(shop.apply())).message).toContain("end_of_time");
   });
 });
 
 describe("a table that was put back from an older copy", () => {
-  const [COPY, PUT_BACK] = ["CREATE TABLE $s.copy AS TABLE $s.hist;", "TRUNCATE $s.hist; INSERT INTO $s.hist TABLE $s.copy;"];
+  const [COPY, PUT_BACK] = [
+    "CREATE TABLE $s.copy AS TABLE $s.hist;",
+    "TRUNCATE $s.hist; INSERT INTO $s.hist TABLE $s.copy;",
+  ];
 
   test.each([
     ["an update", "UPDATE $s.src SET tier = 'c' WHERE id = 4", day(9), {}],
@@ -71,7 +96,10 @@ describe("a table that was put back from an older copy", () => {
     await shop.apply({ at });
     await shop.exec(PUT_BACK);
     const before = await shop.dump();
-    expect(await refusal(shop.apply())).toEqual({ codes: ["table_put_back"], message: expect.stringMatching(/run 3 .*4/) });
+    expect(await refusal(shop.apply())).toEqual({
+      codes: ["table_put_back"],
+      message: expect.stringMatching(/run 3 wrote \(id = /),
+    });
     expect((await shop.undo()).undoes).toEqual([3]);
     expect(await shop.dump()).toEqual(before);
     expect((await shop.apply()).writes).toBe(true);
@@ -110,14 +138,20 @@ describe("an undo", () => {
     await shop.apply();
     const undo = (run: number) => outcomeOf(undoUnattended(db.context(), shop.definition(), { run }));
     expect(await outcomeOf(planUndo(db.context(), shop.definition(), { run: 1 }))).toBe("not_next_run");
-    expect([await undo(1), await undo(9), await undo(2), await undo(2)]).toEqual(["not_next_run", "not_next_run", "applied", "not_next_run"]);
+    expect([await undo(1), await undo(9), await undo(2), await undo(2)]).toEqual([
+      "not_next_run",
+      "not_next_run",
+      "applied",
+      "not_next_run",
+    ]);
   });
 
   test.skipIf(!realServer)("does not take the run that it waited for", async () => {
     const shop = await scene(db);
     const job = await holding(db.url, shop, "LOCK $s.src");
     const loading = applyUnattended(db.context({ warehouse: await connected(db.url) }), shop.definition());
-    const waiting = (count: number) => vi.waitUntil(async () => (await sessionsWhere(db, "wait_event_type = 'Lock'")) === count, 20_000);
+    const waiting = (count: number) =>
+      vi.waitUntil(async () => (await sessionsWhere(db, "wait_event_type = 'Lock'")) === count, 20_000);
     await waiting(1);
     const undoing = outcomeOf(shop.undo());
     await waiting(2);
@@ -143,7 +177,9 @@ describe("an undo", () => {
     ["timestamp", "2024-01-01 10:00:00.5", "2024-01-02", "timestamp(0)", "timestamp(3)"],
     ["int", "70000", "1", "smallint", "bigint"],
   ])("refuses to restore a %s into a narrower column", async (type, old, fresh, narrow, wide) => {
-    const shop = await workshop(db, `CREATE TABLE $s.src AS SELECT 1 AS id, '${old}'::${type} AS p`, { inplace_columns: ["p"] });
+    const shop = await workshop(db, `CREATE TABLE $s.src AS SELECT 1 AS id, '${old}'::${type} AS p`, {
+      inplace_columns: ["p"],
+    });
     await shop.apply();
     await shop.exec(`UPDATE $s.src SET p = '${fresh}'`);
     await shop.apply();

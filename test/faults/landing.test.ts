@@ -84,7 +84,10 @@ describe.skipIf(!realServer)("foreign tables", () => {
     `CREATE TABLE $s.hist ${COLUMNS} PARTITION BY LIST (id); CREATE FOREIGN TABLE $s.part PARTITION OF $s.hist DEFAULT`,
   ])("are refused as a target: %s", async (create) => {
     const shop = await linked(`CREATE TABLE $s.far ${COLUMNS}; ${create} SERVER $s OPTIONS (table_name 'far')`);
-    expect(await refusal(shop.apply())).toEqual({ codes: ["bad_target"], message: expect.stringContaining("source_db") });
+    expect(await refusal(shop.apply())).toEqual({
+      codes: ["bad_target"],
+      message: expect.stringContaining("source_db"),
+    });
   });
 
   test.each([
@@ -108,7 +111,8 @@ describe.skipIf(!realServer)("foreign tables", () => {
 describe.skipIf(!realServer)("locks", () => {
   test("a run waits for a vacuum, which would cancel autovacuum, only if it has something to write", async () => {
     const shop = await scene(db);
-    const apply = (options = {}) => outcomeOf(applyUnattended(db.context(), shop.definition(), options, { lockTimeout: 0.1 }));
+    const apply = (options = {}) =>
+      outcomeOf(applyUnattended(db.context(), shop.definition(), options, { lockTimeout: 0.1 }));
     const vacuum = await holding(db.url, shop, "LOCK $s.hist IN SHARE UPDATE EXCLUSIVE MODE");
     expect([await apply({ where: "id = 5" }), await apply()]).toEqual(["applied", "target_locked"]);
     const plan = await shop.plan({ where: "id = 5" });
@@ -124,7 +128,6 @@ describe.skipIf(!realServer)("locks", () => {
     const warehouse = await connected(db.url);
     const seen = [];
     const watching = {
-
       info: warehouse.info,
       replTransaction: () => "idle",
       use: (lane, signal, work) =>
@@ -163,7 +166,15 @@ describe.skipIf(!realServer)("the SQL that a plan prints", () => {
   test.each([
     ["a table", {}],
     ["a query", { source: undefined, query: "SELECT * FROM $s.src" }],
-    ["a log", { source: undefined, query: "SELECT *, now() - interval '1 day' AS at FROM $s.src", event_time: "at", exclude_columns: ["at"] }],
+    [
+      "a log",
+      {
+        source: undefined,
+        query: "SELECT *, now() - interval '1 day' AS at FROM $s.src",
+        event_time: "at",
+        exclude_columns: ["at"],
+      },
+    ],
   ])("runs in another session, with keys left out, for %s", async (_, options) => {
     const shop = await scene(db);
     const plan = await planLoad(db.context(), shop.definition(options), { leaveOut: "id = 2" });

@@ -14,11 +14,13 @@ import { execAt, neverAborted, postgresBin, startServer, uniqueName, useDatabase
 import { connected, outcomeOf } from "./scene.ts";
 
 const db = useDatabase();
-const SOURCE = "CREATE TABLE dwh.src AS SELECT n AS id, 'a' AS v, '2024-01-01'::date AS at FROM generate_series(1, 3) n";
-const ADOPTED = "CREATE TABLE dwh.hist (id int, v text, at date, valid_from timestamptz, valid_to timestamptz)";
+const SOURCE =
+  "CREATE TABLE dwh.src AS SELECT n AS id, 'a' AS v, 1 AS seq, '2024-01-01'::date AS at FROM generate_series(1, 3) n";
+const ADOPTED =
+  "CREATE TABLE dwh.hist (id int, v text, seq int, at date, valid_from timestamptz, valid_to timestamptz)";
 const CHANGE = "UPDATE dwh.src SET v = v || 'b', at = at + 1 WHERE id = 1";
 /** With an order, every event is remembered. */
-const LOG = { event_time: "at", event_order: ["v"] };
+const LOG = { event_time: "at", event_order: ["seq"] };
 const FORMAT_1 = readFileSync(new URL("../history/engine/formats/ledger-1.sql", import.meta.url), "utf8");
 const KEPT = { target: "kept.hist", source: "kept.src" };
 
@@ -66,9 +68,9 @@ describe.skipIf(!postgresBin)("in a database with several roles", () => {
         ),
       /** By table, with the hash cut from its name. */
       async rightsOf(role: string) {
-        const rights = "unnest('{SELECT,INSERT,UPDATE,DELETE,TRUNCATE}'::text[]) r";
+        const rights = "unnest('{SELECT,INSERT,UPDATE,DELETE,TRUNCATE}'::text[]) WITH ORDINALITY u(r, place)";
         const found = await admin.rows(
-          `SELECT regexp_replace(relname, '_hist_.*', ''), string_agg(left(r, 1), '') FROM pg_class c, ${rights}
+          `SELECT regexp_replace(relname, '_hist_.*', ''), string_agg(left(r, 1), '' ORDER BY place) FROM pg_class c, ${rights}
            WHERE relkind = 'r' AND relname ~ '^(hist|yore_)' AND has_table_privilege('${role}', c.oid, r) GROUP BY 1`,
         );
         return Object.fromEntries(found);
@@ -163,8 +165,11 @@ describe.skipIf(!postgresBin)("in a database with several roles", () => {
     await own.exec(`${SOURCE}; ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO anon`);
     await own.apply(LOG);
     const anon = await as("anon");
-    const tables = (await own.rows("SELECT oid::regclass FROM pg_class WHERE relname ~ '^yore_(undo|seen)' AND relkind = 'r'")).flat();
-    const seen = async () => (await anon.rows(tables.map((table) => `SELECT FROM ${table}`).join(" UNION ALL "))).length;
+    const tables = (
+      await own.rows("SELECT oid::regclass FROM pg_class WHERE relname ~ '^yore_(undo|seen)' AND relkind = 'r'")
+    ).flat();
+    const seen = async () =>
+      (await anon.rows(tables.map((table) => `SELECT FROM ${table}`).join(" UNION ALL "))).length;
     expect(await seen()).toBe(4);
     await own.exec("ALTER TABLE dwh.hist ENABLE ROW LEVEL SECURITY");
     await own.apply(LOG);
@@ -186,7 +191,9 @@ describe.skipIf(!postgresBin)("in a database with several roles", () => {
     await own.apply(LOG);
     const { yore_undo, yore_seen } = await rightsOf("sched");
     expect(yore_seen).toBe(yore_undo);
-    const [[memory]] = await own.rows("SELECT oid::regclass FROM pg_class WHERE relname ~ '^yore_seen' AND relkind = 'r'");
+    const [[memory]] = await own.rows(
+      "SELECT oid::regclass FROM pg_class WHERE relname ~ '^yore_seen' AND relkind = 'r'",
+    );
     await own.exec(`REVOKE DELETE ON ${memory} FROM sched`);
     expect((await refusal(sched.undo())).message).toContain(`lacks DELETE ON ${memory}`);
   });
@@ -232,7 +239,9 @@ describe.skipIf(!postgresBin)("in a database with several roles", () => {
     test("the plan says what an adopted target needs, and that is enough", async () => {
       const { own, admin } = await warehouse();
       await admin.exec(PUBLISH);
-      await own.exec(`${PUBLISHABLE}; ${ADOPTED} PARTITION BY LIST (id); CREATE TABLE dwh.part PARTITION OF dwh.hist DEFAULT`);
+      await own.exec(
+        `${PUBLISHABLE}; ${ADOPTED} PARTITION BY LIST (id); CREATE TABLE dwh.part PARTITION OF dwh.hist DEFAULT`,
+      );
       await own.apply();
       await own.exec(CHANGE);
       const [blocker] = (await planLoad(own.context, definition())).summary.blockers;

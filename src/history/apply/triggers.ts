@@ -71,7 +71,7 @@ export async function landingAsPlanned(db: Connection, plan: ReviewedPatch, writ
 
   const columns = decisiveColumns(patch);
   const fingerprints = keyFingerprints({ ...target, name: copy }, key, keys, columns);
-  const expected = `(SELECT c.*, f.fingerprint FROM ${keys} c JOIN (${fingerprints}) f USING (key_id))`;
+  const expected = `(SELECT c.*, f.fingerprint FROM ${keys} c LEFT JOIN (${fingerprints}) f USING (key_id))`;
   const edited = await editedKeys(db, target, key, expected, columns);
   if (edited) throw refuse(`left the rows of ${counted(edited.count, "key")} other than planned (${edited.examples})`);
   await db.query(`DROP TABLE ${table}`);

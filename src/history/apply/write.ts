@@ -13,7 +13,7 @@ import { lacksSharedMemory, NO_WORKERS_SQL } from "./workers.ts";
 
 /** The rows of a blocker do not outlive the transaction, so a refusal has only its words. */
 function refuse(problems: PlanSummary["blockers"]): void {
-  if (problems.length > 0) throw new Refusal(problems.map(({ rows: _, suggestion: __, ...problem }) => problem));
+  if (problems.length > 0) throw new Refusal(problems.map(({ rows: _, ...problem }) => problem));
 }
 
 export function refuseUnlessWritable({ blockers, missingRights, guards }: PlanSummary, force: boolean): void {

@@ -145,12 +145,13 @@ export function standingShapes(ledger: Ledger): string {
   return `(SELECT shape, ${keys} AS keys FROM ${qualified(shown.runs)} r WHERE ${stands(shown, "r")})`;
 }
 
+/** An erase outlives the undoing of earlier runs, so its copy of their shape does not count. */
 function headSql(ledger: Ledger): string {
   const runs = qualified(ledger.runs);
   return `
     SELECT r.format, r.run AS "lastRun", r.leaves_rows AS "leftRows", f.run AS "firstRun",
       (SELECT json_build_object('keyColumns', l.key_columns, 'shape', l.shape - 'details') FROM ${runs} l
-       WHERE ${stands(ledger, "l", "f.run")} ORDER BY l.run DESC LIMIT 1) AS "lastLoad"
+       WHERE ${stands(ledger, "l", "f.run")} ORDER BY l.kind = 'erase', l.run DESC LIMIT 1) AS "lastLoad"
     FROM (SELECT * FROM ${runs} r WHERE ${ofTarget(ledger, "r")} ORDER BY run DESC LIMIT 1) r,
       (SELECT coalesce(max(run), 0) AS run FROM ${runs} f WHERE ${ofTarget(ledger, "f")} AND starts_afresh) f`;
 }

@@ -29,6 +29,19 @@ export async function withLongPauses<T>(db: Connection, work: () => Promise<T>):
   return result;
 }
 
+/** What printed SQL needs before it can read a source that is no stored table or view. */
+export async function sourceSql(db: Connection, { relation, kept, skipped }: Source): Promise<string[]> {
+  const [, prefix] = /^"?pg_temp\w*"?\."?(yore_[0-9a-f]+_)/.exec(relation) ?? [];
+  if (skipped || prefix === undefined) return [];
+  if (kept === "copied") return [`-- The source's rows are first copied into ${relation}, which is not shown`];
+  const { rows } = await db.query(
+    `SELECT format(E'CREATE VIEW pg_temp.%I AS\\n%s', relname, rtrim(pg_get_viewdef(oid), ';')) FROM pg_class
+     WHERE relnamespace = pg_my_temp_schema() AND relkind = 'v' AND starts_with(relname, $1) ORDER BY oid`,
+    [prefix],
+  );
+  return rows.map(String);
+}
+
 export async function missingSchemas(db: Connection, { name, ledger, table }: Target): Promise<string[]> {
   if (table && ledger.runsExist) return [];
   const { rows } = await db.query("SELECT unnest(ARRAY[$1, $2]::text[]) EXCEPT SELECT nspname FROM pg_namespace", [

@@ -163,7 +163,7 @@ export async function brokenKeys(
     blockers.push({
       code: ahead ? "target_in_future" : "broken_history",
       cause: `The periods of ${counted(count, "key")} to be written ${what} (${found?.examples}).`,
-      fix: `Mend their rows with \`yore repair\`, or leave those keys out of this run.${ahead ? misread : ""}`,
+      fix: `Mend their rows with \`yore repair${ahead ? " --drop-future" : ""}\`, or leave those keys out of this run.${ahead ? misread : ""}`,
       rows: found?.rows,
     });
   }

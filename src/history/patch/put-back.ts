@@ -55,7 +55,7 @@ async function isLost(db: Connection, target: Target, run: WritingRun): Promise<
   const { sampled, intact } = await db.one<{ sampled: number; intact: number }>(
     `WITH sample AS MATERIALIZED (${keysOf(target, run, key)} LIMIT ${SAMPLED_KEYS})
      SELECT count(*) AS sampled, count(*) FILTER (WHERE s.fingerprint::bigint IS NOT DISTINCT FROM f.fingerprint) AS intact
-     FROM sample s JOIN (${fingerprints}) f USING (key_id)`,
+     FROM sample s LEFT JOIN (${fingerprints}) f USING (key_id)`,
   );
   if (sampled === 0) return undefined;
   return intact === 0 && (await leftNoTrace(db, target, run, key));

@@ -14,6 +14,7 @@ import {
   lookInside,
   missingSchemas,
   sourceRequest,
+  sourceSql,
   withDefinedTimes,
   withLongPauses,
 } from "../load/open-load.ts";
@@ -65,7 +66,9 @@ export async function stageLoad(
   options: LoadOptions,
   staging: StagingOptions,
 ): Promise<Patch> {
-  return stageOpened(stage, await openLoad(stage, { definition, options }, staging), staging);
+  const opened = await openLoad(stage, { definition, options }, staging);
+  stage.statements.push(...(await sourceSql(stage.db, opened.source)));
+  return stageOpened(stage, opened, staging);
 }
 
 /** Reads whatever must be copied, and no row of the target, so it needs no lock on that. */
