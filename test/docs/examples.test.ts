@@ -33,7 +33,7 @@ function expectShown(printed: string, shown: string[]) {
   }
 }
 
-test.skipIf(!realServer).each(["first-history.md", "backfills.md", "dated-rows.md", "layouts.md"])(
+test.skipIf(!realServer).each(["first-history.md", "backfills.md", "dated-rows.md", "layouts.md", "mending.md"])(
   "%s works as written",
   async (page) => {
     const cwd = emptyFolder();

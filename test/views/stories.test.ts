@@ -73,7 +73,7 @@ test("a customer known only by a former name is found, read and exported", async
     "name Mari Kask → Mari Tamm",
     /2024-01-01 +→ 2024-07-12 +193 d +run 1/,
   );
-  await yore.press(`eaudit.csv${enter}`, "Wrote 2 rows to audit.csv");
+  await yore.press(`Eaudit.csv${enter}`, "Wrote 2 rows to audit.csv");
   const [, first, second] = user.read("audit.csv").split(/\r?\n/);
   expect(first).toMatch(/^42,2024-01-01.*,2024-07-12.*Mari Kask/);
   expect(second).toMatch(/^42,2024-07-12.*Mari Tamm/);

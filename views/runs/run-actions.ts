@@ -1,9 +1,10 @@
 /** What can be done to the run under the cursor, or why not. */
-
+import type { Context } from "../../src/commands/context.ts";
 import { examineRetraction, retractionOf } from "../../src/commands/retract.ts";
+import { planUndo } from "../../src/commands/undo.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
 import { paragraph } from "../../src/format/line.ts";
-import type { Run } from "../../src/history/index.ts";
+import type { Plan, Run } from "../../src/history/index.ts";
 import type { Retracted } from "../../src/history/planners/claims/retraction-ledger.ts";
 import type { Retraction } from "../../src/history/planners/retract.ts";
 import { formatTime } from "../../src/text/time.ts";
@@ -19,15 +20,18 @@ import type { Shell } from "../shell/shell.ts";
 
 const stands = ({ kind, status }: Run): boolean => kind !== "undo" && status === "applied";
 
-function wrote({ kind, rows }: Run): boolean {
-  return kind === "rename" || kind === "erase" || Object.values(rows).some((count) => count > 0);
+/** An undo passes over loads that wrote nothing. */
+function counts({ kind, rows }: Run): boolean {
+  return kind !== "load" || Object.values(rows).some((count) => count > 0);
 }
 
-/** Undefined for the run that an undo would reverse. `all` is newest first. */
-export function undoObstacle(run: Run, all: readonly Run[]): string | undefined {
-  const next = all.find((each) => stands(each) && wrote(each));
-  if (run === next) return undefined;
+/** `all` is newest first. The plan names the run, so it is refused if another has landed since the list was read. */
+export function undoHandler(shell: Shell, history: HistoryOptions, run: Run, all: readonly Run[]): Handler {
+  const next = all.find((each) => stands(each) && counts(each));
   if (!next) return "No run is left to undo.";
+  const plan = (context: Context): Promise<Plan> => planUndo(context, history, { run: run.run });
+  if (run === next)
+    return () => shell.layers.open({ screen: "preview", request: { kind: "mend", title: "Undo", history, plan } });
   if (run.run > next.run || !stands(run)) return `Run ${run.run} has nothing to undo. Run ${next.run} is next in line.`;
   const instead = run.kind === "load" ? ` ${bindings.runs.retract.keys[0]} retracts run ${run.run} alone.` : "";
   return `Undo goes back in order, and run ${next.run} is next.${instead}`;

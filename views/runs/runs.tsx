@@ -14,7 +14,7 @@ import { useList } from "../parts/use-list.ts";
 import { useCached, useDerived, useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
 import { useLoad } from "../shell/use-load.ts";
-import { restateHandler, retractHandler, undoObstacle } from "./run-actions.ts";
+import { restateHandler, retractHandler, undoHandler } from "./run-actions.ts";
 import { chartLines, runDetails, runLines } from "./run-lines.ts";
 
 /** The ledger of one target. */
@@ -32,11 +32,12 @@ export function Runs({ history, draft }: Screens["runs"]): ReactElement {
   const run = list.item;
   const rowsFor = useCached((width) => runLines(runs, zone, width), [runs]);
   const notALoad = "An undo has no changes of its own. Open the run that it undid.";
-  const notNext = run ? undoObstacle(run, all ?? []) : "The cursor is on no run.";
   const own = [
     ...bind("runs", { changes: run && (run.kind === "undo" ? notALoad : () => openRunChanges(shell, history, run)) }),
-    ...(notNext ? bind("history", { undo: notNext }) : historyCommands(shell, history, draft, ["undo"])),
-    ...bind("runs", { retract: run && retractHandler(shell, history, run) }),
+    ...bind("runs", {
+      undo: run && undoHandler(shell, history, run, all ?? []),
+      retract: run && retractHandler(shell, history, run),
+    }),
     ...historyCommands(shell, history, draft, ["check", "timeline", "diff", "asOf"]),
     ...bind("runs", {
       details:

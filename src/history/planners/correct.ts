@@ -97,7 +97,7 @@ async function refuseUnknownKeys({ stage, history }: Mending, { keys = [] }: Cor
   const { keyColumns, name } = history;
   for (const key of keys) {
     const { rowCount } = await stage.db
-      .query(`SELECT FROM ${qualified(name)} t WHERE ${keyIs(keyColumns, named("t"), key)} LIMIT 1`)
+      .query(`SELECT 1 FROM ${qualified(name)} t WHERE ${keyIs(keyColumns, named("t"), key)} LIMIT 1`)
       .catch((error: unknown) => {
         throw isValueError(error) ? badKey(keyColumns, `That cannot be a key: ${error.serverMessage}.`) : error;
       });

@@ -8,11 +8,13 @@ import { hiddenTargetRows } from "../load/definition-blockers.ts";
 import { isUsedAs, type LoadColumn, type RowShape } from "../load/load.ts";
 import { lookInside } from "../load/open-load.ts";
 import { shapeOfHistory } from "../load/resolve-load.ts";
+import { rowsOfKeys } from "../patch/key-states.ts";
 import type { Patch, StagingOptions } from "../patch/patch.ts";
 import type { Stage } from "../patch/stage.ts";
 import { comparedColumns } from "../read/read-history.ts";
 import { reversedFlags } from "../table/flags.ts";
 import { type Moment, readClock } from "../table/moments.ts";
+import { isOpen, storedEndOf } from "../table/periods.ts";
 import { historySettings } from "../table/settings.ts";
 import type { History } from "../table/target.ts";
 import { assemblePatch, type Particulars } from "./assemble.ts";
@@ -66,11 +68,17 @@ export function withUses(mending: Mending, useOf: (column: LoadColumn) => LoadCo
 }
 
 /** The ledger goes on telling how loads read the table, whatever uses this run gave its columns. */
-export function assembleMend(
+export async function assembleMend(
   mending: Mending,
   planned: Planned,
   particulars: Pick<Particulars, "about" | "leaveOut">,
 ): Promise<Patch> {
-  const shape = mending.history.ledger.lastLoad?.shape;
-  return assemblePatch(mending, planned, { ...particulars, clock: mending.clock, entry: shape && { shape } });
+  const { stage, history, clock } = mending;
+  const shape = history.ledger.lastLoad?.shape;
+  // The keys' own rows tell how an open one ends, or else the ledger. Any other open row may lie at the table's far end.
+  const { rows } = await stage.db.query(
+    `SELECT ${storedEndOf(history, "t")}::text FROM ${rowsOfKeys(history, planned.key, planned.keys)} WHERE ${isOpen(history, "t")} LIMIT 1`,
+  );
+  const survey = rows[0] || shape ? { openEnd: rows[0]?.[0] } : undefined;
+  return assemblePatch(mending, planned, { ...particulars, clock, survey, entry: shape && { shape } });
 }

@@ -23,8 +23,6 @@ interface Corrected {
   readonly compared: readonly string[];
 }
 
-const MEND_SOURCE = "Mend the source too.";
-
 /** Whether the next load would change the present back; nothing where the present stays as it is. */
 export async function nextLoadNotice(
   mending: Mending,
@@ -43,9 +41,9 @@ export async function nextLoadNotice(
   stage.progress("Asking the source");
   try {
     const { reverted, label } = await stage.attempt(() => askSource(mending, corrected, definition, staging));
-    if (reverted === 0) return [`The next load would not change it back: ${label} agrees.`];
-    const which = keys === 1 ? "" : ` for ${formatCount(reverted)} of ${counted(keys, "key")}`;
-    return [`The next load would change it back${which}: ${label} says otherwise. ${MEND_SOURCE}`];
+    if (reverted === 0) return ["The next load would not change it back."];
+    const which = reverted === keys ? "" : ` for ${formatCount(reverted)} of ${counted(keys, "key")}`;
+    return [`The next load would change it back${which}: ${label} says otherwise. Mend the source too.`];
   } catch (error) {
     if (!(error instanceof Refusal) || error.has("cancelled") || error.has("connection_lost")) throw error;
     return [`${unless}. The source could not be read: ${error.problems[0]?.cause}`];

@@ -27,9 +27,9 @@ export const mending: readonly Subcommand[] = [
   {
     name: "undo",
     summary: "Reverse the latest run that wrote anything",
-    args: option.history,
+    args: { ...option.history, "[run]": "the run that is meant; refused unless it is the next in line" },
     options: [...option.reading, ...option.writing],
-    examples: ["customer", "customer --yes"],
+    examples: ["customer", "customer 12 --yes"],
     load: async () => (await import("../undo.ts")).undo,
   },
   {

@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { useDatabase } from "../../support/database.ts";
 import { load, type Row, type Version } from "../engine/model.ts";
-import { anyRules, anySnapshots, everyShape, fillSource, property, setUp } from "../engine/shapes.ts";
+import { anyRules, anySnapshots, everyShape, fillSource, setUp } from "../engine/shapes.ts";
 import { day } from "../engine/workshop.ts";
-import { mends } from "./mends.ts";
+import { mends, property } from "./mends.ts";
 
 const db = useDatabase();
 const DAYS = Array.from({ length: 14 }, (_, index) => index + 1);

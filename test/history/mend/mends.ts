@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect } from "vitest";
 import { check } from "../../../src/commands/check.ts";
 import { correctionOf } from "../../../src/commands/correct.ts";
@@ -32,4 +33,10 @@ export function mends(db: TestDatabase, shop: Workshop) {
       expect((await check(db.context(), shop.definition())).findings).toEqual([]);
     },
   };
+}
+
+/** Each case makes many runs, so there are few unless YORE_TEST_RUNS asks for more. */
+export function property<T>(seed: number, arbitrary: fc.Arbitrary<T>, check: (value: T) => Promise<void>) {
+  const numRuns = Number(process.env.YORE_TEST_RUNS ?? 6);
+  return fc.assert(fc.asyncProperty(arbitrary, check), { seed, numRuns, endOnFailure: true });
 }

@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { useDatabase } from "../../support/database.ts";
 import { dataOf, load, type Row, type Rules, type Version } from "../engine/model.ts";
-import { anyRules, anySnapshots, everyShape, fillSource, property, replay, setUp, shapes } from "../engine/shapes.ts";
+import { anyRules, anySnapshots, everyShape, fillSource, replay, setUp, shapes } from "../engine/shapes.ts";
 import { day } from "../engine/workshop.ts";
-import { mends } from "./mends.ts";
+import { mends, property } from "./mends.ts";
 
 const db = useDatabase();
 const anyPicks = fc.array(fc.nat(59), { minLength: 6, maxLength: 6 });

@@ -20,6 +20,7 @@ export const mendingKeys = {
   runs: {
     changes: key("enter", "See this run's changes", "changes"),
     details: key("v", "Show this run's ledger entry and definition", "details"),
+    undo: key("u", "Preview an undo of this run, if it is next in line", "undo"),
     retract: key("x", "Retract this load, as if it had never been made", "retract"),
     restate: key("b", "Restate this run from a source that you name", "restate"),
     filter: key("/", "Filter the runs", "filter"),

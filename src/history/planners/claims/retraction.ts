@@ -43,11 +43,11 @@ export async function retractionClaims(
   const { name: points } = await stage.table("points", pointsSql(mending, retracted, key, keys), ["key_id"]);
   const { name: resumed } = await stage.table("resumed", resumedSql(history, reach, points), ["key_id"]);
   const [loaded, start] = [periodOfIso(history, literal(retracted.run.at)), startOf(history, "t")];
-  const own = [...keyNames(shape.keyColumns, "k"), ...stageAs(shape.storedColumns, named("t"), "v")];
+  const own = [...keyNames(shape.keyColumns, "r"), ...stageAs(shape.storedColumns, named("t"), "v")];
   const relation = `(SELECT row_number() OVER (ORDER BY key_id, r.at) AS id, key_id, ${start} IS NOT NULL AS live,
   r.at AS start, greatest(r.at, ${loaded}) AS through, ${own.join(", ")}
-FROM ${resumed} r JOIN ${keys} k USING (key_id) LEFT JOIN ${qualified(history.name)} t
-  ON ${allOf([matchKey(key, staged("k", "k"), named("t")), isLive(history, "t"), `${start} = r.resumes`])})`;
+FROM (SELECT * FROM ${resumed} JOIN ${keys} USING (key_id)) r LEFT JOIN ${qualified(history.name)} t
+  ON ${allOf([matchKey(key, staged("r", "k"), named("t")), isLive(history, "t"), `${start} = r.resumes`])})`;
   const doubtful = until || !retracted.partial ? 0 : await stage.db.count(doubtSql(history, retracted, resumed));
   return { claims: { key, keys, relation, reach, resumes: true }, doubtful };
 }
