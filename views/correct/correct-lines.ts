@@ -84,7 +84,7 @@ function fieldRows({ form }: CorrectView, { width, height }: Size): Line[] {
     const isFocused = at === focus;
     const isOwn = at >= FIRST_VALUE && at < fields.length - 1;
     const edited = at < fields.length - 1 && isEdited(form, at);
-    const was = edited && line(dim("was "), warning(clip(value || placeholder, Math.floor(width / 4))), " ");
+    const was = edited && line(dim("was "), warning(clip(value || placeholder, Math.floor(width / 3))), " ");
     const room = width - labelWidth - 5 - widthOf(was);
     const [typed = []] = fieldLines(editor, { width: room, height: 1 }, isFocused && !selected);
     const empty = isFocused ? line(toned("inverse", placeholder?.[0]), dim(placeholder?.slice(1))) : dim(placeholder);

@@ -69,7 +69,7 @@ function noticesOf({ shape }: Mending, { run, times, nextFull, dated }: Retracte
     confirms && dated && `A version that ${next} confirmed starts at that load's time, not at its row's own.`,
     confirms &&
       ignored &&
-      `A version that ${next} confirmed keeps the ${ignored} of ${own}: no later value was stored.`,
+      `A version that ${next} confirmed keeps ${own}'s values of ${ignored}: no later ones were stored.`,
     shape.rowsHaveIds && "Rows have ids, so they take the earlier values and are not merged with their neighbours.",
   ].filter((notice) => typeof notice === "string" && notice !== "") as string[];
 }
