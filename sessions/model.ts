@@ -16,6 +16,8 @@ export interface Outcome {
 /** It never throws: a load works without its session store. */
 export interface Recorder {
   recordOutcome(outcome: Outcome): void;
+  /** Rewrites every stored text that may name a person, and takes the old text off the disk. False if it could not. */
+  scrub?(scrubberFor: (texts: readonly string[]) => (text: string) => string): boolean;
 }
 
 export type SessionKind = "screen" | "repl" | "command";

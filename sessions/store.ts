@@ -46,7 +46,7 @@ export function openSessionStore({ kind, warn }: StoreOptions): SessionStore {
       file.write(enter);
     },
     recordCommand(text) {
-      record("INSERT INTO commands (session, at, text) VALUES (?, ?, ?)", redactPasswords(text));
+      record("INSERT INTO commands (session, at, text) VALUES (?, ?, ?)", withoutErasedKey(redactPasswords(text)));
     },
     recordOutcome({ action, target, definition, outcome, run, counts, milliseconds }) {
       record(
@@ -71,6 +71,7 @@ export function openSessionStore({ kind, warn }: StoreOptions): SessionStore {
     recentConnections: () => file.read(recentConnections) ?? [],
     sessions: ({ search = "", limit = 500 } = {}) => file.read((db) => listSessions(db, search, limit)) ?? [],
     session: (id) => file.read((db) => readSession(db, id)),
+    scrub: (scrubberFor) => file.read((db) => scrub(db, scrubberFor)) ?? false,
     clear() {
       entered = false;
       return file.reset(erase);
@@ -84,10 +85,34 @@ export function openSessionStore({ kind, warn }: StoreOptions): SessionStore {
   };
 }
 
-/** The vacuum and the checkpoint take the erased text off the disk too. */
+/** An erase is recorded, but not for whom, even if it is refused. */
+function withoutErasedKey(command: string): string {
+  return command.replace(/(^yore (?:.*? )?erase|\\erase)(?!\S).*/gs, "$1 …");
+}
+
+/** Takes deleted text off the disk too. False if another process's reading keeps it in the write-ahead log. */
+function wipe(db: Database): boolean {
+  db.exec("VACUUM");
+  const [checkpoint] = db.pragma("wal_checkpoint(TRUNCATE)") as { busy: number }[];
+  return checkpoint?.busy === 0;
+}
+
+const TEXTS = { commands: "text", outcomes: "definition", drafts: "yaml" } as const;
+
+function scrub(db: Database, scrubberFor: (texts: readonly string[]) => (text: string) => string): boolean {
+  db.transaction(() => {
+    for (const [table, column] of Object.entries(TEXTS)) {
+      const scrubbed = scrubberFor(db.prepare(`SELECT DISTINCT ${column} FROM ${table}`).pluck().all() as string[]);
+      db.function("scrubbed", scrubbed);
+      db.exec(`UPDATE ${table} SET ${column} = scrubbed(${column}) WHERE ${column} <> scrubbed(${column})`);
+    }
+  }).immediate();
+  return wipe(db);
+}
+
 function erase(db: Database): void {
   db.transaction(() =>
     db.exec("DELETE FROM commands; DELETE FROM outcomes; DELETE FROM drafts; DELETE FROM sessions"),
   ).immediate();
-  db.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+  wipe(db);
 }

@@ -5,6 +5,7 @@ import { nextInLine, type UndoRequest } from "../history/planners/undo-run.ts";
 import { type ApplyOptions, refuseInTransaction } from "./apply.ts";
 import type { Context } from "./context.ts";
 import { type Mend, mendUnattended, planMend } from "./mend.ts";
+import { followRename } from "./rename.ts";
 
 export type UndoOptions = Pick<UndoRequest, "run" | "note">;
 
@@ -13,6 +14,7 @@ function undoing(history: HistoryOptions, request: UndoRequest): Mend {
     target: history.target,
     action: "undo",
     stager: (stage, staging) => stageUndo(stage, history, staging, request),
+    afterwards: (context, summary) => followRename(context, history, summary),
   };
 }
 

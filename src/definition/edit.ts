@@ -1,8 +1,10 @@
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { isCollection, isMap, isNode, isScalar, isSeq, type Node, Pair, Scalar, YAMLMap, YAMLSeq } from "yaml";
 import { Refusal } from "../refusal.ts";
+import { matchColumn } from "../warehouse/catalog/column-name.ts";
 import { readEntries } from "./entries.ts";
-import { type OptionName, type OptionValues, optionNamed, optionNames, sourceOptions } from "./options.ts";
+import { type OptionName, type OptionValues, optionNamed, optionNames, options, sourceOptions } from "./options.ts";
 import { isBlank, scalarText, YamlFile } from "./yaml-file.ts";
 
 /** The options of a draft that may be half done. Those that are bad are left out, and broken YAML has none. */
@@ -42,6 +44,38 @@ export function setOptions(yamlText: string, values: OptionValues, entry: number
       setOption(text, name, name === "file" ? lone(value as string[] | undefined) : value, entry),
     yamlText,
   );
+}
+
+/** The options that name one column. */
+const COLUMN_OPTIONS = ["updated_at", "event_time", "distribute_by"] as const;
+
+/**
+ * With a column of the target under a new name. `sourceHas` tells the source's own names, before `rename`: one that
+ * has not followed gets an entry there. SQL is left as it is.
+ */
+export function withColumnRenamed(
+  yamlText: string,
+  [from, to]: readonly [string, string],
+  sourceHas: (name: string) => boolean,
+  entry: number = 0,
+): string {
+  const values = readOptions(yamlText, entry);
+  const renamed = (name: string): string => (matchColumn([{ name: from }], name) ? to : name);
+  const lists = optionNames.filter((name) => options[name].kind === "columns");
+  const pairs = Object.entries(values.rename ?? {}).map(([own, name]) => [own, renamed(name)] as const);
+  const staysBehind = sourceHas(from) && !sourceHas(to) && values.rename?.[from] === undefined;
+  const rename = [...pairs, ...(staysBehind ? [[from, to] as const] : [])].filter(
+    ([own, name]) => own !== name || name !== to,
+  );
+  const wanted: Record<string, unknown> = {
+    ...Object.fromEntries(lists.map((name) => [name, (values[name] as string[] | undefined)?.map(renamed)])),
+    ...Object.fromEntries(COLUMN_OPTIONS.map((name) => [name, values[name] && renamed(values[name])])),
+    types:
+      values.types && Object.fromEntries(Object.entries(values.types).map(([name, type]) => [renamed(name), type])),
+    rename: rename.length > 0 ? Object.fromEntries(rename) : undefined,
+  };
+  const changed = Object.entries(wanted).filter(([name, value]) => !isDeepStrictEqual(value, values[name]));
+  return setOptions(yamlText, Object.fromEntries(changed), entry);
 }
 
 function lone(paths: string[] | undefined): string | string[] | undefined {

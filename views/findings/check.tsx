@@ -10,6 +10,7 @@ import { Screen } from "../parts/screen.tsx";
 import { useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
 import { useLoad } from "../shell/use-load.ts";
+import { openRepair } from "./repair-commands.ts";
 import { useFindings } from "./use-findings.ts";
 
 const sound = [
@@ -34,5 +35,12 @@ export function Check({ history }: Screens["check"]): ReactElement {
       error ? failureLines(error, inner.width) : centred(report ? sound : [dim("Checking every key…")], inner),
     );
   }
-  return <Screen commands={[...bind("findings", { sql }), ...findings.commands]} waiting={loading} draw={draw} />;
+  const codes = report?.findings.map(({ code }) => code) ?? [];
+  const own = bind("findings", {
+    repair: report?.repairable ? () => openRepair(shell, history) : "There is nothing that a repair mends.",
+    dropFuture: codes.includes("future_row") && (() => openRepair(shell, history, { dropFuture: true })),
+    merge: () => openRepair(shell, history, { merge: true }),
+    sql,
+  });
+  return <Screen commands={[...own, ...findings.commands]} waiting={loading} draw={draw} />;
 }

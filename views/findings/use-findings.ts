@@ -1,7 +1,7 @@
 import { clamp, type Frame, pane, textPane } from "../../src/format/layout.ts";
 import { accent, bad, type Line, line, type Size, warning } from "../../src/format/line.ts";
 import { problemLines } from "../../src/format/values.ts";
-import type { Blocker, LoadOptions } from "../../src/history/index.ts";
+import type { Blocker } from "../../src/history/index.ts";
 import { showText } from "../dialogs/reader.tsx";
 import { bind, type Command } from "../keys/commands.ts";
 import { useList } from "../parts/use-list.ts";
@@ -13,6 +13,12 @@ export interface Findings {
   readonly blockers: readonly Blocker[];
   readonly warnings?: readonly Blocker[];
   readonly notices: readonly string[];
+}
+
+export type Suggestion = NonNullable<Blocker["suggestion"]>;
+
+export function suggestionHint({ until, rename }: Suggestion): string {
+  return rename ? `rename ${rename.from} to ${rename.to}` : `plan with until ${until}`;
 }
 
 type Entry = Omit<Blocker, "code"> & { readonly code: string; readonly mark: Line };
@@ -34,7 +40,7 @@ function sourceOf({ rows, code }: Entry): RowSource | undefined {
 /** Problems in a list, the selected one whole, and its rows. */
 export function useFindings(
   findings: Findings | undefined,
-  suggest?: (options: LoadOptions) => void,
+  suggest?: (suggestion: Suggestion) => void,
 ): { commands: Command[]; draw(frame: Frame, size: Size): Line[] } {
   const shell = useShell();
   const entries = useDerived(() => (findings ? entriesOf(findings) : []), [findings?.blockers]);
@@ -43,9 +49,8 @@ export function useFindings(
   const source = useDerived(() => item && sourceOf(item), [item]);
   const rows = useRows(source, true);
   const suggestion = suggest && item?.suggestion;
-  const words = Object.entries(suggestion ?? {}).map(([option, value]) => `${option} ${value}`);
   const commands = bind("findings", {
-    suggestion: suggestion && { run: () => suggest(suggestion), hint: `plan with ${words.join(", ")}` },
+    suggestion: suggestion && { run: () => suggest(suggestion), hint: suggestionHint(suggestion) },
     rows: source && (() => shell.layers.open({ screen: "rows", source })),
     read:
       item &&

@@ -9,6 +9,7 @@ import type { ChangesQuery, Run } from "../../src/history/index.ts";
 import { formatTime } from "../../src/text/time.ts";
 import type { Draft } from "../define/draft.ts";
 import { askForm } from "../dialogs/form.tsx";
+import { askMend } from "../findings/repair-commands.ts";
 import type { bindings } from "../keys/bindings.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import type { RowSource } from "../screens/asking.ts";
@@ -103,7 +104,18 @@ export function historyCommands(
   shell: Shell,
   history: HistoryOptions,
   draft?: Draft,
-  only: readonly HistoryAction[] = ["timeline", "trend", "runs", "asOf", "changes", "diff", "check", "undo", "join"],
+  only: readonly HistoryAction[] = [
+    "timeline",
+    "trend",
+    "runs",
+    "asOf",
+    "changes",
+    "diff",
+    "check",
+    "undo",
+    "mend",
+    "join",
+  ],
 ): Command[] {
   const { layers } = shell;
   const handlers: Record<HistoryAction, () => unknown> = {
@@ -116,6 +128,7 @@ export function historyCommands(
       const period = await askPeriod(shell, history, `Every change in ${history.target}`, { from: "3 months ago" });
       if (period) await openChanges(shell, history, period);
     },
+    mend: () => askMend(shell, history),
     join: () => openJoin(shell, history),
     undo: () =>
       layers.open({

@@ -14,6 +14,7 @@ import { FINGERPRINT_STEP } from "../patch/undo-data.ts";
 import { staged } from "../table/comparing.ts";
 import { historySettings } from "../table/settings.ts";
 import { plainColumns } from "../table/target.ts";
+import { renamingBack, stageRename } from "./rename.ts";
 import { refuseNarrowed, undoBlockers } from "./undo-blockers.ts";
 import { stageUndoChanges } from "./undo-changes.ts";
 import { NOTHING_WRITTEN, runsFrom, runToUndo, type UndoRequest } from "./undo-run.ts";
@@ -22,14 +23,20 @@ import { erasedFrom, stageUndoneKeys, stageUndoSteps } from "./undo-steps.ts";
 export async function stageUndo(
   stage: Stage,
   options: HistoryOptions,
-  { previewed }: StagingOptions,
+  staging: StagingOptions,
   request: UndoRequest = {},
 ): Promise<Patch> {
   const { db } = stage;
+  const { previewed } = staging;
   const { target: found } = await lookInside(db, await locateTarget(db, options));
   if (!found.table) throw await unknownTable(db, found.name, options.locate?.("target"));
   if (found.table.rowSecurity) throw new Refusal(hiddenTargetRows(found));
   const next = await runToUndo(db, found, previewed ? { run: request.run } : request);
+  if (next.kind === "rename") {
+    const undoes = await runsFrom(db, found, next.run);
+    const about = { kind: "undo", source: `run ${next.run}`, undoes, details: { note: request.note } } as const;
+    return stageRename(stage, options, staging, renamingBack(next.details), about);
+  }
   // The undo data is text, written in the run's own zone.
   const target = { ...found, timeZone: next.shape.timeZone };
   await db.script(historySettings(target.timeZone, target.workMem));

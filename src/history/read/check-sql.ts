@@ -10,24 +10,41 @@ export function judgedRoles(history: History): Role[] {
   return ([...flagRoles, "reason_start", "reason_end"] as const).filter((role) => history.roles[role]);
 }
 
+/** What `observations` needs of a row's neighbours, over a window `w` of the rows that start before it. */
+export function neighbourColumns(history: History, start: string, end: string, live: string): string[] {
+  return [
+    `max(${end}) OVER w AS reached, lead(${start}) OVER w AS next_start, lead(${end}) OVER w AS next_stop`,
+    history.roles.is_deleted
+      ? `lag(${live}) OVER w AS was_live, lead(${live}) OVER w AS stays_live`
+      : "true AS was_live, true AS stays_live",
+  ];
+}
+
+/** The judged columns of the row `t`, each under its role's name. */
+export function judgedColumns(history: History): string[] {
+  return judgedRoles(history).map((role) => `t.${ident(String(history.roles[role]?.name))} AS ${role}`);
+}
+
 /** Each row beside its neighbours in time, from one sort of the key and the technical columns. */
 export function neighboursSql(history: History): string {
-  const { keyColumns, roles } = history;
+  const { keyColumns } = history;
   const [start, end, live] = [startOf(history, "t"), endOf(history, "t"), isLive(history, "t")];
   const columns = [
     ...stageAs(keyColumns, named("t"), "k"),
-    ...judgedRoles(history).map((role) => `t.${ident(String(roles[role]?.name))} AS ${role}`),
+    ...judgedColumns(history),
     `${start} AS start, ${end} AS stop, ${storedEndOf(history, "t")} AS stored_end, ${live} AS live`,
-    `${periodFault(history, "t", "w")} AS fault, max(${end}) OVER w AS reached`,
-    `lead(${start}) OVER w AS next_start, lead(${end}) OVER w AS next_stop`,
-    roles.is_deleted
-      ? `lag(${live}) OVER w AS was_live, lead(${live}) OVER w AS stays_live`
-      : "true AS was_live, true AS stays_live",
+    `${periodFault(history, "t", "w")} AS fault`,
+    ...neighbourColumns(history, start, end, live),
   ];
   return `(
     SELECT ${columns.join(", ")} FROM ${qualified(history.name)} t
     WINDOW w AS ${earlierRows(history, "t", comparableList(keyColumns, named("t")))}
   )`;
+}
+
+/** Times after this lie in the future. A run that follows another within one tick is dated a little ahead. */
+export function futureFrom(history: History): string {
+  return `(now() + interval '1 minute')::${history.period.type}`;
 }
 
 export type Fault =
@@ -36,27 +53,23 @@ export type Fault =
   | "empty_period"
   | "open_twice"
   | "overlap"
+  | "future_row"
   | "first_is_tombstone"
   | "wrong_flag"
   | "wrong_reason";
 
-export type Observation = Fault | "insert_after_update" | "touching" | "nearly_touching";
+export type Observation = Fault | "insert_after_update" | "touching";
 
 /** Conditions on the alias `n` of `neighboursSql`. Flags and reasons are not judged where periods overlap. */
 export function observations(history: History): Record<Observation, string> {
-  const { roles, period } = history;
+  const { roles } = history;
   const open = `n.stop = ${forever(history)}`;
-  const steps = period.type === "date" ? "1" : "'1 day', '1 second', '1 millisecond', '1 microsecond'";
-  const gap = `CASE WHEN NOT ${open} AND isfinite(n.stop) AND isfinite(n.next_start) THEN n.next_start - n.stop END`;
-  const nearlyBefore = `CASE WHEN isfinite(n.reached) AND isfinite(n.start) THEN n.start - n.reached END IN (${steps})`;
-  const nearlyAfter = `${gap} IN (${steps})`;
   const continues = "(n.reached = n.start AND n.was_live) IS TRUE";
   const wrongStart = `CASE WHEN n.reached > n.start THEN false
-    WHEN ${continues} OR ${nearlyBefore} THEN (n.reason_start::text IN ('I', 'U')) IS NOT TRUE
+    WHEN ${continues} THEN (n.reason_start::text IN ('I', 'U')) IS NOT TRUE
     ELSE n.reason_start::text IS DISTINCT FROM 'I' END`;
   const wrongEnd = `CASE WHEN ${open} THEN n.reason_end IS NOT NULL WHEN n.next_start < n.stop THEN false
     WHEN n.next_start = n.stop AND n.stays_live THEN n.reason_end::text IS DISTINCT FROM 'U'
-    WHEN ${nearlyAfter} THEN (n.reason_end::text IN ('U', 'D')) IS NOT TRUE
     ELSE n.reason_end::text IS DISTINCT FROM 'D' END`;
   return {
     missing_start: "n.fault = 'no start'",
@@ -64,6 +77,7 @@ export function observations(history: History): Record<Observation, string> {
     empty_period: "n.fault = 'empty'",
     open_twice: "n.fault = 'open twice'",
     overlap: "n.fault = 'overlap'",
+    future_row: `greatest(n.start, nullif(n.stop, ${forever(history)})) > ${futureFrom(history)}`,
     first_is_tombstone: "NOT n.live AND n.reached IS NULL",
     wrong_flag: anyOf([
       wrongFlag(history, "is_current", `${open} AND n.live`),
@@ -73,7 +87,6 @@ export function observations(history: History): Record<Observation, string> {
     wrong_reason: allOf(["n.live", anyOf([roles.reason_start && wrongStart, roles.reason_end && wrongEnd])]),
     insert_after_update: roles.reason_start ? `n.live AND ${continues} AND n.reason_start::text = 'I'` : "false",
     touching: "n.next_start = n.stop",
-    nearly_touching: allOf([nearlyAfter, roles.reason_end && "n.reason_end::text IS DISTINCT FROM 'D'"]),
   };
 }
 
@@ -94,7 +107,7 @@ export function countDuplicatesSql(history: History): string {
   const [table, start] = [qualified(history.name), startOf(history, "t")];
   return `
     SELECT count(*) - count(DISTINCT ${WHOLE_ROW}) FROM ${table} t WHERE EXISTS (
-      SELECT FROM (
+      SELECT 1 FROM (
         SELECT ${stageAs(keyColumns, named("t"), "k").join(", ")}, ${start} AS start,
           count(*) OVER (PARTITION BY ${comparableList(keyColumns, named("t"))}, ${start}) AS twins
         FROM ${table} t

@@ -2,8 +2,11 @@ import { counted } from "../../text/count.ts";
 import { queryRows } from "../../warehouse/query-rows.ts";
 import { displayName } from "../../warehouse/sql.ts";
 import type { Connection, Rows } from "../../warehouse/warehouse.ts";
+import { lostColumns } from "../load/lost-columns.ts";
 import { fieldOf } from "../patch/change-set.ts";
+import { putBack } from "../patch/put-back.ts";
 import type { Blocker } from "../patch/summary.ts";
+import { borrowedTypes } from "../table/borrowed-types.ts";
 import { comparableList, staged } from "../table/comparing.ts";
 import { forever } from "../table/periods.ts";
 import type { History } from "../table/target.ts";
@@ -23,47 +26,63 @@ export interface CheckReport {
   /** With any, the history is not sound. */
   readonly findings: readonly Blocker[];
   readonly notices: readonly string[];
+  /** A repair has a rule for some of them. */
+  readonly repairable: boolean;
   /** Removes the exact duplicates, where there are any. It is shown, never run. */
   readonly repairSql?: string;
 }
 
 type Seen = Readonly<Record<Observation, number>>;
 
+/** What a row has, and what a repair does about it. */
 const FAULTS: Readonly<Record<Fault, { readonly what: string; readonly fix: string }>> = {
   overlap: {
     what: "a period that overlaps an earlier one of its key",
-    fix: "End each version where the next one starts, or delete the one that is wrong.",
+    fix: "`yore repair` removes copies, and lets the later start win.",
   },
   open_twice: {
     what: "an open period beside another open one of its key",
-    fix: "Close the earlier version where the later one starts, or delete the one that is wrong.",
+    fix: "`yore repair` removes copies, and closes the earlier version where the later one starts.",
   },
-  negative_period: { what: "a period that ends before it starts", fix: "Mend its times, or delete it." },
-  empty_period: { what: "a period that ends as it starts", fix: "It is valid at no time, so it can be deleted." },
-  missing_start: { what: "no start", fix: "Give it one, or delete it." },
+  negative_period: {
+    what: "a period that ends before it starts",
+    fix: "It is valid at no time, so `yore repair` removes it.",
+  },
+  empty_period: {
+    what: "a period that ends as it starts",
+    fix: "It is valid at no time, so `yore repair` removes it.",
+  },
+  missing_start: { what: "no start", fix: "`yore repair` starts it at -infinity, before all others of its key." },
+  future_row: {
+    what: "a start or an end in the future",
+    fix: "Set time_zone if the times are in another zone, or end_of_time if that date marks open versions. If they are mistakes, `yore repair --drop-future` takes them out.",
+  },
   first_is_tombstone: {
     what: "the mark of a tombstone, but no version before it",
-    fix: "Delete it or clear its flag. If the flag means the opposite in this table, say so under flags.",
+    fix: "`yore repair` removes it. If the flag means the opposite in this table, say so under flags instead.",
   },
   wrong_flag: {
     what: "a flag that disagrees with its period",
-    fix: "Update the flag, or state the table's own values under flags.",
+    fix: "`yore repair` sets it right. If the table has values of its own for it, state them under flags instead.",
   },
   wrong_reason: {
     what: "a reason that disagrees with its neighbours",
-    fix: "A version starts with U after another and else with I. It ends with U before another, and else with D.",
+    fix: "`yore repair` sets it right: a version starts with U after another and else with I, and ends with U before another and else with D.",
   },
 };
 
+/** How many rows show each sign, and the faults among those. */
+export async function findFaults(db: Connection, history: History): Promise<{ seen: Seen; faults: Fault[] }> {
+  const counts = Object.entries(observations(history)).map(
+    ([name, holds]) => `count(*) FILTER (WHERE ${holds}) AS ${name}`,
+  );
+  const seen = await db.one<Seen>(`SELECT ${counts.join(", ")} FROM ${neighboursSql(history)} n`);
+  return { seen, faults: (Object.keys(FAULTS) as Fault[]).filter((fault) => seen[fault] > 0) };
+}
+
 export async function checkHistory(db: Connection, history: History): Promise<CheckReport> {
   const conditions = observations(history);
-  const counts = Object.entries(conditions).map(([name, holds]) => `count(*) FILTER (WHERE ${holds}) AS ${name}`);
-  const [seen] = (await db.records<Seen>(`SELECT ${counts.join(", ")} FROM ${neighboursSql(history)} n`)) as [Seen];
-  const inclusive = seen.nearly_touching > seen.touching;
-  // Where ends are inclusive, a version of one day starts and ends on the same date.
-  const faults = (Object.keys(FAULTS) as Fault[]).filter(
-    (fault) => seen[fault] > 0 && !(inclusive && fault === "empty_period"),
-  );
+  const { seen, faults } = await findFaults(db, history);
   const findings = faults.map((fault) => ({
     code: fault,
     cause: `${counted(seen[fault], "row has", "rows have")} ${FAULTS[fault].what}.`,
@@ -75,11 +94,12 @@ export async function checkHistory(db: Connection, history: History): Promise<Ch
     duplicates > 0 && `${counted(duplicates, "row is", "rows are")} equal to another in every column.`,
     seen.insert_after_update > 0 &&
       `${counted(seen.insert_after_update, "version starts", "versions start")} with I straight after another, as BIS loaders write it. That is harmless.`,
-    inclusive &&
-      `${counted(seen.nearly_touching, "version ends", "versions end")} one day, second or tick before the next one starts, so the ends look inclusive. yore reads an end as exclusive, and sees a short gap there.`,
   ].filter((notice) => notice !== false);
   const repairSql = duplicates > 0 ? removeDuplicatesSql(history) : undefined;
-  return { target: displayName(history.name), findings, notices, repairSql };
+  const lost = await putBack(db, history);
+  const others = [...(lost ? [lost] : []), ...(await borrowedTypes(db, history)), ...lostColumns(history)];
+  const repairable = faults.some((fault) => fault !== "future_row");
+  return { target: displayName(history.name), findings: [...findings, ...others], notices, repairable, repairSql };
 }
 
 /** Only a table's rows can be told apart by where they are stored. */

@@ -64,7 +64,7 @@ function refuseUnknownZone({ name, ledger }: Target, { timeZone }: HistoryOption
 }
 
 /** At most half of a sound table's rows are tombstones, so a sample tells whether the whole needs a look. */
-async function refuseReversedFlags(db: Connection, history: History): Promise<void> {
+export async function refuseReversedFlags(db: Connection, history: History): Promise<void> {
   if (!history.roles.is_deleted || history.keyColumns.length === 0) return;
   const { rowCount: suspect } = await db.query(
     `SELECT FROM (SELECT ${isLive(history, "t")} AS live FROM ${qualified(history.name)} t LIMIT 1000) sample

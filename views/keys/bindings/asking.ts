@@ -11,6 +11,11 @@ export const askingKeys = {
     changes: key("W", "Show every change in a period", "changes"),
     join: key("J", "Put a point-in-time join with this history in the REPL", "join"),
     check: key("c", "Check the history's integrity", "check"),
+    mend: key(
+      "M",
+      "Repair the history, merge its equal versions, rename a column or the table, or erase a key",
+      "mend",
+    ),
   },
   rows: {
     timeline: key("enter t", "Open this key's timeline", "timeline"),

@@ -1,0 +1,63 @@
+import type { HistoryOptions } from "../definition/definition.ts";
+import { keyIs, knownKey, named } from "../history/index.ts";
+import { type EraseOptions, stageErase } from "../history/planners/erase/erase.ts";
+import { Refusal } from "../refusal.ts";
+import { scrubberOf } from "../text/scrub.ts";
+import { matchColumn } from "../warehouse/catalog/column-name.ts";
+import { allOf, ident } from "../warehouse/sql.ts";
+import type { Context } from "./context.ts";
+import { askSource, definitionsOf, type FiledDefinition } from "./definitions-of.ts";
+import type { Mend } from "./mend.ts";
+
+type Erasure = Pick<EraseOptions, "key" | "columns" | "note">;
+
+/** Removes a key, or empties some of its columns, in the warehouse and then in this machine's session history. */
+export async function erasing(context: Context, history: HistoryOptions, erasure: Erasure): Promise<Mend> {
+  const loaders = (await definitionsOf(context, history)).filter(({ definition }) => definition);
+  const notices =
+    loaders.length > 0
+      ? []
+      : ["No definition here loads this table, so see for yourself that its source no longer has those values."];
+  for (const loader of loaders) notices.push(await sourceNotice(context, loader, erasure));
+  let values: readonly string[] = [];
+  const onValues = (found: readonly string[]): void => {
+    values = found;
+  };
+  return {
+    target: history.target,
+    stager: (stage, staging) => stageErase(stage, history, staging, { ...erasure, notices, onValues }),
+    afterwards({ recorder }) {
+      if (recorder.scrub?.((texts) => scrubberOf(values, texts)) !== false) return;
+      const cause = "The erase has landed, but this machine's session history could not be scrubbed.";
+      throw new Refusal(
+        { code: "unwritable_file", cause, fix: "Close yore's other sessions, and run: yore sessions --clear" },
+        "failed",
+      );
+    },
+  };
+}
+
+async function sourceNotice(
+  context: Context,
+  { name, definition }: FiledDefinition,
+  { key, columns }: Erasure,
+): Promise<string> {
+  if (!definition) return "";
+  const has = await askSource(context, definition, "rows", async (db, source, target) => {
+    const inSource = (names: readonly string[]) => names.flatMap((each) => matchColumn(source.columns, each) ?? []);
+    const keyColumns = inSource(knownKey(target, definition) ?? []);
+    if (source.skipped || keyColumns.length !== key.length)
+      throw new Refusal({ code: "bad_source", cause: "It does not have the key's columns.", fix: "" });
+    const filled =
+      columns &&
+      `num_nonnulls(${["NULL", ...inSource(columns).map((column) => `s.${ident(column.name)}`)].join(", ")}) > 0`;
+    const sql = `SELECT FROM ${source.relation} s WHERE ${allOf([keyIs(keyColumns, named("s"), key), filled])} LIMIT 1`;
+    return (await db.query(sql)).rowCount > 0;
+  });
+  const what = columns ? "values there for this key" : "this key";
+  if (has instanceof Refusal)
+    return `The source of ${name} could not be read, so it may still have ${what}. ${has.problems[0]?.cause}`;
+  return has
+    ? `The source of ${name} still has ${what}, so the next load will bring that back. Erase it there too.`
+    : `The source of ${name} no longer has ${what}.`;
+}

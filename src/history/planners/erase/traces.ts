@@ -1,0 +1,155 @@
+/** What yore itself keeps of a key: undo data, remembered events and the ledger's text. */
+import { scrubberOf } from "../../../text/scrub.ts";
+import { namesOf } from "../../../warehouse/catalog/column-name.ts";
+import type { Column } from "../../../warehouse/catalog/table.ts";
+import { allOf, arrayLiteral, ident, literal, qualified } from "../../../warehouse/sql.ts";
+import type { Cell, Connection } from "../../../warehouse/warehouse.ts";
+import { ofTarget } from "../../ledger/find-ledger.ts";
+import { exactText } from "../../patch/staged-changes.ts";
+import { fromText } from "../../patch/undo-data.ts";
+import { keyIs, named } from "../../table/comparing.ts";
+import type { History } from "../../table/target.ts";
+
+/** What is erased. */
+export interface Subject {
+  readonly history: History;
+  readonly key: readonly Cell[];
+  /** Undefined for the whole key. */
+  readonly columns: readonly Column[] | undefined;
+}
+
+/** The places in the batch `u` of undo data that hold the key. A batch of counts has too few lines to hold any. */
+function placesSql({ history, key }: Subject): string {
+  const { keyColumns, ledger } = history;
+  const lines = keyColumns.map((_, index) => `u.entries[${index + 1}:${index + 1}]`);
+  const isKey = keyIs(keyColumns, (column, index) => fromText(column, `e.k${index + 1}`), key);
+  const names = keyColumns.map((_, index) => `k${index + 1}`);
+  return `CASE WHEN u.run >= ${ledger.firstRun} AND array_length(u.entries, 1) > ${keyColumns.length}
+  THEN ARRAY(SELECT place FROM unnest(${lines.join(", ")}) WITH ORDINALITY e(${names.join(", ")}, place) WHERE ${isKey}) END`;
+}
+
+/** The cells of the batch `u`, each with its `line` and `place`. */
+const CELLS = `(SELECT value, (n - 1) / array_length(u.entries, 2) + 1 AS line, (n - 1) % array_length(u.entries, 2) + 1 AS place
+  FROM unnest(u.entries) WITH ORDINALITY e(value, n)) cell`;
+
+/** Takes the key out of every run's undo data, and notes under step -1 - n how many entries step n has lost. */
+export function scrubUndoSql(subject: Subject): string[] {
+  const { ledger } = subject.history;
+  if (!ledger.undoExists) return [];
+  const undo = qualified(ledger.undo);
+  return [
+    // That of an earlier table of this name may have another key, and no undo can use it.
+    `DELETE FROM ${undo} WHERE run < ${ledger.firstRun}`,
+    `WITH hit AS (DELETE FROM ${undo} u WHERE cardinality(${placesSql(subject)}) > 0 RETURNING *, ${placesSql(subject)} AS places)
+INSERT INTO ${undo} (run, step, entries)
+SELECT run, step, (SELECT array_agg(values ORDER BY line) FROM (
+    SELECT line, array_agg(value ORDER BY place) AS values FROM ${CELLS} WHERE place <> ALL (u.places) GROUP BY line) l)
+  FROM hit u WHERE cardinality(places) < array_length(entries, 2)
+UNION ALL SELECT run, -1 - step, ARRAY[[cardinality(places)::text]] FROM hit`,
+  ];
+}
+
+/** With `columns`, only the events that were ordered by one of the erased `values` are forgotten. */
+export function forgetSql({ history, key, columns }: Subject, values: readonly string[]): string[] {
+  if (!history.ledger.memoryExists) return [];
+  const isKey = keyIs(history.keyColumns, (_, index) => `m.k${index + 1}`, key);
+  const which = allOf([isKey, columns && `m.rank && ${arrayLiteral(values)}::text[]`]);
+  return [`DELETE FROM ${qualified(history.ledger.memory)} m WHERE ${which}`];
+}
+
+/** Whether anything but its rows knows of the key. */
+export async function hasTraces(db: Connection, subject: Subject): Promise<boolean> {
+  const { history, key } = subject;
+  const { ledger, keyColumns } = history;
+  const traces = [
+    ledger.undoExists && `SELECT FROM ${qualified(ledger.undo)} u WHERE cardinality(${placesSql(subject)}) > 0`,
+    ledger.memoryExists &&
+      `SELECT FROM ${qualified(ledger.memory)} m WHERE ${keyIs(keyColumns, (_, index) => `m.k${index + 1}`, key)}`,
+  ].filter(Boolean);
+  return traces.length > 0 && (await db.query(`${traces.join(" UNION ALL ")} LIMIT 1`)).rowCount > 0;
+}
+
+/** The values that undo data holds of the key, by column. */
+function undoneValuesSql(subject: Subject): string[] {
+  const { ledger, keyColumns } = subject.history;
+  if (!ledger.undoExists || !ledger.readable) return [];
+  return [
+    `SELECT r.undo #>> ARRAY['steps', (u.step - 1)::text, 'columns', (cell.line - ${keyColumns.length + 2})::text], cell.value
+     FROM (SELECT *, ${placesSql(subject)} AS places FROM ${qualified(ledger.undo)} u WHERE step > 0 OFFSET 0) u
+     JOIN ${qualified(ledger.runs)} r ON ${ofTarget(ledger, "r")} AND r.run = u.run, LATERAL ${CELLS}
+     WHERE cardinality(u.places) > 0 AND cell.place = ANY (u.places) AND cell.line > ${keyColumns.length + 1}`,
+  ];
+}
+
+/** Too short to name anyone, and too common in other text: a flag, a count, an amount, a day. */
+const COMMONPLACE = /^(.{0,2}|true|false|-?\d{1,4}(\.\d+)?)$/s;
+
+/** The erased values by which free text could name the person: the key, and the values that no other key has. */
+export async function tellingValues(db: Connection, subject: Subject): Promise<string[]> {
+  const { history, key } = subject;
+  const { keyColumns } = history;
+  const columns = subject.columns ?? [...keyColumns, ...history.valueColumns];
+  const [table, isKey] = [qualified(history.name), keyIs(keyColumns, named("t"), key)];
+  const text = (column: Column): string => exactText(`t.${ident(column.name)}`);
+  const stored = `SELECT v.* FROM ${table} t,
+    unnest(${arrayLiteral(namesOf(columns))}::text[], ARRAY[${columns.map(text).join(", ")}]) v WHERE ${isKey}`;
+  const { rows } = await db.query(
+    `SELECT DISTINCT name, value FROM (${[stored, ...undoneValuesSql(subject)].map((sql) => `SELECT name, value COLLATE "C" FROM (${sql}) v(name, value)`).join(" UNION ALL ")}) v`,
+  );
+  const held = columns.map(({ name }) =>
+    rows.flatMap(([of, value]) => (of === name && value && !COMMONPLACE.test(value) ? value : [])),
+  );
+  const shared = columns.flatMap((column, index) =>
+    held[index]?.length
+      ? `array_agg(DISTINCT ${text(column)}) FILTER (WHERE ${text(column)} = ANY (${arrayLiteral(held[index])}::text[]))`
+      : [],
+  );
+  const others =
+    shared.length > 0
+      ? await db.one<{ values: string[] | null }>(
+          `SELECT ${shared.join(" || ")} AS values FROM ${table} t WHERE ${isKey} IS NOT TRUE`,
+        )
+      : undefined;
+  const common = new Set(others?.values);
+  // One part of a key of several, such as a country, need not be the person's alone.
+  const ownKey = subject.columns ? [] : key.flatMap((value) => value ?? []).filter((value) => !common.has(value));
+  return [...new Set([...ownKey, ...held.flat().filter((value) => !common.has(value))])];
+}
+
+const LEDGER_TEXTS = ["scope", "source", "definition", "run_id", "shape #>> '{details,note}'", "loads::text"] as const;
+
+/** Rewrites each text of the target's entries that holds one of the values. */
+export async function scrubLedgerSql(
+  db: Connection,
+  { ledger }: History,
+  values: readonly string[],
+): Promise<string[]> {
+  if (!ledger.readable) return [];
+  const runs = qualified(ledger.runs);
+  const statements: string[] = [];
+  for (const field of LEDGER_TEXTS) {
+    const { rows } = await db.query(
+      `SELECT ${field}, array_agg(run) FROM ${runs} r WHERE ${ofTarget(ledger, "r")} AND ${field} <> '' GROUP BY 1`,
+    );
+    const scrubbed = scrubberOf(
+      values,
+      rows.map(([text]) => String(text)),
+    );
+    for (const [text, numbers] of rows as [string, string][]) {
+      const value = field === "loads::text" ? withFilesScrubbed(text, scrubbed) : scrubbed(text);
+      if (value === text) continue;
+      const set = field.startsWith("shape")
+        ? `shape = jsonb_set(shape, '{details,note}', to_jsonb(${literal(value)}::text))`
+        : `${field.replace("::text", "")} = ${literal(value)}`;
+      statements.push(
+        `UPDATE ${runs} r SET ${set} WHERE ${ofTarget(ledger, "r")} AND run = ANY (${literal(numbers)}::bigint[])`,
+      );
+    }
+  }
+  return statements;
+}
+
+/** A run's loads, of which only the files' names are anyone's own text. */
+function withFilesScrubbed(loads: string, scrubbed: (text: string) => string): string {
+  return loads.replace(/(?<="file": )"(?:[^"\\]|\\.)*"/g, (name) => JSON.stringify(scrubbed(JSON.parse(name))));
+}

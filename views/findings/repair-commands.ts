@@ -1,0 +1,133 @@
+/** The ways into the preview of a repair, an erase and a rename. */
+import { describeTable } from "../../src/commands/describe.ts";
+import { erasing } from "../../src/commands/erase.ts";
+import { type Renaming, renaming } from "../../src/commands/rename.ts";
+import { firstDisputes, repairing } from "../../src/commands/repair.ts";
+import { historyKey, parseKey } from "../../src/commands/timeline.ts";
+import type { HistoryOptions } from "../../src/definition/definition.ts";
+import { columnNames } from "../../src/definition/option-value.ts";
+import { paragraph } from "../../src/format/line.ts";
+import type { RepairOptions } from "../../src/history/planners/repair/repair.ts";
+import { joinWords, splitWords } from "../../src/text/words.ts";
+import type { Cell } from "../../src/warehouse/warehouse.ts";
+import { askForm } from "../dialogs/form.tsx";
+import { choose } from "../dialogs/menu.tsx";
+import { withKnownKey } from "../history/known-key.ts";
+import { openMend } from "../preview/open-mend.ts";
+import { columnSuggester } from "../rows/suggest-columns.ts";
+import { performRead } from "../shell/perform.ts";
+import type { Shell } from "../shell/shell.ts";
+import { pickRows } from "./pick-row.tsx";
+
+/** Where rows of one start disagree, it first asks which to keep. */
+export async function openRepair(shell: Shell, history: HistoryOptions, options: RepairOptions = {}): Promise<void> {
+  const found = await performRead(shell, "Looking for rows that disagree", (context) =>
+    firstDisputes(context, history),
+  );
+  const keep = found && (await pickRows(shell, found.first, found.count));
+  const mend =
+    keep &&
+    (await performRead(shell, "Reading the definition", (context) =>
+      repairing(context, history, { ...options, keep }),
+    ));
+  if (mend) openMend(shell, options.merge ? "Repair and merge" : "Repair", history, mend);
+}
+
+export async function askErase(shell: Shell, history: HistoryOptions, key?: readonly Cell[]): Promise<void> {
+  const facts = await performRead(shell, "Reading the table", async (context) => ({
+    keyColumns: await historyKey(context, history),
+    table: await describeTable(context, history.target),
+  }));
+  if (!facts) return;
+  const typed = key && joinWords(key.map((value, index) => `${facts.keyColumns[index]}=${value ?? "\\N"}`));
+  const intro =
+    "For a person's right to erasure. A preview comes first, and once it is applied nothing brings the values back.";
+  const mend = await askForm(shell, {
+    title: `Erase from ${history.target}`,
+    intro: (width) => paragraph(intro, width),
+    fields: [
+      {
+        label: "Key",
+        value: typed,
+        placeholder: facts.keyColumns.join(" "),
+        help: "The key's values in order, or as column=value.",
+      },
+      {
+        label: "Columns",
+        placeholder: "all: remove the key's rows",
+        help: "Keep the key, and set these to NULL in all of its versions.",
+        suggest: columnSuggester(facts.table.columns),
+      },
+      { label: "Note", placeholder: "none", help: "Why, for the ledger. It should not name the person." },
+    ],
+    verb: "preview",
+    step: "Looking in the source",
+    async submit([words = "", names = "", note], handle) {
+      const context = shell.context(handle);
+      const columns = names ? columnNames(names.replaceAll('"', ""), true) : undefined;
+      return erasing(context, history, {
+        key: await parseKey(context, history, splitWords(words)),
+        columns,
+        note: note || undefined,
+      });
+    },
+  });
+  if (mend) openMend(shell, "Erase", history, mend);
+}
+
+export async function openRename(shell: Shell, history: HistoryOptions, names: Renaming): Promise<void> {
+  const mend = await performRead(shell, "Reading the definition", (context) => renaming(context, history, names));
+  if (mend) openMend(shell, "Rename", history, mend);
+}
+
+async function askColumnName(shell: Shell, history: HistoryOptions): Promise<void> {
+  const table = await performRead(shell, "Reading the table", (context) => describeTable(context, history.target));
+  if (!table) return;
+  const names = await askForm(shell, {
+    title: `Rename a column of ${history.target}`,
+    fields: [
+      {
+        label: "Column",
+        help: "Its old name, also if it has been renamed by hand.",
+        suggest: columnSuggester(table.columns),
+      },
+      { label: "New name" },
+    ],
+    verb: "preview",
+    submit: ([from = "", to = ""]) => ({ from: from.replace(/^"(.*)"$/, "$1"), to }),
+  });
+  if (names) await openRename(shell, history, names);
+}
+
+async function askTableName(shell: Shell, history: HistoryOptions): Promise<void> {
+  const table = await askForm(shell, {
+    title: `Rename ${history.target}`,
+    fields: [{ label: "New name", value: history.target, help: "With another schema, the table moves there." }],
+    verb: "preview",
+    submit: ([name = ""]) => name,
+  });
+  if (table) await openRename(shell, history, { table });
+}
+
+/** All that mends a history as a whole, behind one key. */
+export async function askMend(shell: Shell, given: HistoryOptions): Promise<void> {
+  const history = await withKnownKey(shell, given);
+  if (!history) return;
+  const ways: [string, string, () => Promise<void>][] = [
+    ["Repair", "Mends overlaps, copies, bad periods, flags and reasons.", () => openRepair(shell, history)],
+    [
+      "Merge equal versions",
+      "Repairs, and joins neighbours that differ only in ignored columns.",
+      () => openRepair(shell, history, { merge: true }),
+    ],
+    [
+      "Rename a column",
+      "Runs, reading and the definition carry on under the new name.",
+      () => askColumnName(shell, history),
+    ],
+    ["Rename the table", "Its ledger, its undo data and the definition follow.", () => askTableName(shell, history)],
+    ["Erase a key", "Removes a person's rows, or some of their values, for good.", () => askErase(shell, history)],
+  ];
+  const choices = ways.map(([label, note, value]) => ({ label, note, value }));
+  await (await choose(shell, { title: `Mend ${history.target}`, choices }))?.();
+}
