@@ -1,8 +1,13 @@
 /** `npm run bench [-- PART…]` prints a Markdown table. A part is picked by any piece of its name. */
 import { cpus, totalmem } from "node:os";
 import { startServer } from "../support/server.ts";
+import { benchAsking } from "./asking.ts";
+import { benchBatch, benchFirstLog, benchGrowth, benchUpdatedAt } from "./dated.ts";
+import { benchCsv } from "./files.ts";
 import { benchFirstLoad, benchLoad, benchScale, benchSmall, variants } from "./loads.ts";
+import { benchSavedPlan, benchStatus } from "./many.ts";
 import { benchBackfill, benchFile, benchReplay } from "./past.ts";
+import { benchDemoStart, benchRemote } from "./remote.ts";
 import { type Figure, openRig, type Rig } from "./rig.ts";
 import { benchScreens } from "./screens.ts";
 
@@ -21,7 +26,17 @@ const parts: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   "replay: 10,000": (rig) => benchReplay(rig, 10_000),
   "replay: 100,000": async (rig) => [...(await benchReplay(rig, 100_000)), ...(await benchReplay(rig, 100_000, true))],
   "replay: 1,000,000": (rig) => benchReplay(rig, 1_000_000),
+  growth: benchGrowth,
+  "log: first": benchFirstLog,
+  "log: batch": benchBatch,
+  updated_at: benchUpdatedAt,
+  csv: (rig) => benchCsv(rig, server.url),
   file: benchFile,
+  remote: (rig) => benchRemote(rig, server.url),
+  questions: (rig) => benchAsking(rig, server.url),
+  status: benchStatus,
+  saved: (rig) => benchSavedPlan(rig),
+  demo: benchDemoStart,
   scale: benchScale,
   screens: (rig) => rig.clear().then(() => benchScreens(server.url)),
 };

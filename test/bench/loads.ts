@@ -25,6 +25,7 @@ export const variants: Record<string, Variant> = {
   "5 versions a key": { depth: 5 },
   "nothing changed": { changed: 0 },
   "50% changed": { changed: 50 },
+  "50% changed, uuid key": { changed: 50, key: "uuid" },
   "100,000 keys": { keys: 100_000 },
 };
 
@@ -77,7 +78,7 @@ export async function benchLoad(rig: Rig, name: string, { againstBis, ...variant
     {
       work: `Load: ${name}`,
       figure,
-      goal: shape.keys < usual.keys ? "" : shape.changed > 2 ? "1x dbt" : `3x dbt${againstBis ? ", 6x BIS" : ""}`,
+      goal: shape.keys < usual.keys ? "" : shape.changed > 2 ? "1.1x dbt" : `3.5x dbt${againstBis ? ", 6x BIS" : ""}`,
     },
   ];
 }

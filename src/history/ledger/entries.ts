@@ -2,7 +2,7 @@ import { redactPasswords } from "../../text/redact.ts";
 import { allOf, arrayLiteral, isoTime, literal, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { Counts } from "../patch/change.ts";
-import type { StoredShape } from "./find-ledger.ts";
+import type { StoredShape } from "../table/stored-shape.ts";
 import { isUndone, type Ledger, ofTarget } from "./find-ledger.ts";
 import { LEDGER_FORMAT } from "./ledger-ddl.ts";
 

@@ -4,8 +4,9 @@ import { Refusal } from "../../refusal.ts";
 import { displayName, isoTime, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { RowCounts, RunDetails, RunKind } from "../ledger/entries.ts";
-import { type StoredShape, stands } from "../ledger/find-ledger.ts";
+import { stands } from "../ledger/find-ledger.ts";
 import type { UndoRecord } from "../patch/undo-data.ts";
+import type { StoredShape } from "../table/stored-shape.ts";
 import type { Target } from "../table/target.ts";
 
 export interface UndoRequest {

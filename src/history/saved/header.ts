@@ -1,13 +1,14 @@
 /** What a saved plan holds: its first part, and the columns of the others. */
+
 import type { Column } from "../../warehouse/catalog/table.ts";
 import type { TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { RunKind } from "../ledger/entries.ts";
-import type { StoredShape } from "../ledger/find-ledger.ts";
 import type { PatchEntry } from "../patch/patch.ts";
 import type { PatchStep } from "../patch/steps.ts";
 import type { PlanSummary } from "../patch/summary.ts";
 import { withCollation } from "../table/comparing.ts";
+import type { StoredShape } from "../table/stored-shape.ts";
 import type { Target } from "../table/target.ts";
 import type { SavedColumn } from "./columns.ts";
 

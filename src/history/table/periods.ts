@@ -32,7 +32,7 @@ function endOfTimeSql(target: Target, text: string): string {
 export function shifted(target: Target, time: string, sign: "+" | "-", step: EndStep | undefined): string {
   if (!step) return time;
   const { type } = target.period;
-  const zone = type === "timestamptz" && step === "day" ? ` AT TIME ZONE ${literal(target.timeZone)}` : "";
+  const zone = type === "timestamptz" ? ` AT TIME ZONE ${literal(step === "day" ? target.timeZone : "UTC")}` : "";
   return `(((${time})${zone} ${sign} ${type === "date" ? "1" : `interval '1 ${step}'`})${zone})`;
 }
 

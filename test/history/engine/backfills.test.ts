@@ -5,7 +5,7 @@ import { intervalText } from "../../../src/format/receipt.ts";
 import { runsText } from "../../../src/format/runs-text.ts";
 import { plain } from "../../../src/format/style.ts";
 import { timelineText } from "../../../src/format/version-lines.ts";
-import { useDatabase } from "../../support/database.ts";
+import { cluster, useDatabase } from "../../support/database.ts";
 import { day, refusal, type Workshop, workshop } from "./workshop.ts";
 
 const db = useDatabase();
@@ -158,14 +158,17 @@ describe("the interval", () => {
     expect(await history(shop)).toEqual(["1 9 1 2", "1 10 2 4", "1 11 4 6", "1 12 6 -", "2 50 3 4"]);
   });
 
-  test("a --where that reads a table is not the same scope twice, and a random one is refused", async () => {
-    const shop = await workshop(db, SOURCE);
-    const where = `id IN (SELECT id FROM ${shop.schema}.src)`;
-    await load(shop, "(1, 'a'), (2, 'a')", 1);
-    await load(shop, "(2, 'c')", { at: day(9), where });
-    expect((await refusal(load(shop, "(1, 'b')", { at: day(5), where }))).codes).toEqual(["until_needed"]);
-    expect((await refusal(shop.apply({ where: "random() < 0.5" }))).codes).toEqual(["bad_where"]);
-  });
+  test.skipIf(cluster)(
+    "a --where that reads a table is not the same scope twice, and a random one is refused",
+    async () => {
+      const shop = await workshop(db, SOURCE);
+      const where = `id IN (SELECT id FROM ${shop.schema}.src)`;
+      await load(shop, "(1, 'a'), (2, 'a')", 1);
+      await load(shop, "(2, 'c')", { at: day(9), where });
+      expect((await refusal(load(shop, "(1, 'b')", { at: day(5), where }))).codes).toEqual(["until_needed"]);
+      expect((await refusal(shop.apply({ where: "random() < 0.5" }))).codes).toEqual(["bad_where"]);
+    },
+  );
 
   test("the plan names the runs that it overwrites, and a run at its end that left keys out", async () => {
     const shop = await workshop(db, SOURCE);

@@ -13,6 +13,7 @@ import type { Sighting } from "../../ledger/sightings.ts";
 import type { Horizon } from "../../load/horizon.ts";
 import { stageOtherTools } from "../../load/horizon.ts";
 import { rowsOfKeys } from "../../patch/key-states.ts";
+import { readFirst } from "../../patch/stage.ts";
 import { type KeyMatch, keyMatchFor, keyNames, matchKey } from "../../patch/steps.ts";
 import { comparableList, named, stageAs, staged } from "../../table/comparing.ts";
 import { isLive } from "../../table/flags.ts";
@@ -110,11 +111,11 @@ async function horizonOf(
 function pointsSql({ history }: Mending, retracted: Retracted, key: KeyMatch, keys: string): string {
   const [start, stop, memory] = [startOf(history, "t"), endOf(history, "t"), remembered(history.ledger)];
   const none = `NULL::${history.period.type}`;
+  const rows = `SELECT c.key_id, ${start} AS start, ${stop} AS stop, ${isOwn(history, retracted, start, "run_start")} AS started,
+    ${isOwn(history, retracted, stop, "run_end")} AS stopped FROM ${rowsOfKeys(history, key, keys)} WHERE ${isLive(history, "t")}`;
   const points = [
-    `SELECT c.key_id, b.* FROM ${rowsOfKeys(history, key, keys)}, LATERAL (VALUES
-    (${start}, ${isOwn(history, retracted, start, "run_start")}, ${start}, ${stop}),
-    (${stop}, ${isOwn(history, retracted, stop, "run_end")}, ${none}, ${none})) b(at, own, start, stop)
-  WHERE ${isLive(history, "t")}`,
+    `SELECT r.key_id, b.* FROM ${readFirst(rows)} r,
+  LATERAL (VALUES (r.start, r.started, r.start, r.stop), (r.stop, r.stopped, ${none}, ${none})) b(at, own, start, stop)`,
     memory &&
       `SELECT c.key_id, m.at, ${isOwn(history, retracted, "m.at")}, NULL, NULL
   FROM ${keys} c JOIN ${memory} m ON ${matchKey(key, staged("c", "k"), staged("m", "k"))}`,
