@@ -64,7 +64,7 @@ export async function nullInOlderRows(db: Connection, load: Load): Promise<Block
 export function lackingColumns(
   load: Load,
   snapshots: Schedule["snapshots"],
-  renamed: readonly string[] = [],
+  renamed: readonly string[],
 ): { blockers: Blocker[]; notices: string[] } {
   const { valueColumns, source, target, definition } = load;
   const last = snapshots.at(-1);

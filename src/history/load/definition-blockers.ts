@@ -18,7 +18,7 @@ import type { Load } from "./load.ts";
 import { isHashRole, roleNamed } from "./resolve-load.ts";
 import type { Survey } from "./survey.ts";
 
-export function definitionBlockers(load: Load, renamed: readonly string[] = []): Blocker[] {
+export function definitionBlockers(load: Load, renamed: readonly string[]): Blocker[] {
   return [
     ...unfitTarget(load),
     ...oneRowForEachKey(load),
