@@ -181,7 +181,7 @@ async function tableRenamed({ stage, history }: Mending, typed: string): Promise
   const statements = [
     ...(hasSchema > 0 ? [] : [createSchemaSql(to.schema)]),
     ...moveSql(from, to),
-    ...(await followersSql(db, history, to)),
+    followersSql(history, to),
     ...moveSql(ledger.undo, undoTable(schema, to)),
     ...(ledger.memoryExists ? moveSql(ledger.memory, memoryTable(schema, to)) : []),
     `UPDATE ${runs} r SET target_schema = ${literal(to.schema)}, target_table = ${literal(to.name)} WHERE ${ofTarget(ledger, "r")}`,
@@ -197,21 +197,14 @@ async function tableRenamed({ stage, history }: Mending, typed: string): Promise
   };
 }
 
-/** The policies and comments of yore's own tables name the target as text. */
-async function followersSql(db: Connection, { ledger, name: from }: History, to: TableName): Promise<string[]> {
-  const { rows } = await db.query(
-    `SELECT format('ALTER POLICY %I ON %s USING (%s)', polname, polrelid::regclass, replace(pg_get_expr(polqual, polrelid), quote_literal($3), quote_literal($4)))
-     FROM pg_policy WHERE polrelid IN (to_regclass($1), to_regclass($2)) AND polqual IS NOT NULL
-     UNION ALL SELECT format('COMMENT ON TABLE %s IS %L', objoid::regclass, replace(description, $5, $6))
-     FROM pg_description WHERE objoid IN (to_regclass($1), to_regclass($2)) AND classoid = 'pg_class'::regclass AND objsubid = 0`,
-    [
-      qualified(ledger.undo),
-      qualified(ledger.memory),
-      qualified(from),
-      qualified(to),
-      displayName(from),
-      displayName(to),
-    ],
-  );
-  return rows.map(String);
+/** The policies and comments of yore's own tables name the target as text. This very run may have made some of them. */
+function followersSql({ ledger, name: from }: History, to: TableName): string {
+  const own = [ledger.undo, ledger.memory].map((table) => `to_regclass(${literal(qualified(table))})`).join(", ");
+  const [before, after] = [from, to].map((name) => `quote_literal(${literal(qualified(name))})`);
+  return `DO ${literal(`DECLARE statement text; BEGIN FOR statement IN
+  SELECT format('ALTER POLICY %I ON %s USING (%s)', polname, polrelid::regclass, replace(pg_get_expr(polqual, polrelid), ${before}, ${after}))
+  FROM pg_policy WHERE polrelid IN (${own}) AND polqual IS NOT NULL
+  UNION ALL SELECT format('COMMENT ON TABLE %s IS %L', objoid::regclass, replace(description, ${literal(displayName(from))}, ${literal(displayName(to))}))
+  FROM pg_description WHERE objoid IN (${own}) AND classoid = 'pg_class'::regclass AND objsubid = 0
+LOOP EXECUTE statement; END LOOP; END`)}`;
 }

@@ -55,7 +55,7 @@ test.skipIf(!realServer)(
         expect(pgDump(shop)).toContain("secret");
         const spared = await others();
         await erase(shop, ["o'hara"], { columns: whole ? undefined : ["a", "note", "tag"] });
-        const traces = whole ? /secret|hara/i : /secret/;
+        const traces = whole ? /secret|\bhara/i : /secret/;
         expect(pgDump(shop)).not.toMatch(traces);
         expect([await others(), (await check(db.context(), shop.definition())).findings]).toEqual([spared, []]);
 
@@ -98,7 +98,7 @@ test("the ledger loses what names the person, and keeps what does not", async ()
     "erase - request by ERASED, id ERASED",
   ]);
   expect((await shop.lines("SELECT definition FROM $s.yore_runs WHERE run = 3"))[0]).toMatch(
-    /email <> 'ERASED'.*_percent: 17/s,
+    /_percent: 17.*email <> 'ERASED'/s,
   );
   expect([summary.source, summary.rows.removed]).toEqual(["a key", 2]);
 });

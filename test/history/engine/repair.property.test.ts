@@ -5,7 +5,7 @@ import { mendUnattended } from "../../../src/commands/mend.ts";
 import { firstDisputes, repairing } from "../../../src/commands/repair.ts";
 import { useDatabase } from "../../support/database.ts";
 import { anySnapshots, everyShape, property, replay, type Shape, setUp } from "./shapes.ts";
-import { day, type Workshop } from "./workshop.ts";
+import type { Workshop } from "./workshop.ts";
 
 const db = useDatabase();
 

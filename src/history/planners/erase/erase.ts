@@ -4,6 +4,7 @@ import { Refusal } from "../../../refusal.ts";
 import { displayKey } from "../../../text/cell.ts";
 import { scrubberOf } from "../../../text/scrub.ts";
 import { namesOf } from "../../../warehouse/catalog/column-name.ts";
+import { alterColumn } from "../../../warehouse/catalog/printed-name.ts";
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { displayIdent, displayName, qualified } from "../../../warehouse/sql.ts";
 import { isValueError } from "../../../warehouse/sql-error.ts";
@@ -125,7 +126,14 @@ export async function stageErase(
 function erasable(history: History, name: string): Column {
   const column = plainColumn(history, name);
   const isKey = history.keyColumns.includes(column);
-  if (!isKey && !column.generated && !column.identity) return column;
+  if (!isKey && !column.generated && !column.identity) {
+    if (!column.notNull) return column;
+    throw new Refusal({
+      code: "not_null",
+      cause: `${displayIdent(column.name)} is NOT NULL in ${displayName(history.name)}.`,
+      fix: `Allow NULL with: ${alterColumn(history.name, column.name)} DROP NOT NULL;`,
+    });
+  }
   throw new Refusal({
     code: "bad_erase",
     cause: `${displayIdent(column.name)} is ${isKey ? "part of the key" : "filled by the server"}, so it cannot be set to NULL.`,

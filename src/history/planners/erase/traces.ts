@@ -6,7 +6,7 @@ import { allOf, arrayLiteral, ident, literal, qualified } from "../../../warehou
 import type { Cell, Connection } from "../../../warehouse/warehouse.ts";
 import { ofTarget } from "../../ledger/find-ledger.ts";
 import { exactText } from "../../patch/staged-changes.ts";
-import { fromText } from "../../patch/undo-data.ts";
+import { FINGERPRINT_STEP, fromText } from "../../patch/undo-data.ts";
 import { keyIs, named } from "../../table/comparing.ts";
 import type { History } from "../../table/target.ts";
 
@@ -38,8 +38,9 @@ export function scrubUndoSql(subject: Subject): string[] {
   if (!ledger.undoExists) return [];
   const undo = qualified(ledger.undo);
   return [
-    // That of an earlier table of this name may have another key, and no undo can use it.
-    `DELETE FROM ${undo} WHERE run < ${ledger.firstRun}`,
+    // That of an earlier table of this name may have another key, and no undo can use it. A first load keeps one
+    // fingerprint of all its rows, which no longer holds.
+    `DELETE FROM ${undo} WHERE run < ${ledger.firstRun} OR step = ${FINGERPRINT_STEP} AND array_length(entries, 1) = 1`,
     `WITH hit AS (DELETE FROM ${undo} u WHERE cardinality(${placesSql(subject)}) > 0 RETURNING *, ${placesSql(subject)} AS places)
 INSERT INTO ${undo} (run, step, entries)
 SELECT run, step, (SELECT array_agg(values ORDER BY line) FROM (
