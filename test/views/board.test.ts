@@ -145,3 +145,19 @@ test("a plan is reviewed and saved at one desk, and read and applied at another"
   await owner.press("y", "Run 2 applied");
   expect(await db.rows(`SELECT id FROM ${s}.customer_history WHERE tier = 'gold' ORDER BY 1`)).toEqual([["2"], ["3"]]);
 });
+
+test("one key takes a blocker's suggestion of a rename, also where no plan could be made", async () => {
+  const { user, s } = await project("customer");
+  await db.exec(`UPDATE ${s}.customer SET tier = 'tier ' || id`);
+  await user.apply("customer");
+  await db.exec(`ALTER TABLE ${s}.customer RENAME tier TO level`);
+  const yore = user.open();
+  await yore.press(`${enter}!`, "› Rename");
+  await yore.press("a", "y apply");
+  await yore.press("y", "Run 2");
+  await yore.press(enter, "all up to date");
+  await db.exec(
+    `ALTER TABLE ${s}.customer RENAME level TO rank; ALTER TABLE ${s}.customer_history RENAME level TO rank`,
+  );
+  await yore.press(`${enter}!`, "› Rename");
+});

@@ -3,10 +3,12 @@ import { loadLines } from "../../src/format/plan-text.ts";
 import { type Change, type LoadOptions, whyUnsavable } from "../../src/history/index.ts";
 import { isFiltered } from "../changes/filters.ts";
 import type { ChangeBrowser } from "../changes/use-changes.ts";
-import { type Draft, isUnsaved } from "../define/draft.ts";
+import { type Draft, isUnsaved, readDraft } from "../define/draft.ts";
 import { askSave, keepDraft } from "../define/save-draft.ts";
 import { showText } from "../dialogs/reader.tsx";
 import { showSql } from "../dialogs/show.ts";
+import { openRename } from "../findings/repair-commands.ts";
+import { type Suggestion, suggestionHint } from "../findings/use-findings.ts";
 import { bind, type Command, type Handler, unhinted } from "../keys/commands.ts";
 import { nextDay } from "../parts/practice.ts";
 import type { LoadChoices, LoadRequest } from "../screens/loading.ts";
@@ -26,21 +28,28 @@ function setDraft(shell: Shell, state: PlanState, load: LoadRequest, draft: Draf
   state.change({ ...load, draft });
 }
 
-/** What takes a blocker's suggestion, for the key here and for the list of blockers. */
-function suggester({ request, change }: PlanState): (options: LoadOptions) => void {
-  return (options) => request.kind === "load" && change({ ...request, choices: { ...request.choices, ...options } });
+/** Plans again with the suggested end, or previews the rename that has to come first. */
+function takeSuggestion(shell: Shell, { request, change }: PlanState, { rename, until }: Suggestion): void {
+  if (request.kind !== "load") return;
+  if (rename) openRename(shell, readDraft(request.draft, request.choices).definition, rename);
+  else change({ ...request, choices: { ...request.choices, until } });
 }
 
-function acceptHandler(state: PlanState, { plan }: Planned): Handler {
-  const until = plan.summary.blockers.find(({ suggestion }) => suggestion?.until)?.suggestion?.until;
-  return until
-    ? { run: () => suggester(state)({ until }), hint: `plan with until ${until}` }
-    : "No blocker suggests anything.";
+/** What stopped the planning may suggest something too. */
+function acceptCommands(shell: Shell, state: PlanState): Command[] {
+  const problems: readonly Blocker[] = state.planned?.plan.summary.blockers ?? state.error?.problems ?? [];
+  const suggestion = problems.find((problem) => problem.suggestion)?.suggestion;
+  const accept = suggestion && {
+    run: () => takeSuggestion(shell, state, suggestion),
+    hint: suggestionHint(suggestion),
+  };
+  return bind("preview", { accept: accept ?? "No blocker suggests anything." });
 }
 
 function problemsHandler(shell: Shell, state: PlanState, planned: Planned): Handler {
   const { blockers, guards, missingRights } = planned.plan.summary;
-  const [warnings, notices, suggest] = [[...missingRights, ...guards], planNotices(planned), suggester(state)];
+  const [warnings, notices] = [[...missingRights, ...guards], planNotices(planned)];
+  const suggest = (suggestion: Suggestion): void => takeSuggestion(shell, state, suggestion);
   const open = (): void => shell.layers.open({ screen: "blockers", blockers, warnings, notices, suggest });
   if (blockers.length > 0) return open;
   return warnings.length + notices.length > 0 ? unhinted(open) : "This plan has no blockers or notices.";
@@ -89,7 +98,6 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
   return [
     ...bind("preview", {
       apply: applyObstacle(summary) ?? { run: applyNow, hint: summary.kind === "undo" ? "apply the undo" : "apply" },
-      accept: acceptHandler(state, planned),
       savePlan:
         whyUnsavable(summary) ??
         (summary.blockers.length > 0
@@ -150,6 +158,7 @@ export function previewCommands(shell: Shell, state: PlanState, browser: ChangeB
   });
   const noPlan = "There is no plan yet.";
   return [
+    ...acceptCommands(shell, state),
     ...(planned
       ? planCommands(shell, state, planned, browser)
       : bind("preview", { apply: noPlan, savePlan: noPlan, leaveOut: noPlan, problems: noPlan })),
