@@ -153,7 +153,7 @@ test("one key takes a blocker's suggestion of a rename, also where no plan could
   await db.exec(`ALTER TABLE ${s}.customer RENAME tier TO level`);
   const yore = user.open();
   await yore.press(`${enter}!`, "› Rename");
-  await yore.press("a", "y apply");
+  await yore.press("a", "y rename");
   await yore.press("y", "Run 2");
   await yore.press(enter, "all up to date");
   await db.exec(

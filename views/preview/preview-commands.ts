@@ -1,6 +1,6 @@
 import { plainText } from "../../src/format/line.ts";
 import { loadLines } from "../../src/format/plan-text.ts";
-import { type Change, type LoadOptions, whyUnsavable } from "../../src/history/index.ts";
+import { type Blocker, type Change, whyUnsavable } from "../../src/history/index.ts";
 import { isFiltered } from "../changes/filters.ts";
 import type { ChangeBrowser } from "../changes/use-changes.ts";
 import { type Draft, isUnsaved, readDraft } from "../define/draft.ts";
