@@ -6,6 +6,7 @@ import { benchBatch, benchFirstLog, benchGrowth, benchUpdatedAt } from "./dated.
 import { benchCsv } from "./files.ts";
 import { benchFirstLoad, benchLoad, benchScale, benchSmall, variants } from "./loads.ts";
 import { benchSavedPlan, benchStatus } from "./many.ts";
+import { benchMending } from "./mending.ts";
 import { benchBackfill, benchFile, benchReplay } from "./past.ts";
 import { benchDemoStart, benchRemote } from "./remote.ts";
 import { type Figure, openRig, type Rig } from "./rig.ts";
@@ -36,6 +37,7 @@ const parts: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   questions: (rig) => benchAsking(rig, server.url),
   status: benchStatus,
   saved: (rig) => benchSavedPlan(rig),
+  mending: (rig) => benchMending(rig),
   demo: benchDemoStart,
   scale: benchScale,
   screens: (rig) => rig.clear().then(() => benchScreens(server.url)),
