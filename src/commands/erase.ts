@@ -54,10 +54,10 @@ async function sourceNotice(
     const sql = `SELECT FROM ${source.relation} s WHERE ${allOf([keyIs(keyColumns, named("s"), key), filled])} LIMIT 1`;
     return (await db.query(sql)).rowCount > 0;
   });
-  const what = columns ? "values there for this key" : "this key";
+  const what = columns ? "such values for this key" : "this key";
   if (has instanceof Refusal)
     return `The source of ${name} could not be read, so it may still have ${what}. ${has.problems[0]?.cause}`;
   return has
-    ? `The source of ${name} still has ${what}, so the next load will bring that back. Erase it there too.`
+    ? `The source of ${name} still has ${what}, so the next load will undo the erasure. Erase there too.`
     : `The source of ${name} no longer has ${what}.`;
 }

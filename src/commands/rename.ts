@@ -35,6 +35,16 @@ function fileNotices({ name, path, definition }: FiledDefinition, names: Renamin
   ];
 }
 
+/** How to go on reading a history once a run has landed on it. */
+export function historyAfter(
+  history: HistoryOptions,
+  { details: { renamed = {}, moved } }: PlanSummary,
+): HistoryOptions {
+  const olds = Object.entries(renamed).map(([name, to]) => ({ name, to }));
+  const keyColumns = history.keyColumns?.map((name) => matchColumn(olds, name)?.to ?? name);
+  return { ...history, target: moved?.to ?? history.target, keyColumns };
+}
+
 /** After a rename, or its undo, has landed. Any other run leaves the files alone. */
 export async function followRename(
   context: Context,

@@ -38,6 +38,7 @@ export function detailsJson({
   planId,
   retracts,
   renamed,
+  moved,
 }: RunDetails): Record<string, unknown> {
   return {
     note: note ? redactPasswords(note) : null,
@@ -46,6 +47,7 @@ export function detailsJson({
     plan_id: planId,
     retracts,
     renamed,
+    moved,
   };
 }
 

@@ -1,4 +1,5 @@
 import type { PlanSummary, Receipt, RowCounts } from "../history/index.ts";
+import type { RunDetails } from "../history/ledger/entries.ts";
 import { printable } from "../text/cell.ts";
 import { counted, formatCount } from "../text/count.ts";
 import { redactPasswords } from "../text/redact.ts";
@@ -68,11 +69,10 @@ export function outcomeText(summary: PlanSummary): string {
   return summary.skipped ? "skipped" : planWords(summary).did.replace(/ (to|of|from|in)$/, "");
 }
 
-/** `tier → level, zip → postcode` */
-export function renamedText(renamed: Readonly<Record<string, string>>): string {
-  return Object.entries(renamed)
-    .map((names) => names.join(" → "))
-    .join(", ");
+/** `tier → level`, of a column or the table; undefined where a run changes no name. */
+export function renamedText({ renamed, moved }: RunDetails): string | undefined {
+  const pairs = moved ? [[moved.from, moved.to]] : Object.entries(renamed ?? {});
+  return pairs.map((names) => names.join(" → ")).join(", ") || undefined;
 }
 
 export interface PlanFact {
@@ -96,7 +96,8 @@ export interface PlanFact {
 /** What there is to say of a plan besides its counts, before it is written or, with `done`, after. */
 export function planFacts(summary: PlanSummary, done: boolean = false): PlanFact[] {
   const { kind, createsTarget, layout, where, leftOut, presentChanges, datedByLoad, rows, writes, blockers } = summary;
-  const { renamed, barrier, plannedBy, note } = summary.details;
+  const { barrier, plannedBy, note } = summary.details;
+  const renamed = renamedText(summary.details);
   const added = summary.newColumns.filter(({ action }) => action === "add").map(({ name }) => name);
   const tense = (now: string, past: string = `${now.slice(0, -1)}d`): string => (done ? past : now);
   const present = presentChanges
@@ -108,13 +109,13 @@ export function planFacts(summary: PlanSummary, done: boolean = false): PlanFact
     columns:
       added.length > 0 &&
       `${tense("adds", "added")} the ${added.length > 1 ? "columns" : "column"} ${added.join(", ")}`,
-    renamed: renamed && `${tense("renames")} ${renamedText(renamed)}`,
+    renamed: renamed && `${tense("renames")} ${renamed}`,
     where: where !== null && `only keys where ${where}`,
     leftOut: leftOut > 0 && `${counted(leftOut, "key")} left out`,
     dated: Boolean(datedByLoad) && `${counted(datedByLoad ?? 0, "change")} dated by the load`,
     // That a load of the present changes the present goes without saying, until it is done.
-    present: presentChanges !== null && kind !== "rename" && (isPast || summary.ownTimes || done) && present,
-    rows: blockers.length === 0 && (writes ? kind !== "rename" && rowCountsText(rows) : "nothing to write"),
+    present: presentChanges !== null && !renamed && (isPast || summary.ownTimes || done) && present,
+    rows: blockers.length === 0 && (writes ? !renamed && rowCountsText(rows) : "nothing to write"),
     final: barrier && "this cannot be undone",
     planned: plannedBy && `planned by ${plannedBy}`,
     note: note && `note: ${redactPasswords(note)}`,

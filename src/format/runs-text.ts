@@ -10,7 +10,7 @@ import { shortCounts, totalChanges } from "./values.ts";
 
 /** What a run was, unless it was a plain load. */
 export function runKindText({ kind, undoes, times, backfill, details }: Run): string | false {
-  const { dated, retracts, renamed } = details;
+  const { dated, retracts } = details;
   const load =
     times.length > 1
       ? `replay of ${formatCount(times.length)}`
@@ -24,7 +24,7 @@ export function runKindText({ kind, undoes, times, backfill, details }: Run): st
     correct: "correction",
     repair: "repair",
     erase: "erasure",
-    rename: renamed ? `rename ${renamedText(renamed)}` : "rename",
+    rename: `rename ${renamedText(details)}`,
   }[kind];
 }
 

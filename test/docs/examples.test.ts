@@ -33,7 +33,9 @@ function expectShown(printed: string, shown: string[]) {
   }
 }
 
-test.skipIf(!realServer).each(["first-history.md", "backfills.md", "dated-rows.md", "layouts.md", "mending.md"])(
+test
+  .skipIf(!realServer)
+  .each(["first-history.md", "backfills.md", "dated-rows.md", "layouts.md", "repairing.md", "mending.md"])(
   "%s works as written",
   async (page) => {
     const cwd = emptyFolder();

@@ -8,9 +8,9 @@ import { useFindings } from "./use-findings.ts";
 /** All that stands in a plan's way, or should be read before it is applied. */
 export function Blockers({ suggest, ...findings }: Screens["blockers"]): ReactElement {
   const { layers } = useShell();
-  const { commands, draw } = useFindings(findings, (options) => {
+  const { commands, draw } = useFindings(findings, (suggestion) => {
     layers.close();
-    suggest(options);
+    suggest(suggestion);
   });
   const { length } = findings.blockers;
   const title = length > 0 ? `${counted(length, "blocker")}: nothing can be applied yet` : "Notices";

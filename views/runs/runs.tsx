@@ -38,7 +38,7 @@ export function Runs({ history, draft }: Screens["runs"]): ReactElement {
       undo: run && undoHandler(shell, history, run, all ?? []),
       retract: run && retractHandler(shell, history, run),
     }),
-    ...historyCommands(shell, history, draft, ["check", "timeline", "diff", "asOf"]),
+    ...historyCommands(shell, history, draft, ["check", "timeline", "diff", "asOf", "mend"]),
     ...bind("runs", {
       details:
         run &&

@@ -1,9 +1,10 @@
 import type { HistoryOptions } from "../../src/definition/definition.ts";
-import type { Blocker, LoadOptions, Timeline } from "../../src/history/index.ts";
+import type { Blocker, Timeline } from "../../src/history/index.ts";
 import { CorrectScreen } from "../correct/correct.tsx";
 import type { Draft } from "../define/draft.ts";
 import { Blockers } from "../findings/blockers.tsx";
 import { Check } from "../findings/check.tsx";
+import type { Suggestion } from "../findings/use-findings.ts";
 import { Runs } from "../runs/runs.tsx";
 import { TimelineScreen } from "../timeline/timeline.tsx";
 
@@ -21,7 +22,7 @@ export interface MendingScreens {
     readonly blockers: readonly Blocker[];
     readonly warnings: readonly Blocker[];
     readonly notices: readonly string[];
-    suggest(options: LoadOptions): void;
+    suggest(suggestion: Suggestion): void;
   };
 }
 

@@ -9,6 +9,7 @@ import type { Timeline, Version } from "../../src/history/index.ts";
 import { formatTime } from "../../src/text/time.ts";
 import { askExport } from "../dialogs/export.ts";
 import { showRecord } from "../dialogs/show.ts";
+import { askErase } from "../findings/repair-commands.ts";
 import { asOfSource, openRunNumber } from "../history/history-commands.ts";
 import { findTimeline } from "../history/open-timeline.ts";
 import { bind } from "../keys/commands.ts";
@@ -83,6 +84,7 @@ export function TimelineScreen(props: Screens["timeline"]): ReactElement {
           )),
       edit: before ? inPlan : version && edit,
       remove: before ? inPlan : version && (() => remove(version)),
+      erase: before ? inPlan : () => askErase(shell, keyed, shown.key),
       find: !before && (() => findTimeline(shell, history)),
       export: () => askExport(shell, `${shown.target} ${shown.key.join(" ")}`, timelineRows(shown)),
       asOf: showsAfter

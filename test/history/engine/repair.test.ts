@@ -33,7 +33,7 @@ test("the later start wins, and a version that outlasts it carries on", async ()
   const { notices, rows } = await repair(shop);
   expect(await versions(shop)).toEqual(["1 a 1 3", "1 b 3 4", "1 c 4 6", "1 b 6 9", "1 a 9 -", "2 a 1 5", "2 b 5 -"]);
   expect(rows).toEqual({ added: 2, altered: 3, removed: 0 });
-  expect(notices).toEqual(["Ends 3 rows where a later one starts.", expect.stringContaining("Adds 2 rows")]);
+  expect(notices).toEqual(["3 versions end where later ones start; 2 versions carry on after ones inside them."]);
   expect((await refusal(repair(shop))).codes).toEqual(["nothing_to_repair"]);
 });
 
@@ -95,7 +95,7 @@ test("ends that move along a chain pass a unique index on the end, both ways", a
 test("a time in the future is found, and goes only when asked", async () => {
   const shop = await adopted("(1, 'a', 1, 90000), (1, 'b', 90000, NULL), (2, 'a', 1, 1), (2, 'b', 1, NULL)");
   expect(await codes(shop)).toEqual(["empty_period", "future_row"]);
-  expect((await repair(shop)).notices.at(-1)).toMatch(/future \(id = 1\).*--drop-future/);
+  expect((await repair(shop)).notices[0]).toMatch(/future \(id = 1\).*--drop-future/);
   await repair(shop, { dropFuture: true });
   expect([await versions(shop), await codes(shop)]).toEqual([["1 a 1 -", "2 b 1 -"], []]);
 });

@@ -7,6 +7,7 @@ export const mendingKeys = {
     find: key("/ t", "Find another key by any value it ever had", "find"),
     edit: key("e", "Correct this version's values and dates", "edit"),
     remove: key("x", "Preview a correction by which the key did not exist during this version"),
+    erase: key("X", "Erase this key, or some of its columns, for good"),
     export: key("E", "Export the timeline", "export"),
     asOf: key("o", "Open the whole table as of this version's start", "table as of"),
     run: key("r", "See the changes of the run that wrote this version", "run"),

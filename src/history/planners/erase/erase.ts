@@ -39,6 +39,8 @@ export interface EraseOptions {
 const OUT_OF_REACH =
   "Out of reach are backups, server logs, exports, saved plans, other tables and histories, and other people's session files. The old rows stay on the server's disk until it reuses their room, or until VACUUM FULL.";
 
+const KEEP_ROWS = "Where other tables refer to its rows, --columns keeps the rows and empties those columns.";
+
 export async function stageErase(
   stage: Stage,
   options: HistoryOptions,
@@ -116,7 +118,7 @@ export async function stageErase(
             fix: "Leave out --yes to be asked for the table's name, or add --force.",
           },
         ],
-        notices: [...(erase.notices ?? []), OUT_OF_REACH],
+        notices: [...(erase.notices ?? []), ...(history.table.referenced && !columns ? [KEEP_ROWS] : []), OUT_OF_REACH],
       },
     },
   );

@@ -36,18 +36,19 @@ export interface RepairOptions {
   onLeft?(problems: readonly Problem[]): void;
 }
 
-const RULES: Readonly<Record<Removal | Mended, (rows: string) => string>> = {
-  copy: (rows) => `Removes ${rows} that another of the same start repeats.`,
-  unpicked: (rows) => `Removes ${rows} in favour of those picked.`,
-  empty: (rows) => `Removes ${rows} with an empty or negative period.`,
-  future: (rows) => `Removes ${rows} with a start in the future.`,
-  tombstone: (rows) => `Removes ${rows} marked deleted with no version before.`,
-  merged: (rows) => `Merges ${rows} into the equal version before.`,
-  start: (rows) => `Starts ${rows} that had no start at -infinity.`,
-  shortened: (rows) => `Ends ${rows} where a later one starts.`,
-  resumed: (rows) => `Adds ${rows} where a version outlasts one that lay inside it.`,
-  lengthened: (rows) => `Lengthens ${rows}.`,
-  flags: (rows) => `Sets the flags and reasons of ${rows} right.`,
+/** What is done to one row, and to several. */
+const RULES: Readonly<Record<Removal | Mended, readonly [string, string]>> = {
+  copy: ["copy goes", "copies go"],
+  unpicked: ["row gives way to the one picked", "rows give way to those picked"],
+  empty: ["empty or negative period goes", "empty or negative periods go"],
+  future: ["row that starts in the future goes", "rows that start in the future go"],
+  tombstone: ["tombstone with no version before it goes", "tombstones with no version before them go"],
+  merged: ["version merges into the one before", "versions merge into those before"],
+  start: ["row with no start gets -infinity", "rows with no start get -infinity"],
+  shortened: ["version ends where a later one starts", "versions end where later ones start"],
+  resumed: ["version carries on after one inside it", "versions carry on after ones inside them"],
+  lengthened: ["version lasts longer", "versions last longer"],
+  flags: ["row has its flags or reasons set right", "rows have their flags or reasons set right"],
 };
 
 const OBSTACLES: Readonly<Record<Obstacle, { readonly why: string; readonly fix: string }>> = {
@@ -125,12 +126,16 @@ export async function stageRepair(
           `SELECT why, count(*) FROM ${fates} c WHERE why IS NOT NULL AND ${isKept(leftOut)} GROUP BY why`,
         );
         const countOf = (why: string): number => done.find((each) => each.why === why)?.count ?? 0;
-        const rules = Object.entries(RULES).flatMap(([why, say]) =>
-          countOf(why) ? say(counted(countOf(why), "row")) : [],
+        const rules = Object.entries(RULES).flatMap(([why, words]) =>
+          countOf(why) ? counted(countOf(why), ...words) : [],
         );
         // A row that is removed and put back has at most been altered.
         const { inserted: added, updated: altered, deleted: removed } = countsOf(tallies, 0);
-        const notices = [...rules, ...(countOf("merged") > 0 ? mergeNotices(work, ignored) : []), ...leaves];
+        const notices = [
+          ...leaves,
+          ...(rules.length > 0 ? [`${rules.join("; ")}.`] : []),
+          ...(countOf("merged") > 0 ? mergeNotices(work, ignored) : []),
+        ];
         return { rows: { added, altered, removed }, notices };
       },
     },
