@@ -1,3 +1,4 @@
+import { historyAfter } from "../../src/commands/rename.ts";
 import { plainText } from "../../src/format/line.ts";
 import { loadLines } from "../../src/format/plan-text.ts";
 import { type Blocker, type Change, whyUnsavable } from "../../src/history/index.ts";
@@ -78,7 +79,11 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
   const load = state.request.kind === "load" ? state.request : undefined;
   async function applyNow(): Promise<void> {
     const receipt = await apply(shell, planned);
-    const next = { history: planned.history, draft: load && draftToSave(load), lastKey: browser.change?.key };
+    const next = {
+      history: historyAfter(planned.history, planned.plan.summary),
+      draft: load && draftToSave(load),
+      lastKey: browser.change?.key,
+    };
     if (receipt) shell.layers.open({ screen: "receipt", receipt, ...next }, ["preview", "define", "receipt"]);
     else if (planned.plan.summary !== summary) state.resync();
   }
