@@ -11,6 +11,7 @@ import { undoUnattended } from "../../src/commands/undo.ts";
 import { parseDefinitions } from "../../src/definition/parse.ts";
 import { day, refusal } from "../history/engine/workshop.ts";
 import { execAt, neverAborted, postgresBin, startServer, uniqueName, useDatabase } from "../support/database.ts";
+import type { TestServer } from "../support/server.ts";
 import { connected, outcomeOf } from "./scene.ts";
 
 const db = useDatabase();
@@ -30,7 +31,7 @@ const definition = (more = {}) =>
 
 // Dumps and publications take in a whole database, so each test has one.
 describe.skipIf(!postgresBin)("in a database with several roles", () => {
-  let server;
+  let server: TestServer;
   beforeAll(async () => {
     server = await startServer({ settings: { wal_level: "logical" } });
     const roles = ["own", "sched", "anon", "backup", "nightly BYPASSRLS"].map((role) => `CREATE ROLE ${role} LOGIN`);
