@@ -147,6 +147,25 @@ describe.skipIf(!realServer)("a second writer with just what ddl --grant prints"
   });
 });
 
+describe.skipIf(!realServer)("a role with only some columns of the source", () => {
+  test.each([
+    [{}, 6],
+    [{ deleted_when: "id = 6" }, 5],
+    [{ rename: { tier: "level" } }, 6],
+    [{ duplicates: "identical" }, 6],
+    [{}, 200_006],
+  ])("can load them (%j, %i keys)", async (options, keys) => {
+    const more = `INSERT INTO $s.src SELECT n, 'a' FROM generate_series(7, ${keys}) n; ALTER TABLE $s.src ADD secret text`;
+    const shop = await workshop(db, SOURCE + more, { exclude_columns: ["secret"], ...options });
+    const { context } = await roleWith(
+      shop,
+      `GRANT ALL ON SCHEMA $s TO $r; GRANT TEMP ON DATABASE ${db.name} TO $r; GRANT SELECT (id, tier) ON $s.src TO $r`,
+    );
+    await applyUnattended(context, shop.definition());
+    expect((await applyUnattended(context, shop.definition())).summary.counts.unchanged).toBe(keys);
+  });
+});
+
 describe.skipIf(!realServer)("row-level security", () => {
   const hide = (table: string) =>
     `ALTER TABLE ${table} ENABLE ROW LEVEL SECURITY; CREATE POLICY not_six ON ${table} USING (id <> 6)`;

@@ -74,8 +74,10 @@ async function refuseIfAltered(db: Connection, { name, table }: Target): Promise
     throw new Refusal({ code: "table_replaced", cause: `${displayName(name)} ${change}.`, fix: "Run it again." });
 }
 
+const TOO_LONG = "54000";
+
 /** Only a staged plan can list duplicate keys or bad values, beside any other blocker, or hold a moving source still. */
 function needsStaging({ summary }: ReviewedPatch, error: unknown): boolean {
-  if (error instanceof SqlError) return isValueError(error);
+  if (error instanceof SqlError) return isValueError(error) || error.sqlState === TOO_LONG;
   return summary.blockers.length > 0 || (error instanceof Refusal && error.has("unexpected_row_count"));
 }

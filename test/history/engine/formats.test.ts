@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { applyUnattended } from "../../../src/commands/apply.ts";
 import { runs } from "../../../src/commands/runs.ts";
 import { timeline } from "../../../src/commands/timeline.ts";
 import { undoUnattended } from "../../../src/commands/undo.ts";
+import { parseDefinitions } from "../../../src/definition/parse.ts";
 import { useDatabase } from "../../support/database.ts";
 
 const db = useDatabase();
@@ -27,5 +29,31 @@ test("a history stored in ledger format 1 can be read, and undone to the start",
   expect(await starts()).toEqual(["2023-12-31T23 1", "2024-02-29T23 2"]);
   await undoUnattended(db.context(), history);
   await undoUnattended(db.context(), history);
+  expect(await db.rows("TABLE kept.hist")).toEqual([]);
+});
+
+test("a log stored in ledger format 2 keeps its notes and its memory, and can be undone to the start", async () => {
+  const dump = readFileSync(new URL("formats/ledger-2.sql", import.meta.url), "utf8");
+  await db.exec(`DROP SCHEMA IF EXISTS kept CASCADE; ${dump.replace(" NULLS NOT DISTINCT", "")}`);
+  const entries = await runs(db.context(), history);
+  expect(entries.map(({ kind, status, details }) => [kind, status, details.note].join(" ").trim())).toEqual([
+    "undo applied",
+    "load undone",
+    "correct applied typo",
+    "load applied",
+    "load applied first batch",
+  ]);
+  // Only the memory knows that the key was seen as Köln in March.
+  await db.exec("INSERT INTO kept.src VALUES (1, 'Kiel', 1.5, '2024-02-01Z', 9, 'U')");
+  const [definition] = parseDefinitions(entries[3].definition, {}).definitions;
+  await applyUnattended(db.context(), definition);
+  const { versions } = await timeline(db.context(), history, ["1"]);
+  expect(versions.map(({ from, values }) => `${from.slice(5, 7)} ${values[0]}`)).toEqual([
+    "01 Köln",
+    "02 Kiel",
+    "03 Köln",
+    "05 Bonn",
+  ]);
+  for (const run of [6, 3, 2, 1]) await undoUnattended(db.context(), history, { run });
   expect(await db.rows("TABLE kept.hist")).toEqual([]);
 });
