@@ -58,7 +58,7 @@ export async function refuseIfStale(
     );
 }
 
-export function tableChange(before: Table | undefined, now: Table | undefined): string | undefined {
+function tableChange(before: Table | undefined, now: Table | undefined): string | undefined {
   if (before?.oid !== now?.oid) return !now ? "was dropped" : before ? "was replaced" : "was created";
   if (now?.rowSecurity && !before?.rowSecurity) return "came under row-level security";
   const [was, is] = [before, now].map(

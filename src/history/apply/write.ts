@@ -25,7 +25,7 @@ export interface RunSteps {
   /** Gives the target to lock. */
   begin(db: Connection): Promise<TableName>;
   /** Slow work for which other runs must wait, and other writers need not. */
-  gather?(db: Connection): Promise<void>;
+  gather?(db: Connection, target: TableName): Promise<void>;
   /** With the target locked, gives the plan to write. */
   prepare(db: Connection): Promise<ReviewedPatch>;
   /** Just before the commit. */
@@ -63,7 +63,7 @@ export async function writePlan(
     const name = await steps.begin(db);
     target = name;
     await locking(() => lockRuns(db, access, name, lockTimeout));
-    await steps.gather?.(db);
+    await steps.gather?.(db, name);
     const locked = await locking(() => lockTable(db, name, shortcuts.spareVacuum));
     const plan = await steps.prepare(db);
     if (!locked && plan.summary.writes) throw new NeedsLock();

@@ -1,17 +1,14 @@
 import { Refusal } from "../../refusal.ts";
-import { findTable } from "../../warehouse/catalog/describe-table.ts";
 import { resolveTableName } from "../../warehouse/catalog/table-name.ts";
 import { Scratch } from "../../warehouse/scratch.ts";
-import { displayName, type TableName } from "../../warehouse/sql.ts";
+import type { TableName } from "../../warehouse/sql.ts";
 import { isValueError, SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
 import { requireTemp } from "../apply/rights.ts";
-import { tableChange } from "../apply/staleness.ts";
 import { refuseUnlessWritable, writePlan } from "../apply/write.ts";
 import type { Patch, ReviewedPatch, Stager } from "../patch/patch.ts";
 import { Stage } from "../patch/stage.ts";
 import { type LoadRequest, type OpenedLoad, openLoad, stageOpened } from "../planners/stage-load.ts";
-import type { Target } from "../table/target.ts";
 import { leaveOutAsStated } from "./leave-out.ts";
 import { reviewPatch } from "./review.ts";
 
@@ -35,11 +32,13 @@ export function writeUnattended(
   const scratch = new Scratch();
   const staging = { previewed: false, mayReadInPlace, mayStartAgain: opensEarly, sourceScratch: scratch };
   const stageOn = (db: Connection): Stage => new Stage(db, scratch, access.progress);
-  let opened: OpenedLoad | undefined;
+  let opened: (OpenedLoad & { readonly stamp: string }) | undefined;
   let unstaged: ReviewedPatch | undefined;
   const stageAll = async (stage: Stage): Promise<Patch> => {
     if (typeof planning === "function") return planning(stage, staging);
-    if (opened) await refuseIfAltered(stage.db, opened.target);
+    // Whoever held the table while the source was opened may have changed more than its rows.
+    if (opened && opened.stamp !== (await catalogStamp(stage.db, opened.target.name)))
+      throw new Refusal({ code: "table_replaced", cause: `${target} was altered.`, fix: "Run it again." });
     return stageOpened(stage, opened ?? (await openLoad(stage, planning, staging)), staging);
   };
   return writePlan(access, lockTimeout, {
@@ -47,8 +46,10 @@ export function writeUnattended(
       await requireTemp(db);
       return resolveTableName(db, target);
     },
-    async gather(db: Connection): Promise<void> {
-      if (opensEarly && typeof planning !== "function") opened = await openLoad(stageOn(db), planning, staging);
+    async gather(db: Connection, name: TableName): Promise<void> {
+      if (!opensEarly || typeof planning === "function") return;
+      const stamp = await catalogStamp(db, name);
+      opened = { ...(await openLoad(stageOn(db), planning, staging)), stamp };
     },
     async prepare(db: Connection): Promise<ReviewedPatch> {
       const patch = await stageAll(stageOn(db));
@@ -67,11 +68,14 @@ export function writeUnattended(
   });
 }
 
-/** Whoever held the table while the source was opened may have changed more than its rows. */
-async function refuseIfAltered(db: Connection, { name, table }: Target): Promise<void> {
-  const change = tableChange(table, await findTable(db, name));
-  if (change)
-    throw new Refusal({ code: "table_replaced", cause: `${displayName(name)} ${change}.`, fix: "Run it again." });
+/** Moves whenever the table is altered or replaced. It costs far less than describing the table again. */
+async function catalogStamp(db: Connection, { schema, name }: TableName): Promise<string> {
+  const { rows } = await db.query(
+    `SELECT c.oid, c.xmin, a.xmin FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+     JOIN pg_attribute a ON a.attrelid = c.oid WHERE n.nspname = $1 AND c.relname = $2 ORDER BY a.attnum`,
+    [schema, name],
+  );
+  return rows.join();
 }
 
 const TOO_LONG = "54000";
