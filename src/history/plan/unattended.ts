@@ -82,6 +82,6 @@ const TOO_LONG = "54000";
 
 /** Only a staged plan can list duplicate keys or bad values, beside any other blocker, or hold a moving source still. */
 function needsStaging({ summary }: ReviewedPatch, error: unknown): boolean {
-  if (error instanceof SqlError) return isValueError(error) || error.sqlState === TOO_LONG;
+  if (error instanceof SqlError) return error.sqlState === TOO_LONG || isValueError(error);
   return summary.blockers.length > 0 || (error instanceof Refusal && error.has("unexpected_row_count"));
 }
