@@ -6,11 +6,11 @@ import {
   loadOf,
   locateTarget,
   readHistory,
+  setUpSql,
   sourceRequest,
   stateTableSql,
   viewsSql,
 } from "../history/index.ts";
-import { setUpSql } from "../history/load/set-up.ts";
 import { describeSource } from "../source/open-source.ts";
 import { databaseDefaults } from "../warehouse/catalog/database-defaults.ts";
 import { parseTableName } from "../warehouse/catalog/table-name.ts";

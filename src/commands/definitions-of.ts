@@ -2,8 +2,7 @@
 import { resolve } from "node:path";
 import type { Definition, HistoryOptions } from "../definition/definition.ts";
 import { findDefinitionFile } from "../definition/definition-files.ts";
-import { historySettings, locateTarget, sourceRequest } from "../history/index.ts";
-import type { Target } from "../history/table/target.ts";
+import { historySettings, locateTarget, sourceRequest, type Target } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { describeSource, openSource } from "../source/open-source.ts";
 import type { Source } from "../source/source.ts";

@@ -1,6 +1,5 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { keyIs, knownKey, named } from "../history/index.ts";
-import { type EraseOptions, stageErase } from "../history/planners/erase/erase.ts";
+import { type EraseOptions, keyIs, knownKey, named, stageErase } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { scrubberOf } from "../text/scrub.ts";
 import { matchColumn } from "../warehouse/catalog/column-name.ts";

@@ -1,8 +1,7 @@
 import type { HistoryOptions } from "../definition/definition.ts";
 import { readDefinitionFile, writeDefinitionFile } from "../definition/definition-files.ts";
 import { setOption, withColumnRenamed } from "../definition/edit.ts";
-import type { PlanSummary } from "../history/index.ts";
-import { type Renaming, stageRename } from "../history/planners/rename.ts";
+import { type PlanSummary, type Renaming, stageRename } from "../history/index.ts";
 import { asRefusal, Refusal } from "../refusal.ts";
 import { matchColumn } from "../warehouse/catalog/column-name.ts";
 import type { Context } from "./context.ts";

@@ -1,7 +1,5 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { readHistory } from "../history/index.ts";
-import { type Disputes, readDisputes } from "../history/planners/repair/disputes.ts";
-import { type RepairOptions, stageRepair } from "../history/planners/repair/repair.ts";
+import { type Disputes, type RepairOptions, readDisputes, readHistory, stageRepair } from "../history/index.ts";
 import { displayKey } from "../text/cell.ts";
 import type { Cell } from "../warehouse/warehouse.ts";
 import type { Context } from "./context.ts";

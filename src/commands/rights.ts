@@ -1,6 +1,5 @@
 import type { Definition } from "../definition/definition.ts";
-import { missingRights as rightsLacking } from "../history/index.ts";
-import { findTarget } from "../history/ledger/open-target.ts";
+import { findTarget, missingRights as rightsLacking } from "../history/index.ts";
 import type { Problem } from "../refusal.ts";
 import type { Context } from "./context.ts";
 

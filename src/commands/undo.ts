@@ -1,7 +1,5 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { type Plan, type Receipt, stageUndo } from "../history/index.ts";
-import { findTarget } from "../history/ledger/open-target.ts";
-import { nextInLine, type UndoRequest } from "../history/planners/undo-run.ts";
+import { findTarget, nextInLine, type Plan, type Receipt, stageUndo, type UndoRequest } from "../history/index.ts";
 import { type ApplyOptions, refuseInTransaction } from "./apply.ts";
 import type { Context } from "./context.ts";
 import { type Mend, mendUnattended, planMend } from "./mend.ts";

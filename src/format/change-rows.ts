@@ -79,7 +79,8 @@ export function rowPerValue(set: ChangeSet, filter: ChangeFilter = {}): RowSourc
   return {
     fields: [...keyFields, ...own],
     stream: (access, each) => set.rows(filter).stream(access, (rows) => each(readChanges(set, rows).flatMap(spread))),
-    markOf: (row, at) => (at === kindAt || (at > columnAt && row[at] !== null) ? (row[kindAt] as ChangeKind) : undefined),
+    markOf: (row, at) =>
+      at === kindAt || (at > columnAt && row[at] !== null) ? (row[kindAt] as ChangeKind) : undefined,
     typeOf: (row, at) => (at > columnAt ? types.get(row[columnAt] ?? "") : undefined),
   };
 }

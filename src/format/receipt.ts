@@ -1,5 +1,4 @@
-import type { PlanSummary, Receipt, RowCounts } from "../history/index.ts";
-import type { RunDetails } from "../history/ledger/entries.ts";
+import type { PlanSummary, Receipt, RowCounts, RunDetails } from "../history/index.ts";
 import { printable } from "../text/cell.ts";
 import { counted, formatCount } from "../text/count.ts";
 import { redactPasswords } from "../text/redact.ts";

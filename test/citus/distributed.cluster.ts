@@ -86,7 +86,7 @@ test.each(["Closing versions", "Opening versions", "Recording the run", "Committ
     await shop.apply({ at: day(1) });
     await shop.exec("UPDATE $s.src SET v = 'x' WHERE id <= 500");
     const [worker] = await workersOf(db.url);
-    let ending;
+    let ending: Promise<void> | undefined;
     const progress = (name: string) => {
       if (name !== step) return;
       ending = execAt(

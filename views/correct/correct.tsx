@@ -1,7 +1,6 @@
 import { type ReactElement, use, useEffect, useState } from "react";
 import { correctionOf, rehearseCorrection } from "../../src/commands/correct.ts";
-import type { Version } from "../../src/history/index.ts";
-import type { Correction } from "../../src/history/planners/correct.ts";
+import type { Correction, Version } from "../../src/history/index.ts";
 import type { EditorKey } from "../../src/repl/editor-state.ts";
 import { formKey, initialForm, moveFocus, suggestions, takeSuggestion } from "../dialogs/form-state.ts";
 import { bind } from "../keys/commands.ts";

@@ -1,6 +1,5 @@
 /** A version as a form, and what is typed in it as a correction. */
-import type { Timeline, Version } from "../../src/history/index.ts";
-import type { Correction } from "../../src/history/planners/correct.ts";
+import type { Correction, Timeline, Version } from "../../src/history/index.ts";
 import { formatTime } from "../../src/text/time.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
 import type { FormField } from "../dialogs/form-state.ts";

@@ -7,7 +7,7 @@ import { historyKey, parseKey } from "../../src/commands/timeline.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
 import { columnNames } from "../../src/definition/option-value.ts";
 import { paragraph } from "../../src/format/line.ts";
-import type { RepairOptions } from "../../src/history/planners/repair/repair.ts";
+import type { RepairOptions } from "../../src/history/index.ts";
 import { joinWords, splitWords } from "../../src/text/words.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
 import { askForm } from "../dialogs/form.tsx";

@@ -1,8 +1,9 @@
 /** Entries are only ever added, but for an erase and for a target's new name. */
+
 import type { Problem } from "../../refusal.ts";
 import { displayName, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import type { Ledger } from "./find-ledger.ts";
+import type { Ledger } from "../table/target.ts";
 
 /** A scheduler's role may add entries, but not change them. `why` says what needs the change. */
 export async function ledgerEditBlockers(db: Connection, ledger: Ledger, why: string): Promise<Problem[]> {

@@ -1,10 +1,19 @@
 import { redactPasswords } from "../../text/redact.ts";
 import { allOf, arrayLiteral, isoTime, literal, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import type { Counts } from "../patch/change.ts";
 import type { StoredShape } from "../table/stored-shape.ts";
-import { isUndone, type Ledger, ofTarget } from "./find-ledger.ts";
+import type { Ledger } from "../table/target.ts";
+import { isUndone, ofTarget } from "./find-ledger.ts";
 import { LEDGER_FORMAT } from "./ledger-ddl.ts";
+
+export const changeKinds = ["inserted", "updated", "deleted", "inplace"] as const;
+export type ChangeKind = (typeof changeKinds)[number];
+
+export type Counts = Readonly<Record<ChangeKind | "unchanged", number>>;
+
+export function changedKeys(counts: Counts): number {
+  return changeKinds.reduce((sum, kind) => sum + counts[kind], 0);
+}
 
 export interface RowCounts {
   readonly added: number;

@@ -6,31 +6,10 @@ import { parseTableName } from "../../warehouse/catalog/table-name.ts";
 import { allOf, displayIdent, displayName, literal, qualified, type TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { StoredShape } from "../table/stored-shape.ts";
-import type { Target } from "../table/target.ts";
+import type { Ledger, Target } from "../table/target.ts";
 import { LEDGER_FORMAT, memoryTable, runsTable, shapesView, undoTable } from "./ledger-ddl.ts";
 
 export type { StoredShape };
-
-/** Where one target's ledger is, and where it stands. */
-export interface Ledger {
-  readonly target: TableName;
-  readonly runs: TableName;
-  readonly undo: TableName;
-  /** What is known of single keys beyond their rows: see memory.ts. */
-  readonly memory: TableName;
-  readonly runsExist: boolean;
-  readonly undoExists: boolean;
-  readonly memoryExists: boolean;
-  /** It exists and this role may read it. */
-  readonly readable: boolean;
-  /** 0 before the first run. Runs and undos are numbered together, for each target. */
-  readonly lastRun: number;
-  /** The run at which the target last started afresh. Earlier entries say nothing of its rows. */
-  readonly firstRun: number;
-  readonly leftRows: boolean;
-  /** How the latest run that still stands read the target. The target's readers know it without `readable`. */
-  readonly lastLoad?: { readonly keyColumns: readonly string[]; readonly shape: StoredShape };
-}
 
 interface Place {
   readonly schema: string;

@@ -14,8 +14,7 @@ import type { Column } from "../../warehouse/catalog/table.ts";
 import { displayName, literal, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { comparable, withCollation } from "../table/comparing.ts";
-import type { Target } from "../table/target.ts";
-import type { Ledger } from "./find-ledger.ts";
+import type { Ledger, Target } from "../table/target.ts";
 
 export const MEMORY_COLUMNS = "at, kind, since, exact, rank";
 

@@ -5,8 +5,7 @@ import { isoTime, literal, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { named, sameKey, stageAs, staged } from "../table/comparing.ts";
 import { endOf, isOpen, periodOfIso, startOf } from "../table/periods.ts";
-import type { Target } from "../table/target.ts";
-import type { Ledger } from "./find-ledger.ts";
+import type { Ledger, Target } from "../table/target.ts";
 import { stands } from "./find-ledger.ts";
 import { remembered } from "./memory.ts";
 

@@ -2,8 +2,8 @@ import type { Connection } from "../../warehouse/warehouse.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { lackingColumns, loadNotices, nullInOlderRows } from "./column-blockers.ts";
 import { definitionBlockers, endBlockers, flagBlockers } from "./definition-blockers.ts";
+import { likelyRenames } from "./likely-renames.ts";
 import type { Load } from "./load.ts";
-import { likelyRenames } from "./lost-columns.ts";
 import type { Schedule } from "./schedule.ts";
 import { NO_ROWS, type Survey } from "./survey.ts";
 

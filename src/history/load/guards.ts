@@ -1,6 +1,6 @@
 import type { Problem } from "../../refusal.ts";
 import { counted, formatCount } from "../../text/count.ts";
-import type { Counts } from "../patch/change.ts";
+import type { Counts } from "../ledger/entries.ts";
 import type { Load } from "./load.ts";
 
 const FEWEST_GUARDED = 10;

@@ -45,8 +45,10 @@ export async function lookAhead(
   const sought = stated && mayShow && (inAdoptedTime || takesTurns);
   const otherTools = sought ? await stageOtherTools(stage, load, tenure, from.sql) : undefined;
   const memory = stated && !definition.eventTime && remembered(ledger);
-  const latest = memory && (await db.query(`SELECT ${periodIso("max(at)")} FROM ${memory} m WHERE isfinite(at)`));
-  const rememberedUntil = (latest && latest.rows[0]?.[0]) || null;
+  const latest = memory
+    ? await db.query(`SELECT ${periodIso("max(at)")} FROM ${memory} m WHERE isfinite(at)`)
+    : undefined;
+  const rememberedUntil = latest?.rows[0]?.[0] ?? null;
   return { sightings, otherTools, rememberedUntil };
 }
 

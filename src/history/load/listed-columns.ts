@@ -7,11 +7,11 @@ import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { displayIdent } from "../../warehouse/sql.ts";
 import { indexedKeys } from "../ledger/open-target.ts";
+import { refuseLostColumns } from "../read/lost-columns.ts";
 import { located } from "../table/roles.ts";
 import { lastShape, loadedColumns } from "../table/stored-shape.ts";
 import { plainColumns, type Target } from "../table/target.ts";
 import type { LoadOptions } from "./load.ts";
-import { refuseLostColumns } from "./lost-columns.ts";
 
 /** The columns that a definition names: the source's, or the target's where the source lacks one. */
 export interface ListedColumns {

@@ -3,14 +3,8 @@ import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import type { Scratch } from "../../warehouse/scratch.ts";
 import type { Access, Cell, Connection, Field, Rows } from "../../warehouse/warehouse.ts";
-import {
-  type Change,
-  type ChangeFilter,
-  type ChangeList,
-  type ChangeSet,
-  changeKinds,
-  type ValuePair,
-} from "./change.ts";
+import { changeKinds } from "../ledger/entries.ts";
+import type { Change, ChangeFilter, ChangeList, ChangeSet, ValuePair } from "./change.ts";
 import { differingPartsSql, isJson } from "./json-pairs.ts";
 import {
   changeJson,

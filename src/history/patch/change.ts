@@ -1,9 +1,5 @@
 import type { Access, Cell, Field, Rows } from "../../warehouse/warehouse.ts";
-
-export const changeKinds = ["inserted", "updated", "deleted", "inplace"] as const;
-export type ChangeKind = (typeof changeKinds)[number];
-
-export type Counts = Readonly<Record<ChangeKind | "unchanged", number>>;
+import type { ChangeKind } from "../ledger/entries.ts";
 
 /** What happens to one key at one time. `old` and `new` line up with the set's `valueFields`. */
 export interface Change {
@@ -73,8 +69,4 @@ export interface ChangeSet {
   pairs(access: Access, column: string, limit: number): Promise<ValuePair[]>;
   /** For export: `change`, `at`, `changed`, the key, then `old_x` and `new_x` for each column. Without left-out keys. */
   rows(filter?: ChangeFilter): Rows;
-}
-
-export function changedKeys(counts: Counts): number {
-  return changeKinds.reduce((sum, kind) => sum + counts[kind], 0);
 }

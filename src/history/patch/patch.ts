@@ -1,11 +1,10 @@
 import type { Column } from "../../warehouse/catalog/table.ts";
 import type { Scratch } from "../../warehouse/scratch.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import type { StoredLoad } from "../ledger/entries.ts";
+import type { Counts, StoredLoad } from "../ledger/entries.ts";
 import type { Storage } from "../ledger/storage.ts";
 import type { StoredShape } from "../table/stored-shape.ts";
 import type { Target } from "../table/target.ts";
-import type { Counts } from "./change.ts";
 import type { Stage } from "./stage.ts";
 import type { StagedChanges, Tally } from "./staged-changes.ts";
 import type { KeyMatch, PatchStep } from "./steps.ts";

@@ -1,10 +1,10 @@
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { allOf, anyOf, isoTime, literal, outputText } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import type { RunDetails } from "../ledger/entries.ts";
+import type { ChangeKind, Counts, RunDetails } from "../ledger/entries.ts";
 import { comparableList, differs, keyIs, type Side, stageAs, staged, withCollation } from "../table/comparing.ts";
 import { periodIso } from "../table/periods.ts";
-import type { ChangeFilter, ChangeKind, ColumnChanges, Counts } from "./change.ts";
+import type { ChangeFilter, ColumnChanges } from "./change.ts";
 import { partAt } from "./json-pairs.ts";
 import { readFirst } from "./stage.ts";
 

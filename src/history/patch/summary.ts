@@ -1,8 +1,8 @@
 import type { Problem } from "../../refusal.ts";
 import type { Rows } from "../../warehouse/warehouse.ts";
-import type { RowCounts, RunDetails, RunKind } from "../ledger/entries.ts";
+import type { Counts, RowCounts, RunDetails, RunKind } from "../ledger/entries.ts";
 import type { LayoutName } from "../table/layouts.ts";
-import type { ColumnChanges, Counts } from "./change.ts";
+import type { ColumnChanges } from "./change.ts";
 
 /** One snapshot of a plan. A replay has several. */
 export interface LoadSummary extends Counts {

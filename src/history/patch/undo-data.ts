@@ -1,9 +1,9 @@
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { ident, qualified } from "../../warehouse/sql.ts";
-import { type Ledger, stands } from "../ledger/find-ledger.ts";
+import { stands } from "../ledger/find-ledger.ts";
 import { stageAs, withCollation } from "../table/comparing.ts";
-import type { RoleColumn } from "../table/target.ts";
+import type { Ledger, RoleColumn } from "../table/target.ts";
 import { besideFingerprints, keyFingerprints, tableFingerprint } from "./key-states.ts";
 import type { Patch } from "./patch.ts";
 import { isKept, keptRows } from "./staged-changes.ts";

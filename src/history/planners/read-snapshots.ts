@@ -2,6 +2,7 @@
 
 import { formatTime } from "../../text/time.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import { changedKeys } from "../ledger/entries.ts";
 import type { Guarded } from "../load/guards.ts";
 import { guardsOf } from "../load/guards.ts";
 import type { Load } from "../load/load.ts";
@@ -9,7 +10,6 @@ import { isUsedAs } from "../load/load.ts";
 import type { Schedule } from "../load/schedule.ts";
 import { askHowFar, scheduleLoad } from "../load/schedule.ts";
 import { sourceRows, sourceSide } from "../load/source-side.ts";
-import { changedKeys } from "../patch/change.ts";
 import type { Measured } from "../patch/patch.ts";
 import type { Tally } from "../patch/staged-changes.ts";
 import { countsOf, isKept, timesOf, totalOf } from "../patch/staged-changes.ts";

@@ -1,9 +1,11 @@
 /** Every change in a period, each at its own time. */
+
 import { Refusal } from "../../refusal.ts";
 import { type StepSize, stepLabel, stepSizes, stepStart, stepsOver } from "../../text/calendar.ts";
 import { allOf, displayIdent, embedded } from "../../warehouse/sql.ts";
 import type { Access, Cell, Connection } from "../../warehouse/warehouse.ts";
-import type { Change, ChangeSet, Counts } from "../patch/change.ts";
+import type { Counts } from "../ledger/entries.ts";
+import type { Change, ChangeSet } from "../patch/change.ts";
 import { matching, selectChanges } from "../patch/change-set.ts";
 import { countsOf, textArray } from "../patch/staged-changes.ts";
 import { keyIs, named, staged } from "../table/comparing.ts";

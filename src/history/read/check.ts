@@ -2,7 +2,6 @@ import { counted } from "../../text/count.ts";
 import { queryRows } from "../../warehouse/query-rows.ts";
 import { displayName } from "../../warehouse/sql.ts";
 import type { Connection, Rows } from "../../warehouse/warehouse.ts";
-import { lostColumns } from "../load/lost-columns.ts";
 import { fieldOf } from "../patch/change-set.ts";
 import { putBack } from "../patch/put-back.ts";
 import type { Blocker } from "../patch/summary.ts";
@@ -19,6 +18,7 @@ import {
   observations,
   removeDuplicatesSql,
 } from "./check-sql.ts";
+import { lostColumns } from "./lost-columns.ts";
 import { beginReading } from "./read-history.ts";
 
 export interface CheckReport {

@@ -1,8 +1,8 @@
 import type { Problem } from "../../refusal.ts";
 import type { Column, Table } from "../../warehouse/catalog/table.ts";
 import type { TableName } from "../../warehouse/sql.ts";
-import type { Ledger } from "../ledger/find-ledger.ts";
 import type { FlagRole, Layout, Role } from "./layouts.ts";
+import type { StoredShape } from "./stored-shape.ts";
 
 export interface RoleColumn {
   readonly name: string;
@@ -20,6 +20,27 @@ export interface PeriodType {
 }
 
 export type EndStep = "day" | "second" | "millisecond" | "microsecond";
+
+/** Where one target's ledger is, and where it stands. */
+export interface Ledger {
+  readonly target: TableName;
+  readonly runs: TableName;
+  readonly undo: TableName;
+  /** What is known of single keys beyond their rows: see ledger/memory.ts. */
+  readonly memory: TableName;
+  readonly runsExist: boolean;
+  readonly undoExists: boolean;
+  readonly memoryExists: boolean;
+  /** It exists and this role may read it. */
+  readonly readable: boolean;
+  /** 0 before the first run. Runs and undos are numbered together, for each target. */
+  readonly lastRun: number;
+  /** The run at which the target last started afresh. Earlier entries say nothing of its rows. */
+  readonly firstRun: number;
+  readonly leftRows: boolean;
+  /** How the latest run that still stands read the target. The target's readers know it without `readable`. */
+  readonly lastLoad?: { readonly keyColumns: readonly string[]; readonly shape: StoredShape };
+}
 
 /** A target and how to read it, before its key is known. */
 export interface Target {

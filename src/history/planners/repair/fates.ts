@@ -5,10 +5,11 @@
  *   rows      a  |--------------------->      b  |----|      b  |----|      c  |      (empty)
  *   after     a  |----|   b  |----|   a  |--->
  */
+
 import { namesOf } from "../../../warehouse/catalog/column-name.ts";
+import { foreignKeysTo } from "../../../warehouse/catalog/foreign-keys.ts";
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { allOf, anyOf, arrayLiteral, ident, qualified } from "../../../warehouse/sql.ts";
-import { foreignKeysTo } from "../../apply/referenced-rows.ts";
 import { rowsOfKeys } from "../../patch/key-states.ts";
 import { type KeyMatch, keyMatchFor, keyNames } from "../../patch/steps.ts";
 import {
