@@ -77,7 +77,6 @@ export async function followRename(
 
 /** A source that cannot be read is taken to have the new name. */
 async function namesInSource(context: Context, { definition }: FiledDefinition): Promise<(name: string) => boolean> {
-  const own = definition && { ...definition, csv: { ...definition.csv, rename: {}, types: {} } };
-  const columns = own && (await askSource(context, own, "columns", (_, source) => source.columns));
+  const columns = definition && (await askSource(context, definition, "columns", (_, source) => source.columns));
   return (name) => Array.isArray(columns) && matchColumn(columns, name) !== undefined;
 }

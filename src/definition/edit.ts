@@ -50,7 +50,7 @@ export function setOptions(yamlText: string, values: OptionValues, entry: number
 const COLUMN_OPTIONS = ["updated_at", "event_time", "distribute_by"] as const;
 
 /**
- * With a column of the target under a new name. `sourceHas` tells the source's own names, before `rename`: one that
+ * With a column of the target under a new name. `sourceHas` tells the source's names as they are read: one that
  * has not followed gets an entry there. SQL is left as it is.
  */
 export function withColumnRenamed(
@@ -63,7 +63,7 @@ export function withColumnRenamed(
   const renamed = (name: string): string => (matchColumn([{ name: from }], name) ? to : name);
   const lists = optionNames.filter((name) => options[name].kind === "columns");
   const pairs = Object.entries(values.rename ?? {}).map(([own, name]) => [own, renamed(name)] as const);
-  const staysBehind = sourceHas(from) && !sourceHas(to) && values.rename?.[from] === undefined;
+  const staysBehind = sourceHas(from) && !sourceHas(to) && !pairs.some(([, name]) => name === to);
   const rename = [...pairs, ...(staysBehind ? [[from, to] as const] : [])].filter(
     ([own, name]) => own !== name || name !== to,
   );

@@ -115,8 +115,8 @@ test.each([
     "key_columns: [id, level] # why\nupdated_at: level\n",
   ],
   ["ignore_columns: [TIER]\n", ["tier"], "ignore_columns: [level]\nrename:\n  tier: level\n"],
-  ["rename: {Stufe: tier}\ntypes: {tier: text}\n", ["Stufe"], "rename: {Stufe: level}\ntypes: {level: text}\n"],
-  ["rename: {level: tier}\n", ["level"], ""],
+  ["rename: {Stufe: tier}\ntypes: {tier: text}\n", ["tier"], "rename: {Stufe: level}\ntypes: {level: text}\n"],
+  ["rename: {level: tier}\n", ["tier"], ""],
 ])("a definition follows the new name: %j", (before, inSource, after) => {
   const head = "target: h\nsource: s\n";
   expect(withColumnRenamed(head + before, ["tier", "level"], (name) => inSource.includes(name))).toBe(head + after);

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { check } from "../../../src/commands/check.ts";
 import { useDatabase } from "../../support/database.ts";
+import { day, workshop } from "../engine/workshop.ts";
 
 const db = useDatabase();
 
@@ -81,4 +82,23 @@ test("the repair removes exact duplicates and nothing else, across partitions", 
     findings: [{ code: "open_twice" }],
     repairSql: undefined,
   });
+});
+
+test("a borrowed type, a lost column and a table put back from an older copy are found", async () => {
+  const shop = await workshop(db, "CREATE TABLE $s.src AS SELECT 1 AS id, 'a' AS a, 'x' AS b");
+  await shop.apply({ at: day(1) });
+  await shop.exec("CREATE TABLE $s.copy AS TABLE $s.hist; UPDATE $s.src SET a = 'b'");
+  await shop.apply({ at: day(2) });
+  const found = async () => (await check(db.context(), shop.definition())).findings;
+  await shop.exec("DELETE FROM $s.hist; INSERT INTO $s.hist TABLE $s.copy");
+  expect(await found()).toMatchObject([{ code: "table_put_back", cause: expect.stringContaining("id = 1") }]);
+  await shop.undo();
+
+  await shop.exec(
+    "CREATE TYPE public.letter AS ENUM ('a'); ALTER TABLE $s.hist ALTER a TYPE letter USING a::letter, DROP b",
+  );
+  const [borrowed, lost] = await found();
+  expect([borrowed.code, lost.code]).toEqual(["borrowed_type", "lost_column"]);
+  await shop.exec(/ALTER TABLE.*/.exec(borrowed.fix)[0]);
+  expect(await found()).toMatchObject([{ code: "lost_column" }]);
 });
