@@ -158,7 +158,7 @@ const table = {
   time_zone: {
     kind: "text",
     meaning: "The zone of period columns that have none, and of every time given without one",
-    default: "the ledger's, else UTC; for dbt, the database's default zone",
+    default: "the ledger's, else the connection's",
   },
   ledger_schema: {
     kind: "text",

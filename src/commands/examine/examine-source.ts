@@ -58,12 +58,13 @@ export function examineSource<T>(
   );
 }
 
-function examine<T>(
+async function examine<T>(
   db: Connection,
   access: Access,
   definition: Definition,
   work: (source: ExaminedSource) => Promise<T>,
 ): Promise<T> {
+  const timeZone = definition.timeZone ?? (await db.query("SHOW TimeZone")).rows.join();
   const [describing, reading] = [new Scratch(), new Scratch()];
   const isWhole =
     definition.source.kind !== "files" && !definition.loopQuery && !definition.sourceDb && !definition.duplicates;
@@ -102,7 +103,7 @@ function examine<T>(
       await describing.drop(db);
       return result;
     },
-    `BEGIN; ${historySettings("UTC")}`,
+    `BEGIN; ${historySettings(timeZone)}`,
   );
 }
 

@@ -58,6 +58,7 @@ async function attempt(
     },
     (running) => requestCancel(running, endpoint),
   );
+  if (settings.timeZone) startWith(link.client, { timezone: settings.timeZone });
   const { connection } = link.client;
   connection.once("connect", () => {
     seen.inTls = ssl !== false;
@@ -95,4 +96,11 @@ async function attempt(
 function noChannelBinding(): Refusal {
   const cause = "channel_binding=require, but the server did not ask for a SCRAM password over TLS.";
   return new Refusal({ code: "login_refused", cause, fix: "Check the host, or remove channel_binding." }, "failed");
+}
+
+/** As libpq sends them. The driver's only way is `options`, which older poolers refuse. */
+function startWith(client: object, parameters: Readonly<Record<string, string>>): void {
+  const starting = client as { getStartupConf(): object };
+  const usual = starting.getStartupConf();
+  starting.getStartupConf = (): object => ({ ...usual, ...parameters });
 }

@@ -24,6 +24,8 @@ export interface Settings {
   readonly database: string;
   readonly endpoints: readonly Endpoint[];
   readonly files: UserFiles;
+  /** PGTZ, which has no keyword. */
+  readonly timeZone: string | undefined;
   /** As a URL with no password. */
   readonly address: string;
 }
@@ -42,6 +44,7 @@ export function resolveSettings(text: string | undefined, env: NodeJS.ProcessEnv
     database,
     endpoints: listEndpoints(keywords),
     files: userFiles(env),
+    timeZone: /^(default)?$/i.test(env.PGTZ ?? "") ? undefined : env.PGTZ,
     address: formatConnection({ ...keywords, user, dbname: database, password: undefined, sslpassword: undefined }),
   };
 }
