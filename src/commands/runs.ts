@@ -2,7 +2,8 @@ import type { HistoryOptions } from "../definition/definition.ts";
 import { findTarget, listRuns, type Run } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { unknownTable } from "../warehouse/catalog/describe-table.ts";
-import { displayIdent, displayName } from "../warehouse/sql.ts";
+import { printedIdent, printedName } from "../warehouse/catalog/printed-name.ts";
+import { displayName } from "../warehouse/sql.ts";
 import type { Context } from "./context.ts";
 
 /** A target's entries in the ledger, newest first. A definition that was never applied has none. */
@@ -10,11 +11,11 @@ export function runs(context: Context, options: HistoryOptions, { limit }: { lim
   return context.warehouse.use("browse", context.signal, async (db) => {
     const { name, table, ledger } = await findTarget(db, options);
     if (ledger.runsExist && !ledger.readable) {
-      const role = displayIdent(context.warehouse.info.user);
+      const role = printedIdent(context.warehouse.info.user);
       throw new Refusal({
         code: "permission_denied",
         cause: `${role} may not read the ledger, ${displayName(ledger.runs)}.`,
-        fix: `Ask its owner for: GRANT SELECT ON ${displayName(ledger.runs)} TO ${role};`,
+        fix: `Ask its owner for: GRANT SELECT ON ${printedName(ledger.runs)} TO ${role};`,
       });
     }
     const isDefined = options.locate !== undefined;

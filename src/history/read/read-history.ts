@@ -5,8 +5,9 @@ import { suggestNearest } from "../../text/nearest.ts";
 import { formatTime } from "../../text/time.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import { unknownTable } from "../../warehouse/catalog/describe-table.ts";
+import { printedIdent, printedName } from "../../warehouse/catalog/printed-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { allOf, displayIdent, displayName, qualified } from "../../warehouse/sql.ts";
+import { allOf, displayName, qualified } from "../../warehouse/sql.ts";
 import type { Access, Connection, Lane } from "../../warehouse/warehouse.ts";
 import { standingShapes } from "../ledger/find-ledger.ts";
 import { knownKey, locateTarget, withKey } from "../ledger/open-target.ts";
@@ -55,11 +56,11 @@ export function readHistory<T>(
 /** Only the ledger knows the zone that yore loaded a table in, and a guess would shift every answer. */
 function refuseUnknownZone({ name, ledger }: Target, { timeZone }: HistoryOptions, user: string): void {
   if (timeZone || !ledger.undoExists || !ledger.runsExist || ledger.readable || ledger.lastRun > 0) return;
-  const [runs, role] = [displayName(ledger.runs), displayIdent(user)];
+  const [runs, role] = [printedName(ledger.runs), printedIdent(user)];
   throw new Refusal({
     code: "permission_denied",
     cause: `${role} may not read the ledger, ${runs}, which tells the time zone of ${displayName(name)}.`,
-    fix: `Use a definition that states time_zone, or ask the owner for: GRANT USAGE ON SCHEMA ${displayIdent(ledger.runs.schema)} TO ${role}; GRANT SELECT ON ${runs} TO ${role};`,
+    fix: `Use a definition that states time_zone, or ask the owner for: GRANT USAGE ON SCHEMA ${printedIdent(ledger.runs.schema)} TO ${role}; GRANT SELECT ON ${runs} TO ${role};`,
   });
 }
 

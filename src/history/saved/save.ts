@@ -3,9 +3,10 @@
 import { Refusal } from "../../refusal.ts";
 import { redactPasswords } from "../../text/redact.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
+import { printedIdent, printedName } from "../../warehouse/catalog/printed-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { Scratch } from "../../warehouse/scratch.ts";
-import { displayIdent, displayName } from "../../warehouse/sql.ts";
+import { displayName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { refuseIfStale } from "../apply/staleness.ts";
 import { refuseUnlessWritable } from "../apply/write.ts";
@@ -43,7 +44,7 @@ async function refuseUnlessSavable(db: Connection, reviewed: ReviewedPatch, role
     throw new Refusal({
       code: "ledger_unreadable",
       cause: `A saved plan names the run that it follows, and this role cannot read ${displayName(ledger.runs)}.`,
-      fix: `Ask its owner for: GRANT SELECT ON ${displayName(ledger.runs)} TO ${displayIdent(role)};`,
+      fix: `Ask its owner for: GRANT SELECT ON ${printedName(ledger.runs)} TO ${printedIdent(role)};`,
     });
   }
   if (patch.ddl.installsPgcrypto) {
