@@ -108,7 +108,9 @@ export function loadNotices({
       ? `The column ${displayIdent(name)} (${type}) is added to ${displayName(target.name)}.`
       : [];
   });
-  for (const { name, lost } of storedColumns.filter((column) => column.lost)) {
+  for (const { name, lost } of storedColumns.filter(
+    (column) => column.lost && column.lost === definition.onMissingColumn,
+  )) {
     const holds = lost === "keep" ? "each key keeps its last value" : "it is NULL";
     notices.push(`${source.label} lacks ${displayIdent(name)}, so ${holds}.`);
   }

@@ -14,11 +14,13 @@ export interface Guarded extends Pick<Counts, "deleted" | "updated"> {
   name?(): string;
 }
 
-export function guardsOf({ definition, source }: Load, loads: readonly Guarded[]): Problem[] {
+export function guardsOf({ definition, options, source }: Load, loads: readonly Guarded[]): Problem[] {
   const guard = (verb: "delete" | "update", limit: number): Problem[] => {
     const tripped = loads.filter(({ [`${verb}d` as const]: count, live }) => {
       return limit < 100 && count > 0 && (count >= live || (count >= FEWEST_GUARDED && count * 100 > limit * live));
     });
+    const isRule = tripped.length > 2 && tripped.length * 2 >= loads.length;
+    if (verb === "delete" && isRule) return [noSnapshots(source.label, options.atColumn, tripped.length, loads.length)];
     return tripped.slice(0, MOST_LISTED).map(({ [`${verb}d` as const]: count, live, name }, index) => {
       const share =
         count >= live
@@ -43,4 +45,16 @@ export function guardsOf({ definition, source }: Load, loads: readonly Guarded[]
     });
   }
   return guards;
+}
+
+/** Where most loads of a replay trip the guard, its rows are likely only those that changed at their time. */
+function noSnapshots(label: string, column: string | undefined, tripped: number, loads: number): Problem {
+  const instead = column
+    ? `In place of --at-column, put event_time: ${column} in the definition for a log of changes, or updated_at: ${column} for today's rows with their last change.`
+    : "If each file holds only what changed, set with_delete: false.";
+  return {
+    code: "too_many_deletes",
+    cause: `${formatCount(tripped)} of ${counted(loads, "load")} would delete more keys than max_delete_percent allows, so ${label} does not look like whole snapshots.`,
+    fix: `${instead} If they are whole snapshots, apply with --force, or raise the limit.`,
+  };
 }

@@ -61,9 +61,12 @@ export async function stageCorrection(
   stage.progress("Rewriting periods");
   const planned = await planClaims(mending, claims);
   const compared = interval.like ? namesOf(mending.shape.valueColumns) : names;
-  const outlook = interval.to
-    ? []
-    : await nextLoadNotice(mending, { claims, planned, compared }, "source" in options ? options : undefined, staging);
+  const outlook = await nextLoadNotice(
+    mending,
+    { claims, planned, compared },
+    "source" in options ? options : undefined,
+    staging,
+  );
   return assembleMend(mending, planned, {
     leaveOut: correction.leaveOut,
     about: {

@@ -1,4 +1,4 @@
-/** A correction that reaches the present lasts only while the source agrees with it. */
+/** A correction lasts only while the source agrees with it, or says nothing of its time. */
 
 import type { Definition } from "../../definition/definition.ts";
 import { Refusal } from "../../refusal.ts";
@@ -11,7 +11,7 @@ import { convertOrFail, sourceSide } from "../load/source-side.ts";
 import type { StagingOptions } from "../patch/patch.ts";
 import { matchKey } from "../patch/steps.ts";
 import { differs, staged } from "../table/comparing.ts";
-import { forever } from "../table/periods.ts";
+import { cutToPeriod, forever } from "../table/periods.ts";
 import type { Claims } from "./claims.ts";
 import type { Mending } from "./mending.ts";
 import type { Planned } from "./planner.ts";
@@ -23,7 +23,7 @@ interface Corrected {
   readonly compared: readonly string[];
 }
 
-/** Whether the next load would change the present back; nothing where the present stays as it is. */
+/** Whether the next load would change the present back; nothing where the present stays as it is, unless the source has the past too. */
 export async function nextLoadNotice(
   mending: Mending,
   corrected: Corrected,
@@ -31,17 +31,19 @@ export async function nextLoadNotice(
   staging: StagingOptions,
 ): Promise<string[]> {
   const { stage } = mending;
-  const keys = await stage.db.count(`SELECT count(*) FROM ${corrected.planned.present} c`);
+  const { atColumn, atFilename } = definition ? withDefinedTimes(definition, {}) : {};
+  const { changes, present } = corrected.planned;
+  const hasPast = Boolean(definition?.eventTime || atColumn || atFilename);
+  const keys = await stage.db.count(`SELECT count(DISTINCT key_id) FROM ${hasPast ? changes : present} c`);
   if (keys === 0) return [];
   const unless = "The next load would change it back unless the source is mended too";
   if (!definition) return [`${unless}. Given a definition, yore looks at its source.`];
-  if (definition.eventTime) return ["It holds until a key's next event, which brings all of its values anew."];
-  const { atColumn, atFilename } = withDefinedTimes(definition, {});
   if (atColumn || atFilename) return ["The next load would change it back if it replays the same snapshots."];
   stage.progress("Asking the source");
   try {
     const { reverted, label } = await stage.attempt(() => askSource(mending, corrected, definition, staging));
-    if (reverted === 0) return ["The next load would not change it back."];
+    const nextEvent = definition.eventTime ? " A later event brings all of its key's values anew." : "";
+    if (reverted === 0) return [`The next load would not change it back.${nextEvent}`];
     const which = reverted === keys ? "" : ` for ${formatCount(reverted)} of ${counted(keys, "key")}`;
     return [`The next load would change it back${which}: ${label} says otherwise. Mend the source too.`];
   } catch (error) {
@@ -65,10 +67,14 @@ async function askSource(
     const counts = isReadAs("data", "inplace")(column) && compared.includes(column.name);
     return counts && differs(column, `s.v${index + 1}`, `c.v${own + 1}`);
   });
+  const eventAt = cutToPeriod(history, "s.timed");
+  const sameKey = matchKey(claims.key, staged("c", "k"), staged("s", "k"));
   const reverted = await stage.db.count(
-    `SELECT count(DISTINCT c.key_id) FROM ${claims.relation} c JOIN ${planned.present} p USING (key_id)
-     LEFT JOIN (SELECT *, true AS listed FROM ${sourceSide(load, convertOrFail)} s) s
-       ON ${matchKey(claims.key, staged("c", "k"), staged("s", "k"))}
+    definition.eventTime
+      ? `SELECT count(DISTINCT c.key_id) FROM ${claims.relation} c JOIN ${sourceSide(load, convertOrFail, "both")} s ON ${sameKey}
+     WHERE ${eventAt} >= c.start AND ${eventAt} < c.bound AND (s.live <> c.live OR s.live AND ${anyOf(disagrees)})`
+      : `SELECT count(DISTINCT c.key_id) FROM ${claims.relation} c JOIN ${planned.present} p USING (key_id)
+     LEFT JOIN (SELECT *, true AS listed FROM ${sourceSide(load, convertOrFail)} s) s ON ${sameKey}
      WHERE c.bound = ${forever(history)}
        AND CASE WHEN s.listed THEN NOT c.live OR ${anyOf(disagrees)} ELSE c.live AND ${load.withDelete} END`,
   );

@@ -4,10 +4,11 @@ import type { Definition } from "../../definition/definition.ts";
 import { openSource } from "../../source/open-source.ts";
 import type { Source } from "../../source/source.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
+import type { Connection } from "../../warehouse/warehouse.ts";
 import { locateTarget } from "../ledger/open-target.ts";
 import { checkLoad } from "../load/check-load.ts";
 import { distributeSql, distributionOf, goParallel, ONE_AT_A_TIME } from "../load/cluster.ts";
-import type { LoadOptions } from "../load/load.ts";
+import type { Load, LoadOptions } from "../load/load.ts";
 import { addedColumns } from "../load/load.ts";
 import {
   loadOf,
@@ -22,7 +23,7 @@ import { privateNotice, startsPrivate } from "../load/protected-source.ts";
 import type { Schedule } from "../load/schedule.ts";
 import { checkDeletedWhen, checkScope, scopeOf } from "../load/scope.ts";
 import { emptySource } from "../load/snapshots.ts";
-import { convertOrFail } from "../load/source-side.ts";
+import { convertOrFail, sourceRows } from "../load/source-side.ts";
 import type { Survey } from "../load/survey.ts";
 import { addColumnsSql, createIndexesSql, createSchemaSql, createTargetSql } from "../load/target-ddl.ts";
 import type { Patch, StagingOptions } from "../patch/patch.ts";
@@ -93,9 +94,12 @@ export async function stageOpened(stage: Stage, opened: OpenedLoad, staging: Sta
   const { db } = stage;
   const { definition, options, source } = opened;
   const { target, hasRows } = await lookInside(db, opened.target);
-  const load = loadOf(definition, options, target, source);
-  await checkScope(db, load);
-  await checkDeletedWhen(db, load);
+  const stated = loadOf(definition, options, target, source);
+  await checkScope(db, stated);
+  await checkDeletedWhen(db, stated);
+  const load = (await isBareDeletes(db, stated))
+    ? { ...loadOf({ ...definition, onMissingColumn: "null" }, options, target, source), definition }
+    : stated;
   const distribution = await distributionOf(db, load);
 
   stage.progress("Comparing source and target");
@@ -165,4 +169,10 @@ export async function stageOpened(stage: Stage, opened: OpenedLoad, staging: Sta
       notices: [...source.notices, ...checked.notices, ...about.notices, ...(isPrivate ? [privateNotice(load)] : [])],
     },
   });
+}
+
+/** A batch of nothing but deletes, as in JSON, may lack the columns that they have no use for. */
+async function isBareDeletes(db: Connection, load: Load): Promise<boolean> {
+  if (load.definition.deletedWhen === undefined || load.valueColumns.every((column) => column.source)) return false;
+  return (await db.query(`SELECT FROM ${sourceRows(load, "live")} s LIMIT 1`)).rowCount === 0;
 }
