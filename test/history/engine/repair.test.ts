@@ -174,3 +174,14 @@ test("a merge spares a column that no one has said to ignore, and a backfill sti
   await shop.apply({ at: day(4), where: "id = 1", until: "next" });
   expect((await versions(shop)).slice(0, 3)).toEqual(["1 a 1 4", "1 b 4 5", "1 a 5 -"]);
 });
+
+test("the same damage again is repaired again, but a table that has lost a load is not", async () => {
+  const shop = await adopted("(1, 'a', 1, NULL)", "CREATE TABLE $s.src AS SELECT 1 AS id, 'b' AS a; ALTER TABLE $s.hist DROP sk");
+  for (const _ of [1, 2]) {
+    await shop.exec("INSERT INTO $s.hist TABLE $s.hist");
+    expect((await repair(shop)).rows.removed).toBe(1);
+  }
+  await shop.apply({ at: day(2) });
+  await shop.exec("UPDATE $s.hist SET a = 'a', valid_from = '2024-01-01', valid_to = NULL");
+  expect((await refusal(repair(shop))).codes).toEqual(["table_put_back"]);
+});

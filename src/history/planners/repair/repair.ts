@@ -20,6 +20,7 @@ import { comparableList } from "../../table/comparing.ts";
 import { assemblePatch } from "../assemble.ts";
 import { type Mending, openMending } from "../mending.ts";
 import type { Stamp } from "../row-values.ts";
+import { nextInLine } from "../undo-run.ts";
 import { markOf } from "./disputes.ts";
 import { type Fates, type Mended, type Obstacle, type Removal, stageFates } from "./fates.ts";
 import { repairSteps, resumedSql, stageRepairChanges } from "./repair-steps.ts";
@@ -100,8 +101,8 @@ export async function stageRepair(
   }
 
   const memory = repair.merge ? await lostBoundaries(work, fates) : undefined;
-  // A run on top of it would hide that the table has lost others.
-  const lost = await putBack(db, history);
+  // A run on top of it would hide that the table has lost others. Damage that is back after a repair only looks so.
+  const lost = (await nextInLine(db, history))?.kind === "repair" ? undefined : await putBack(db, history);
   let signed: Stamp | undefined;
   const steps = (stamp: Stamp): ReturnType<typeof repairSteps> => {
     signed = stamp;
