@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Database } from "better-sqlite3";
 import { yoreHome } from "../src/text/home.ts";
@@ -15,7 +16,8 @@ const now = (): string => new Date().toISOString();
 
 /** The file is opened, and this session entered in it, when there is first something to read or record. */
 export function openSessionStore({ kind, warn }: StoreOptions): SessionStore {
-  const file = new StoreFile(join(yoreHome(), "sessions.db"), warn);
+  const path = join(yoreHome(), "sessions.db");
+  const file = new StoreFile(path, warn);
   const session = { id: null as number | null, kind, startedAt: now(), connection: null as string | null };
   let entered = false;
 
@@ -61,9 +63,9 @@ export function openSessionStore({ kind, warn }: StoreOptions): SessionStore {
         Math.round(milliseconds),
       );
     },
-    saveDraft({ id, yaml, path }) {
+    saveDraft({ id, yaml, path: edited }) {
       const sql = "INSERT OR REPLACE INTO drafts (id, yaml, path, saved_at) VALUES (?, ?, ?, ?)";
-      file.write((db) => db.prepare(sql).run(id, redactPasswords(yaml), path ?? null, now()));
+      file.write((db) => db.prepare(sql).run(id, redactPasswords(yaml), edited ?? null, now()));
     },
     dropDraft: (id) => file.write((db) => db.prepare("DELETE FROM drafts WHERE id = ?").run(id)),
     drafts: () => file.read(listDrafts) ?? [],
@@ -71,7 +73,7 @@ export function openSessionStore({ kind, warn }: StoreOptions): SessionStore {
     recentConnections: () => file.read(recentConnections) ?? [],
     sessions: ({ search = "", limit = 500 } = {}) => file.read((db) => listSessions(db, search, limit)) ?? [],
     session: (id) => file.read((db) => readSession(db, id)),
-    scrub: (scrubberFor) => file.read((db) => scrub(db, scrubberFor)) ?? false,
+    scrub: (scrubberFor) => file.read((db) => scrub(db, scrubberFor)) ?? !existsSync(path),
     clear() {
       entered = false;
       return file.reset(erase);

@@ -55,9 +55,7 @@ export interface Fates {
   readonly fates: string;
   /** A table of `key_id`, k1 … and an Obstacle `why`. */
   readonly left: string;
-  /** A table of the keys that were looked at. */
-  readonly keys: string;
-  /** A table of every such key's rows: `key_id`, `start`, and `picked` where its mark was given. */
+  /** A table of the damaged keys' rows: each `whole`, and `picked` where its mark was given. */
   readonly rows: string;
 }
 
@@ -100,7 +98,7 @@ FROM ${rows} r LEFT JOIN ${versions} v USING (id) WHERE NOT EXISTS (SELECT FROM 
       "old_start",
       ...keyNames(keyColumns),
     ]);
-    return { key, fates, left, keys, rows };
+    return { key, fates, left, rows };
   });
 }
 
