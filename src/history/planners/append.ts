@@ -56,20 +56,39 @@ function heldSql({ target, keyColumns, storedColumns }: RowShape, { key, keys }:
 FROM ${rowsOfKeys(target, key, keys)} WHERE ${isOpen(target, "t")} AND ${isLive(target, "t")}`;
 }
 
-function changesSql({ shape, previewed }: Work, { relation }: Claims, held: string | undefined, open: boolean): string {
-  const { valueColumns } = shape;
+/**
+ * The claim `c` as a change from the one before it in the window `time`; `kind` is NULL if it is none. `held` is true of
+ * an open version that stands in for a claim. In-place values count only if the last claims stay `open`.
+ */
+export function besidePrevious({ shape, previewed }: Work, held: string, open: boolean): string {
+  const previous: Side = (_, index) => `lag(c.v${index + 1}) OVER time`;
+  const differ = (use: LoadColumn["use"]): string =>
+    anyDiffers(shape.valueColumns, staged("c", "v"), previous, isReadAs(use));
+  // A second open version makes a change, so that its key is found to be broken.
+  const kind = `CASE WHEN lag(c.live) OVER time IS NOT TRUE THEN CASE WHEN c.live AND NOT (${held}) THEN 'inserted' END
+    WHEN NOT c.live THEN 'deleted' WHEN ${held} OR ${differ("data")} THEN 'updated' WHEN ${open && differ("inplace")} THEN 'inplace' END`;
+  const parts = { at: "c.start", kind, key: staged("c", "k"), new: staged("c", "v"), old: previous, shown: previewed };
+  return changeList(shape, parts);
+}
+
+/** When the version that `c` starts ends, and when the next one starts, where each row of the window `time` is a boundary. */
+export function besideNext(stop: string, mayDelete: boolean = true): string {
+  // Each distinct lead() fetches the row again.
+  const next = "lead(c.start) OVER time";
+  const nextLive = `CASE WHEN lead(c.live) OVER time THEN ${next} ELSE lead(c.start, 2) OVER time END`;
+  return `coalesce(${next}, ${stop}) AS stop, ${mayDelete ? nextLive : next} AS next_start`;
+}
+
+/** Where the version before the version `v` ends, if they meet. */
+export const PREVIOUS_STOP = "CASE v.kind WHEN 'updated' THEN v.start END AS previous_stop";
+
+function changesSql(work: Work, { relation }: Claims, held: string | undefined, open: boolean): string {
+  const { shape } = work;
   const sequence = [
     `SELECT c.id, c.key_id, ${keyAndValues(shape, "c")}, c.start, c.live FROM ${relation} c`,
     ...(held ? [`SELECT NULL, h.key_id, ${keyAndValues(shape, "h")}, h.start, true FROM ${held} h`] : []),
   ];
-  const previous: Side = (_, index) => `lag(c.v${index + 1}) OVER time`;
-  const differ = (use: LoadColumn["use"]): string =>
-    anyDiffers(valueColumns, staged("c", "v"), previous, isReadAs(use));
-  // A second open version makes a change, so that its key is found to be broken.
-  const kind = `CASE WHEN lag(c.live) OVER time IS NOT TRUE THEN CASE WHEN c.live AND c.id IS NOT NULL THEN 'inserted' END
-    WHEN NOT c.live THEN 'deleted' WHEN c.id IS NULL OR ${differ("data")} THEN 'updated' WHEN ${open && differ("inplace")} THEN 'inplace' END`;
-  const parts = { at: "c.start", kind, key: staged("c", "k"), new: staged("c", "v"), old: previous, shown: previewed };
-  const beside = `SELECT c.id AS claim_id, c.key_id, c.start, ${changeList(shape, parts)}
+  const beside = `SELECT c.id AS claim_id, c.key_id, c.start, c.live, ${besidePrevious(work, "c.id IS NULL", open)}
 FROM (${sequence.join(" UNION ALL ")}) c WINDOW time AS (PARTITION BY c.key_id ORDER BY c.start)`;
   return `SELECT row_number() OVER () AS id, * FROM ${fenced(beside)} c WHERE kind IS NOT NULL`;
 }
@@ -77,11 +96,10 @@ FROM (${sequence.join(" UNION ALL ")}) c WINDOW time AS (PARTITION BY c.key_id O
 /** A version holds until its key's next change, and ends up with the last in-place values that it was given. */
 function versionsSql(shape: RowShape, stop: string, changes: string, held: string | undefined): string {
   const sequence = [
-    `SELECT c.key_id, ${keyAndValues(shape, "c")}, c.start, c.kind FROM ${changes} c WHERE c.kind <> 'inplace'`,
-    ...(held ? [`SELECT h.key_id, ${keyAndValues(shape, "h")}, h.start, 'held' FROM ${held} h`] : []),
+    `SELECT c.key_id, ${keyAndValues(shape, "c")}, c.start, c.live, c.kind FROM ${changes} c WHERE c.kind <> 'inplace'`,
+    ...(held ? [`SELECT h.key_id, ${keyAndValues(shape, "h")}, h.start, true, 'held' FROM ${held} h`] : []),
   ];
-  const periods = `SELECT c.*, lead(c.start, 1, ${stop}) OVER time AS stop,
-    CASE lead(c.kind) OVER time WHEN 'deleted' THEN lead(c.start, 2) OVER time ELSE lead(c.start) OVER time END AS next_start
+  const periods = `SELECT c.*, ${besideNext(stop)}
   FROM (${sequence.join(" UNION ALL ")}) c WINDOW time AS (PARTITION BY c.key_id ORDER BY c.start)`;
   // Joined by the version's start, since a range would set each change of a key against each of its versions.
   const overwrites = `SELECT DISTINCT ON (key_id, since) * FROM (
@@ -89,7 +107,7 @@ function versionsSql(shape: RowShape, stop: string, changes: string, held: strin
     WHERE ${shape.valueColumns.some(isUsedAs("inplace"))}
   ) c WHERE kind = 'inplace' ORDER BY key_id, since, start DESC`;
   const columns = [
-    "v.key_id, v.start, v.stop, CASE v.kind WHEN 'updated' THEN v.start END AS previous_stop, v.next_start",
+    `v.key_id, v.start, v.stop, ${PREVIOUS_STOP}, v.next_start`,
     "v.kind = 'held' AS held, i.id IS NOT NULL AS overwritten",
     ...keyNames(shape.keyColumns, "v"),
     ...withInPlaceValues(shape, "i.id IS NOT NULL"),

@@ -3,10 +3,9 @@
  * whose time or order the rows will not show is remembered, so that batches may come in any order.
  */
 
-import type { ErrorCode } from "../../../error-codes.ts";
 import { counted } from "../../../text/count.ts";
 import type { Column } from "../../../warehouse/catalog/table.ts";
-import { allOf, ident, outputText } from "../../../warehouse/sql.ts";
+import { allOf, outputText } from "../../../warehouse/sql.ts";
 import type { Connection } from "../../../warehouse/warehouse.ts";
 import type { Counts, RunDetails } from "../../ledger/entries.ts";
 import { changeKinds } from "../../ledger/entries.ts";
@@ -15,48 +14,28 @@ import { remembered } from "../../ledger/memory.ts";
 import { guardsOf } from "../../load/guards.ts";
 import { lookAhead } from "../../load/horizon.ts";
 import type { Load } from "../../load/load.ts";
-import { isReadAs } from "../../load/load.ts";
 import { rowsHaveIds } from "../../load/resolve-load.ts";
 import { targetInScope } from "../../load/scope.ts";
-import { sourceSide } from "../../load/source-side.ts";
 import { surveyTarget } from "../../load/survey.ts";
-import { evidence, underOwnNames } from "../../patch/evidence.ts";
 import { rowsOfKeys } from "../../patch/key-states.ts";
 import type { Measured } from "../../patch/patch.ts";
-import { fenced } from "../../patch/stage.ts";
-import { countsOf, isKept, timesOf, totalOf } from "../../patch/staged-changes.ts";
+import { countsOf, timesOf, totalOf } from "../../patch/staged-changes.ts";
 import type { KeyMatch } from "../../patch/steps.ts";
 import { keyMatchFor, keyNames, matchKey } from "../../patch/steps.ts";
-import type { Blocker, PlanSummary } from "../../patch/summary.ts";
-import { anyDiffers, comparable, comparableList, differs, staged } from "../../table/comparing.ts";
+import type { PlanSummary } from "../../patch/summary.ts";
+import { staged } from "../../table/comparing.ts";
 import { isLive } from "../../table/flags.ts";
 import type { Moment } from "../../table/moments.ts";
 import { readClock, readMoments } from "../../table/moments.ts";
-import { cutToPeriod, endOf, forever, isOpen, startOf } from "../../table/periods.ts";
+import { endOf, forever, isOpen, startOf } from "../../table/periods.ts";
 import { plainColumns } from "../../table/target.ts";
 import { planClaims } from "../claims.ts";
 import type { Loading, Planned } from "../planner.ts";
 import { withMisfits } from "../planner.ts";
 import type { Reading } from "../stage-load.ts";
-
-/** Why a key's events cannot be loaded, as the column `fault` has it. */
-const FAULTS = {
-  "no time": ({ rowTime }: Load) => ({
-    code: "bad_time",
-    what: `an event with no ${rowTime?.name}`,
-    fix: "Fill it in, or leave those keys out.",
-  }),
-  "in the future": ({ rowTime, target }: Load) => ({
-    code: "time_in_future",
-    what: `an event whose ${rowTime?.name} is in the future`,
-    fix: `Leave those keys out until then. A time without an offset is read in ${target.timeZone}.`,
-  }),
-  tie: ({ order }: Load) => ({
-    code: "duplicate_key",
-    what: `different events at one time${order.length > 0 ? " and of one order" : ""}`,
-    fix: "Name the columns that tell which came last in event_order, such as a sequence number, or leave those keys out.",
-  }),
-} satisfies Record<string, (load: Load) => { code: ErrorCode; what: string; fix: string }>;
+import { partFirstLog } from "./first-log.ts";
+import { orderOf, rankOf, stageEvents } from "./log-events.ts";
+import { faultBlockers, faultsAsChangesSql, faultySql } from "./log-faults.ts";
 
 interface PlannedLog extends Planned {
   readonly events: number;
@@ -112,93 +91,53 @@ async function planLog(loading: Loading, clock: Moment): Promise<PlannedLog> {
   const { db } = stage;
   const { target, keyColumns } = load;
   const names = keyNames(keyColumns);
-  const { name: events, count } = await stage.table("log", eventsSql(loading, clock), ["id", "key_id"]);
+  const isFirst = !hasRows && !target.ledger.lastLoad;
+  const { name: log, count } = await stageEvents(loading, clock, isFirst);
+  const parted = isFirst ? await partFirstLog(loading, log) : undefined;
+  const events = parted?.events ?? log;
   const { name: keys } = await stage.table(
     "keys",
-    `SELECT key_id, ${names.join(", ")} FROM ${events} WHERE id = key_id`,
+    `SELECT key_id, ${names.join(", ")} FROM ${events} c WHERE place = 1`,
     ["key_id", ...names],
   );
   const key = await keyMatchFor(db, keyColumns, keys);
   const faulty = await stage.table("faulty", faultySql(load, events));
-  const dated = await timesOf(db, `(SELECT start AS at FROM ${events} WHERE fault IS NULL)`);
+  const dated = await timesOf(db, `(SELECT start AS at FROM ${log} WHERE fault IS NULL)`);
 
   const memory = remembered(target.ledger);
   const known = memory && (await stage.table("known", knownSql(load, memory, events, key), ["id"])).name;
-  const relation = `(SELECT *, start AS through FROM ${events} c WHERE ${allOf([
-    "last AND fault IS NULL",
-    known && `NOT EXISTS (SELECT FROM ${known} m WHERE m.id = c.id AND m.outranks)`,
-  ])})`;
-  const isFirst = !hasRows && !target.ledger.lastLoad;
+  const claimsOf = (some: string): string =>
+    `(SELECT *, start AS through FROM ${some} c WHERE ${allOf([
+      "last AND fault IS NULL",
+      known && `NOT EXISTS (SELECT FROM ${known} m WHERE m.id = c.id AND m.outranks)`,
+    ])})`;
   const [first = clock] = dated ? await readMoments(db, target, [dated.from], "An event's time") : [];
   const horizon = await lookAhead(stage, load, first, { stated: true, boundaries: hasRows });
   stage.progress("Rewriting periods");
   const planned = await planClaims(loading, {
     key,
     keys,
-    relation,
+    relation: claimsOf(events),
     reach: { ...horizon, ownBoundaries: true },
     appendsUntil: isFirst ? forever(target) : undefined,
   });
 
-  const restated = isFirst ? 0 : await db.count(restatedSql(load, planned, relation, known));
+  const restated = isFirst ? 0 : await db.count(restatedSql(load, planned, claimsOf(log), known));
   // As changes, so that the preview shows these keys and can leave them out.
   if (faulty.count > 0) await stage.run(faultsAsChangesSql(load, planned.changes, faulty.name, clock));
   const amidOtherTools = horizon.otherTools !== undefined;
   const { name: remembering } = await stage.table(
     "remembering",
-    rememberingSql(load, planned, relation, known, amidOtherTools),
+    rememberingSql(load, planned, claimsOf(log), known, amidOtherTools),
   );
   return {
-    ...planned,
+    ...(parted ? await parted.complete(planned) : planned),
     memory: remembering,
     events: count,
     dated,
     restated,
     faulty: faulty.count > 0 ? faulty.name : undefined,
   };
-}
-
-/** What events are sorted by, after their time. A number that a file gave as text still counts as a number. */
-function rankOf({ order }: Load, value: (column: Column, index: number) => string): string[] {
-  return order.flatMap((column, index) => {
-    const own = value(column, index);
-    const sorted =
-      column.category === "S"
-        ? [`CASE WHEN ${own} ~ '^-?\\d{1,40}(\\.\\d{1,40})?$' THEN ${own}::numeric END`, `${own} COLLATE "C"`]
-        : [comparable(column, own)];
-    return sorted.flatMap((part) => [`${part} IS NOT NULL`, part]);
-  });
-}
-
-const orderOf =
-  (row: string) =>
-  (_: Column, index: number): string =>
-    `${row}.o${index + 1}`;
-
-/** Sorted once. `last` marks the last event of its key and start, and `tied` one whose time and order the next has too. */
-function eventsSql({ load, convert }: Loading, clock: Moment): string {
-  const { target, keyColumns, order } = load;
-  const timed = `SELECT s.*, CASE WHEN isfinite(timed) THEN ${cutToPeriod(target, "timed")} END AS start FROM ${sourceSide(load, convert, "both")} s`;
-  const sameOrder = order.map(
-    (column, index) => `NOT (${differs(column, `s.o${index + 1}`, `lead(s.o${index + 1}) OVER time`)})`,
-  );
-  const sorted = `SELECT s.*, row_number() OVER time AS place, lead(start) OVER time IS DISTINCT FROM start AS last,
-    ${allOf(["lead(timed) OVER time = timed", ...sameOrder])} IS TRUE AS tied,
-    CASE WHEN timed > '${clock.exact}' THEN 'in the future' WHEN start IS NULL THEN 'no time' END AS fault
-  FROM (${timed}) s
-  WINDOW time AS (PARTITION BY ${comparableList(keyColumns, staged("s", "k"))} ORDER BY ${["timed", ...rankOf(load, orderOf("s"))].join(", ")})`;
-  return `SELECT row_number() OVER () AS id, row_number() OVER () - place + 1 AS key_id, * FROM ${fenced(sorted)} s`;
-}
-
-/** The events that keep their keys from being loaded. Exact repeats are no tie. */
-function faultySql({ valueColumns }: Load, events: string): string {
-  const differ = anyDiffers(valueColumns, staged("c", "v"), staged("n", "v"), isReadAs("data", "inplace"));
-  return `SELECT c.*, c.fault AS problem FROM ${events} c WHERE c.fault IS NOT NULL
-UNION ALL
-SELECT e.*, 'tie' FROM (
-  SELECT DISTINCT unnest(ARRAY[c.id, n.id]) AS id FROM ${events} c JOIN ${events} n ON n.id = c.id + 1
-  WHERE c.tied AND c.fault IS NULL AND (c.live <> n.live OR ${differ})
-) t JOIN ${events} e USING (id)`;
 }
 
 /** The claims at whose key and start an event is remembered: whether that one came later, or is this very one. */
@@ -242,47 +181,6 @@ function restatedSql(
       `SELECT c.id FROM ${rowsOfKeys(target, key, changed)} WHERE c.timed = c.start AND c.start IN (${startOf(target, "t")}, ${endOf(target, "t")})`,
   ].filter(Boolean);
   return found.length > 0 ? `SELECT count(DISTINCT id) FROM (${found.join(" UNION ALL ")}) r` : "SELECT 0";
-}
-
-function faultsAsChangesSql(
-  { keyColumns, valueColumns }: Load,
-  changes: string,
-  faulty: string,
-  clock: Moment,
-): string {
-  const names = [...keyNames(keyColumns), ...valueColumns.map((_, index) => `v${index + 1}`)].join(", ");
-  return `INSERT INTO ${changes} (id, key_id, at, kind, ${names})
-SELECT -row_number() OVER (), key_id, coalesce(timed, '${clock.iso}'), CASE WHEN live THEN 'inserted' ELSE 'deleted' END, ${names}
-FROM ${faulty} c WHERE problem <> 'tie' OR NOT EXISTS (SELECT FROM ${changes} o WHERE o.key_id = c.key_id)`;
-}
-
-async function faultBlockers(
-  db: Connection,
-  load: Load,
-  faulty: string,
-  leftOut: string | undefined,
-): Promise<Blocker[]> {
-  const { target, keyColumns, valueColumns, rowTime, source } = load;
-  const shown = [
-    ...underOwnNames(keyColumns, staged("c", "k")),
-    `c.timed AS ${ident(`${rowTime?.name} of the event`)}`,
-    ...underOwnNames(valueColumns, staged("c", "v")),
-  ];
-  const blockers: Blocker[] = [];
-  for (const [problem, explain] of Object.entries(FAULTS)) {
-    const from = `FROM ${faulty} c WHERE problem = '${problem}' AND ${isKept(leftOut)}`;
-    const found = await evidence(db, target, keyColumns, `SELECT ${shown.join(", ")} ${from} ORDER BY c.id`);
-    if (!found) continue;
-    const { code, what, fix } = explain(load);
-    const keys = counted(await db.count(`SELECT count(DISTINCT key_id) ${from}`), "key");
-    blockers.push({
-      code,
-      cause: `${source.label} has ${what} for ${keys} (${found.examples}).`,
-      fix,
-      rows: found.rows,
-    });
-  }
-  return blockers;
 }
 
 /** Counted only as far as a guard could trip, so that a small batch never reads a large table. */
