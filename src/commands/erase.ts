@@ -1,18 +1,20 @@
-import type { HistoryOptions } from "../definition/definition.ts";
+import type { Definition, HistoryOptions } from "../definition/definition.ts";
 import { type EraseOptions, keyIs, knownKey, named, stageErase } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { scrubberOf } from "../text/scrub.ts";
 import { matchColumn } from "../warehouse/catalog/column-name.ts";
 import { allOf, ident } from "../warehouse/sql.ts";
 import type { Context } from "./context.ts";
-import { askSource, definitionsOf, type FiledDefinition } from "./definitions-of.ts";
+import { askSource, definitionsOf } from "./definitions-of.ts";
 import type { Mend } from "./mend.ts";
 
 type Erasure = Pick<EraseOptions, "key" | "columns" | "note">;
 
 /** Removes a key, or empties some of its columns, in the warehouse and then in this machine's session history. */
 export async function erasing(context: Context, history: HistoryOptions, erasure: Erasure): Promise<Mend> {
-  const loaders = (await definitionsOf(context, history)).filter(({ definition }) => definition);
+  const loaders = (await definitionsOf(context, history)).flatMap(({ name, definition }) =>
+    definition ? { name, definition } : [],
+  );
   const notices =
     loaders.length > 0
       ? []
@@ -38,10 +40,9 @@ export async function erasing(context: Context, history: HistoryOptions, erasure
 
 async function sourceNotice(
   context: Context,
-  { name, definition }: FiledDefinition,
+  { name, definition }: { readonly name: string; readonly definition: Definition },
   { key, columns }: Erasure,
 ): Promise<string> {
-  if (!definition) return "";
   const has = await askSource(context, definition, "rows", async (db, source, target) => {
     const inSource = (names: readonly string[]) => names.flatMap((each) => matchColumn(source.columns, each) ?? []);
     const keyColumns = inSource(knownKey(target, definition) ?? []);

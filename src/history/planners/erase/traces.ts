@@ -28,8 +28,8 @@ function placesSql({ history, key }: Subject): string {
   THEN ARRAY(SELECT place FROM unnest(${lines.join(", ")}) WITH ORDINALITY e(${names.join(", ")}, place) WHERE ${isKey}) END`;
 }
 
-/** The cells of the batch `u`, each with its `line` and `place`. */
-const CELLS = `(SELECT value, (n - 1) / array_length(u.entries, 2) + 1 AS line, (n - 1) % array_length(u.entries, 2) + 1 AS place
+/** The cells of the batch `u`, each with its `line` and `place`. Asking the array for its `width` would fetch it for each cell. */
+const CELLS = `(SELECT value, (n - 1) / u.width + 1 AS line, (n - 1) % u.width + 1 AS place
   FROM unnest(u.entries) WITH ORDINALITY e(value, n)) cell`;
 
 /** Takes the key out of every run's undo data, and notes under step -1 - n how many entries step n has lost. */
@@ -41,11 +41,12 @@ export function scrubUndoSql(subject: Subject): string[] {
     // That of an earlier table of this name may have another key, and no undo can use it. A first load keeps one
     // fingerprint of all its rows, which no longer holds.
     `DELETE FROM ${undo} WHERE run < ${ledger.firstRun} OR step = ${FINGERPRINT_STEP} AND array_length(entries, 1) = 1`,
-    `WITH hit AS (DELETE FROM ${undo} u WHERE cardinality(${placesSql(subject)}) > 0 RETURNING *, ${placesSql(subject)} AS places)
+    `WITH hit AS (DELETE FROM ${undo} u WHERE cardinality(${placesSql(subject)}) > 0
+  RETURNING *, array_length(entries, 2) AS width, ${placesSql(subject)} AS places)
 INSERT INTO ${undo} (run, step, entries)
 SELECT run, step, (SELECT array_agg(values ORDER BY line) FROM (
     SELECT line, array_agg(value ORDER BY place) AS values FROM ${CELLS} WHERE place <> ALL (u.places) GROUP BY line) l)
-  FROM hit u WHERE cardinality(places) < array_length(entries, 2)
+  FROM hit u WHERE cardinality(places) < width
 UNION ALL SELECT run, -1 - step, ARRAY[[cardinality(places)::text]] FROM hit`,
   ];
 }
@@ -76,7 +77,7 @@ function undoneValuesSql(subject: Subject): string[] {
   if (!ledger.undoExists || !ledger.readable) return [];
   return [
     `SELECT r.undo #>> ARRAY['steps', (u.step - 1)::text, 'columns', (cell.line - ${keyColumns.length + 2})::text], cell.value
-     FROM (SELECT *, ${placesSql(subject)} AS places FROM ${qualified(ledger.undo)} u WHERE step > 0 OFFSET 0) u
+     FROM (SELECT *, array_length(entries, 2) AS width, ${placesSql(subject)} AS places FROM ${qualified(ledger.undo)} u WHERE step > 0 OFFSET 0) u
      JOIN ${qualified(ledger.runs)} r ON ${ofTarget(ledger, "r")} AND r.run = u.run, LATERAL ${CELLS}
      WHERE cardinality(u.places) > 0 AND cell.place = ANY (u.places) AND cell.line > ${keyColumns.length + 1}`,
   ];
