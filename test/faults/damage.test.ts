@@ -1,6 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { applyPlan, applyUnattended } from "../../src/commands/apply.ts";
 import { runs } from "../../src/commands/runs.ts";
+import { timeline } from "../../src/commands/timeline.ts";
 import { planUndo, undoUnattended } from "../../src/commands/undo.ts";
 import { day, refusal, workshop } from "../history/engine/workshop.ts";
 import { realServer, useDatabase } from "../support/database.ts";
@@ -129,6 +130,13 @@ describe("a table that was put back from an older copy", () => {
     await shop.exec("DELETE FROM $s.hist WHERE valid_to IS NOT NULL");
     expect(await outcomeOf(shop.apply({ where: "id = 1" }))).toBe("applied");
   });
+});
+
+test("a table that was renamed by hand is still read in its own zone", async () => {
+  const shop = await scene(db, "", { layout: "datasqill", time_zone: "Asia/Tokyo" });
+  await shop.exec("ALTER TABLE $s.hist RENAME TO archive");
+  const { versions } = await timeline(db.context(), { target: `${shop.schema}.archive` }, ["1"]);
+  expect(versions[0].from).toMatch(/^2023-12-31T15/);
 });
 
 describe("an undo", () => {

@@ -53,6 +53,20 @@ export async function findLedger(
   return table ? ledger : startedAfresh(ledger);
 }
 
+/** Of a table that yore created and someone renamed by hand: the zone that it was loaded in. Its index has the old name. */
+export async function formerZone(
+  db: Connection,
+  ledger: Ledger,
+  table: Table | undefined,
+): Promise<string | undefined> {
+  const names = table?.uniqueKeys.flatMap(({ name }) => /^ix_(.+)_4_(?:open_)?key$/.exec(name)?.[1] ?? []);
+  const name = names?.find((each) => each !== ledger.target.name);
+  if (name === undefined) return undefined;
+  const former = { ...ledger.target, name };
+  const shape = (await findLedger(db, former, table, { target: displayName(former) })).lastLoad?.shape;
+  return shape?.timeZone;
+}
+
 /** The ledger of a target that is missing, or was emptied: its entries stay, but none of them stands. */
 export function startedAfresh(ledger: Ledger): Ledger {
   return { ...ledger, firstRun: ledger.lastRun + 1, lastLoad: undefined };

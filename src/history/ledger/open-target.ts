@@ -14,7 +14,7 @@ import { type LayoutName, layouts, recogniseLayout } from "../table/layouts.ts";
 import { createdRoles, existingRoles, located } from "../table/roles.ts";
 import { lastShape, type StoredShape } from "../table/stored-shape.ts";
 import { type History, plainColumns, type Target } from "../table/target.ts";
-import { findLedger } from "./find-ledger.ts";
+import { findLedger, formerZone } from "./find-ledger.ts";
 
 /** A saved plan states the step too. */
 type Stated = HistoryOptions & Pick<StoredShape, "endStep">;
@@ -51,7 +51,7 @@ export async function findTarget(db: Connection, stated: HistoryOptions): Promis
   // Listing the zones takes the server 30 ms, so one that the ledger already has is not looked up again.
   const zone = stated.timeZone;
   if (zone && zone !== "UTC" && zone !== last?.timeZone) await checkTimeZone(db, stated, zone);
-  const timeZone = zone ?? last?.timeZone ?? (await connectionZone(db));
+  const timeZone = zone ?? last?.timeZone ?? (await formerZone(db, ledger, table)) ?? (await connectionZone(db));
   await learnZone(db, timeZone);
   const target = {
     name,
