@@ -47,7 +47,7 @@ export type ExportFormat = DataFormat | "xlsx" | "html";
 type Write = (data: string | Buffer) => Promise<void>;
 
 /** A browser stays quick with this many. */
-export const rowsOnPage = 5000;
+const rowsOnPage = 5000;
 
 const endings: Readonly<Record<string, ExportFormat>> = {
   ".csv": "csv",

@@ -10,7 +10,7 @@ import { pad, textWidth } from "./width.ts";
 /** One record below the other, with every value whole. `auto` does so where a table cannot fit. */
 export type Expanded = "on" | "off" | "auto";
 
-export function valueCell(cell: Cell, style: Style): GridCell {
+function valueCell(cell: Cell, style: Style): GridCell {
   return { text: displayCell(cell), paint: cell === null ? style.dim : undefined };
 }
 

@@ -2,7 +2,7 @@
 import type { LoadOptions } from "../history/index.ts";
 import type { OptionSpec } from "./subcommand.ts";
 
-export function wholeNumber(text: string): number {
+function wholeNumber(text: string): number {
   if (!/^[1-9]\d{0,14}$/.test(text)) throw new Error("Give a whole number, from 1 up.");
   return Number(text);
 }

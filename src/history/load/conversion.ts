@@ -11,8 +11,8 @@ export interface Conversion {
   readonly loses: string | undefined;
 }
 
-export const WIDENING = ["smallint", "integer", "bigint", "numeric"];
-export const FLOATS = ["real", "double precision"];
+const WIDENING = ["smallint", "integer", "bigint", "numeric"];
+const FLOATS = ["real", "double precision"];
 
 /** An escape, or an exponent of four digits. */
 const JSON_HAZARD = String.raw`\\u|\d[eE][-+]?\d{4,}\s*([]},]|$)`;

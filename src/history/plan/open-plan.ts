@@ -197,7 +197,7 @@ function isConnectionLost(error: unknown): error is Refusal {
   return error instanceof Refusal && (error.has("connection_lost") || error.has("commit_unknown"));
 }
 
-export async function timelinesOf(
+async function timelinesOf(
   db: Connection,
   { patch, leftOut }: ReviewedPatch,
   key: readonly Cell[],

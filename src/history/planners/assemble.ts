@@ -128,7 +128,7 @@ function timesHeld(db: Connection, target: Target): Promise<{ from: string | nul
   );
 }
 
-export function storedShape(shape: RowShape, openEnd: string | null): StoredShape {
+function storedShape(shape: RowShape, openEnd: string | null): StoredShape {
   const { target, dataColumns, valueColumns, storedColumns, excluded = [] } = shape;
   const flagged = Object.entries(target.flags).filter(([role]) => role in target.roles);
   return {

@@ -72,7 +72,7 @@ export async function countMatches(
 const MOST_CLOSED = 0.1;
 
 /** Whether no source row can match two target rows, and the source is cheap to count. */
-export async function matchesOnce(planning: Planning): Promise<boolean> {
+async function matchesOnce(planning: Planning): Promise<boolean> {
   const { stage, load, schedule } = planning;
   const { target, keyColumns } = load;
   const { live, liveAndClosed, oneOpenEnd } = schedule.survey;

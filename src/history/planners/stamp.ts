@@ -43,7 +43,7 @@ export async function stampOf(
 }
 
 /** The stated end, else the table's own habit, else the layout's. */
-export function openEndOf(target: Target, habit: Survey["openEnd"]): string | null {
+function openEndOf(target: Target, habit: Survey["openEnd"]): string | null {
   const known = [target.endOfTime, habit, target.ledger.lastLoad?.shape.openEnd].find((end) => end !== undefined);
   if (known !== undefined) return known;
   const required = target.table?.columns.some(
