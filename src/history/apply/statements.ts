@@ -1,7 +1,7 @@
 import { Refusal } from "../../refusal.ts";
 import { formatCount } from "../../text/count.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
-import { qualified } from "../../warehouse/sql.ts";
+import { ident, qualified } from "../../warehouse/sql.ts";
 import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
 import type { NewEntry } from "../ledger/entries.ts";
@@ -9,6 +9,7 @@ import { addEntrySql } from "../ledger/entries.ts";
 import { MEMORY_COLUMNS } from "../ledger/memory.ts";
 import type { ReviewedPatch, Statement } from "../patch/patch.ts";
 import { titled } from "../patch/patch.ts";
+import { FEW_SAMPLES } from "../patch/stage.ts";
 import { isKept } from "../patch/staged-changes.ts";
 import type { PatchStep } from "../patch/steps.ts";
 import { keyNames, stepSql } from "../patch/steps.ts";
@@ -67,6 +68,7 @@ export function phasesOf(reviewed: ReviewedPatch, token: string): Record<"setUp"
           : []),
       ]),
       ...(reviewed.remembers ? [{ title: "Remembering what left no trace", sql: rememberSql(reviewed) }] : []),
+      ...firstStatisticsSql(reviewed).map((sql) => ({ sql })),
       ...titled("Recording the run", entrySql(reviewed, token)),
       ...(ddl.last ?? []),
     ],
@@ -83,6 +85,16 @@ function stepStatements({ patch, leftOut, stepCounts }: ReviewedPatch, step: Pat
     ...(step.settings?.leave ?? []).map((sql) => ({ sql })),
   ];
   return statements.map((statement, place) => (place === 0 ? { ...statement, title: step.title } : statement));
+}
+
+/** Until autovacuum comes by, a small load would otherwise read all of a table that this run has created. */
+function firstStatisticsSql({ patch: { target, key }, summary, remembers }: ReviewedPatch): string[] {
+  const { name, ledger } = target;
+  const created = [
+    summary.createsTarget && `${qualified(name)} (${namesOf(key.columns).map(ident).join(", ")})`,
+    remembers && !ledger.memoryExists && `${qualified(ledger.memory)} (run, ${keyNames(key.columns).join(", ")})`,
+  ].filter(Boolean);
+  return created.length > 0 ? [FEW_SAMPLES, `ANALYZE ${created.join(", ")}`] : [];
 }
 
 function rememberSql({ patch: { target, key, memory }, leftOut }: ReviewedPatch): string {

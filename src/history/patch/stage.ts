@@ -1,6 +1,9 @@
 import type { Scratch } from "../../warehouse/scratch.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
 
+/** Makes ANALYZE quick. */
+export const FEW_SAMPLES = "SET LOCAL default_statistics_target = 10";
+
 /** Where a plan is worked out: one transaction, its temporary tables, and the statements that filled them. */
 export class Stage {
   readonly statements: string[] = [];
@@ -22,7 +25,7 @@ export class Stage {
     const name = this.scratch.sql(purpose);
     const count = await this.run(`CREATE TABLE ${name} AS\n${select}`);
     if (joinedBy.length > 0) {
-      await this.db.script(`SET LOCAL default_statistics_target = 10; ANALYZE ${name} (${joinedBy.join(", ")})`);
+      await this.db.script(`${FEW_SAMPLES}; ANALYZE ${name} (${joinedBy.join(", ")})`);
     }
     return { name, count };
   }
