@@ -1,6 +1,6 @@
 import * as option from "../subcommands/options.ts";
 import type { OptionSpec, Subcommand, Syntax } from "../subcommands/subcommand.ts";
-import { subcommands } from "../subcommands/table.ts";
+import { jobs } from "../subcommands/table.ts";
 
 export const sharedOptions: readonly OptionSpec[] = [option.db, option.json];
 
@@ -26,4 +26,9 @@ const replCommand: Syntax = {
 };
 
 /** The REPL's commands, and the two that only a shell has. */
-export const shellCommands: readonly (Subcommand | Syntax)[] = [...subcommands, demoCommand, replCommand];
+export const shellJobs: Readonly<Record<string, readonly (Subcommand | Syntax)[]>> = {
+  ...jobs,
+  More: [demoCommand, replCommand, ...jobs.More],
+};
+
+export const shellCommands: readonly (Subcommand | Syntax)[] = Object.values(shellJobs).flat();

@@ -15,9 +15,9 @@ test("the question about time turns a table of rows into a log, and back", async
     INSERT INTO ${s}.price VALUES ('a', '2024-01-01', 1), ('a', '2024-02-01', 2), ('b', '2024-01-15', 3)`);
   const yore = desk(db.url).open();
   await yore.press(`n${enter}${s}.price${enter}`, "key sku, changed_at", "changed at the load", "to look at");
-  await yore.press("W", "When did these rows change?", /a log of events +perhaps: changed_at/);
+  await yore.press("o", "When did these rows change?", /a log of events +perhaps: changed_at/);
   await yore.press(`jj${enter}${enter}`, "event_time: changed_at", "key_columns: [sku]", "unique · at each time");
-  await yore.press(`Wg${enter}`, without("event_time"), "1 key repeats");
+  await yore.press(`og${enter}`, without("event_time"), "1 key repeats");
 });
 
 test("suggested types are shown and can be dropped, and files are saved by relative paths", async () => {

@@ -18,6 +18,6 @@ function section(scope: Scope) {
 // After a change to the bindings, running this test with --update rewrites the page.
 test("the manual lists the keys as the table of bindings has them", async () => {
   const [tour] = readPage(page).split(heading);
-  const tables = (Object.keys(bindings) as Scope[]).map(section).join("");
+  const tables = (Object.keys(scopeTitles) as Scope[]).map(section).join("");
   await expectPage(page, `${tour}${heading}${tables}`);
 });

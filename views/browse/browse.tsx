@@ -1,6 +1,7 @@
 import { type ReactElement, useRef, useState } from "react";
 import { beside, centred, clamp, pane, textPane } from "../../src/format/layout.ts";
 import { accent, bold, dim, type Line, line, type Size } from "../../src/format/line.ts";
+import { runLines } from "../../src/format/runs-text.ts";
 import { problemLines } from "../../src/format/values.ts";
 import { type Run, zoneOf } from "../../src/history/index.ts";
 import { yamlLines } from "../draw/yaml.ts";
@@ -12,7 +13,6 @@ import { paneCommands } from "../parts/use-cursor.ts";
 import { filterCommands, useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";
 import { askOpenPlan } from "../preview/saved-plans.ts";
-import { runLines } from "../runs/run-lines.ts";
 import { useDerived, useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
 import { itemLine } from "./browse-lines.ts";

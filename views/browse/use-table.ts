@@ -6,8 +6,8 @@ import { displayName } from "../../src/warehouse/sql.ts";
 import type { Command } from "../keys/commands.ts";
 import { useScroll } from "../parts/use-scroll.ts";
 import { useRows } from "../rows/use-rows.ts";
-import type { RowSource } from "../screens/asking.ts";
 import { useDerived } from "../shell/hooks.ts";
+import type { RowSource } from "../shell/routes.ts";
 import { useLoad } from "../shell/use-load.ts";
 import { structureLines, tableFacts } from "./browse-lines.ts";
 

@@ -6,8 +6,8 @@ import { showText } from "../dialogs/reader.tsx";
 import { bind, type Command } from "../keys/commands.ts";
 import { useList } from "../parts/use-list.ts";
 import { useRows } from "../rows/use-rows.ts";
-import type { RowSource } from "../screens/asking.ts";
 import { useDerived, useShell } from "../shell/hooks.ts";
+import type { RowSource } from "../shell/routes.ts";
 
 export interface Findings {
   readonly blockers: readonly Blocker[];

@@ -16,6 +16,8 @@ import { type Binding, bindings, type Scope } from "./bindings.ts";
 /** What a key does on one screen just now. */
 export interface Command extends Binding {
   readonly scope: Scope;
+  /** In the table of bindings, whose order the help keeps. */
+  readonly place: number;
   readonly run?: () => unknown;
   /** Why it cannot be used just now. */
   readonly disabled?: string;
@@ -29,6 +31,8 @@ export function unhinted(run: () => unknown): Handler {
   return { run, hint: "" };
 }
 
+const written: readonly Binding[] = Object.values(bindings).flatMap((scope) => Object.values(scope));
+
 /** The footer lists commands in the order given here. */
 export function bind<S extends Scope>(
   scope: S,
@@ -38,8 +42,9 @@ export function bind<S extends Scope>(
   return Object.entries<Handler>(handlers).flatMap(([action, handler]) => {
     const binding = table[action];
     if (!handler || !binding) return [];
-    if (typeof handler === "string") return { ...binding, scope, disabled: handler };
-    return { ...binding, scope, ...(typeof handler === "function" ? { run: handler } : handler) };
+    const command = { ...binding, scope, place: written.indexOf(binding) };
+    if (typeof handler === "string") return { ...command, disabled: handler };
+    return { ...command, ...(typeof handler === "function" ? { run: handler } : handler) };
   });
 }
 

@@ -8,7 +8,7 @@ import { type Draft, draftTitle } from "../define/draft.ts";
 import { askForm } from "../dialogs/form.tsx";
 import type { FormField } from "../dialogs/form-state.ts";
 import { suggestFiles, tableSuggester } from "../parts/suggestions.ts";
-import type { LoadChoices, LoadRequest } from "../screens/loading.ts";
+import type { LoadChoices, LoadRequest } from "../shell/routes.ts";
 import type { Shell } from "../shell/shell.ts";
 
 type Texts = Partial<Record<keyof LoadChoices, string>>;

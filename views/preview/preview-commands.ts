@@ -12,7 +12,7 @@ import { openRename } from "../findings/repair-commands.ts";
 import { type Suggestion, suggestionHint } from "../findings/use-findings.ts";
 import { bind, type Command, type Handler, unhinted } from "../keys/commands.ts";
 import { nextDay } from "../parts/practice.ts";
-import type { LoadChoices, LoadRequest } from "../screens/loading.ts";
+import type { LoadChoices, LoadRequest } from "../shell/routes.ts";
 import type { Shell } from "../shell/shell.ts";
 import { askChoices, askNote, draftToSave } from "./load-choices.ts";
 import { apply, applyObstacle, chooseNewColumns, leaveOutAll, planNotices, withIgnored } from "./plan-actions.ts";

@@ -5,9 +5,9 @@ import type { HistoryOptions } from "../../src/definition/definition.ts";
 import type { Choice, Plan, PlanSummary } from "../../src/history/index.ts";
 import { asRefusal, type Refusal } from "../../src/refusal.ts";
 import { readDraft } from "../define/draft.ts";
-import type { PlanRequest } from "../screens/loading.ts";
 import { useShell } from "../shell/hooks.ts";
 import { performRead } from "../shell/perform.ts";
+import type { PlanRequest } from "../shell/routes.ts";
 import type { Notice } from "../shell/shell.ts";
 import { useLoad } from "../shell/use-load.ts";
 

@@ -1,7 +1,7 @@
 import { MOST_VALUES, type RowOptions, type TableRows } from "../../src/commands/select-rows.ts";
 import type { RowList } from "../../src/format/row-stream.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
-import type { RowSource } from "../screens/asking.ts";
+import type { RowSource } from "../shell/routes.ts";
 
 /** Rows that are in memory already, such as a result of the REPL, whose SQL must not run again. */
 export function listSource(title: string, list: RowList): RowSource {

@@ -2,6 +2,7 @@ import type { ReactElement } from "react";
 import { runs as listRuns } from "../../src/commands/runs.ts";
 import { beside, centred, clamp, pane, textPane } from "../../src/format/layout.ts";
 import { dim, type Line, line, plainText, type Size } from "../../src/format/line.ts";
+import { runLines } from "../../src/format/runs-text.ts";
 import { type Run, zoneOf } from "../../src/history/index.ts";
 import { counted } from "../../src/text/count.ts";
 import { showText } from "../dialogs/reader.tsx";
@@ -15,7 +16,7 @@ import { useCached, useDerived, useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
 import { useLoad } from "../shell/use-load.ts";
 import { restateHandler, retractHandler, undoHandler } from "./run-actions.ts";
-import { chartLines, runDetails, runLines } from "./run-lines.ts";
+import { chartLines, runDetails } from "./run-details.ts";
 
 /** The ledger of one target. */
 export function Runs({ history, draft }: Screens["runs"]): ReactElement {

@@ -2,8 +2,13 @@ import type { SessionEvent, SessionSummary } from "../../sessions/model.ts";
 import { accent, bad, dim, good, joined, type Line, line, spread } from "../../src/format/line.ts";
 import { shortCounts } from "../../src/format/values.ts";
 import { counted } from "../../src/text/count.ts";
-import { formatDuration } from "../../src/text/time.ts";
-import { localTime } from "../draw/local-time.ts";
+import { formatDuration, formatTime } from "../../src/text/time.ts";
+
+/** On this machine's clock, to the minute. */
+function localTime(iso: string): string {
+  const time = new Date(iso);
+  return formatTime(new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString(), "UTC").slice(0, 16);
+}
 
 const oneLine = (text: string): string => text.replace(/\s+/g, " ");
 

@@ -3,7 +3,6 @@ import * as option from "../options.ts";
 import type { Subcommand } from "../subcommand.ts";
 
 export interface AskingFlags {
-  readonly views?: boolean;
   readonly from?: string;
   readonly to?: string;
   readonly column?: string;
@@ -11,8 +10,6 @@ export interface AskingFlags {
   readonly sum?: string;
   readonly every?: StepSize;
   readonly find?: string;
-  readonly state?: boolean;
-  readonly grant?: string;
 }
 
 function stepSize(text: string): StepSize {
@@ -105,18 +102,5 @@ export const asking: readonly Subcommand[] = [
     ],
     examples: ["customer --by tier", "contract --sum fee --every quarter --from 2025 --out fees.xlsx"],
     load: async () => (await import("../trend.ts")).trend,
-  },
-  {
-    name: "ddl",
-    summary: "Print the DDL of target and ledger, or of views for joins",
-    args: option.definition,
-    options: [
-      ...option.source,
-      { flags: "--state", meaning: "print the SQL that adds and fills a state table's BIS hash columns" },
-      { flags: "--views", meaning: "print a view of the current rows, and a function for point-in-time joins" },
-      { flags: "--grant <role>", meaning: "print the grants that let this role load the target" },
-    ],
-    examples: ["customer", "customer --grant scheduler", "customer --views"],
-    load: async () => (await import("../ddl.ts")).ddl,
   },
 ];

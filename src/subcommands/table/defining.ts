@@ -4,6 +4,9 @@ import type { Subcommand } from "../subcommand.ts";
 export interface DefiningFlags {
   readonly save?: string | true;
   readonly fromDbt?: string;
+  readonly views?: boolean;
+  readonly state?: boolean;
+  readonly grant?: string;
   readonly adopt?: boolean;
   readonly sourceDb?: string;
   readonly encoding?: string;
@@ -63,5 +66,18 @@ export const defining: readonly Subcommand[] = [
       "dwh.customer_history",
     ],
     load: async () => (await import("../define.ts")).define,
+  },
+  {
+    name: "ddl",
+    summary: "Print SQL for the target, its grants or its views",
+    args: option.definition,
+    options: [
+      ...option.source,
+      { flags: "--state", meaning: "print the SQL that adds and fills a state table's BIS hash columns" },
+      { flags: "--views", meaning: "print a view of the current rows, and a function for point-in-time joins" },
+      { flags: "--grant <role>", meaning: "print the grants that let this role load the target" },
+    ],
+    examples: ["customer", "customer --grant scheduler", "customer --views"],
+    load: async () => (await import("../ddl.ts")).ddl,
   },
 ];

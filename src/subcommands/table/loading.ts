@@ -15,7 +15,7 @@ const exitCode: OptionSpec = { flags: "--exit-code", meaning: "exit with 2 if an
 export const loading: readonly Subcommand[] = [
   {
     name: "status",
-    summary: "List the definitions, and what is pending for each",
+    summary: "List the histories, and what is pending for each",
     args: { "[def...]": "only these: names, paths or patterns such as 'crm_*'" },
     options: [{ ...exitCode, meaning: "exit with 1 if any is blocked, else with 2 if any is pending" }, option.jobs],
     examples: ["", "'crm.*'", "--json --exit-code"],

@@ -34,7 +34,7 @@ export const mending: readonly Subcommand[] = [
   },
   {
     name: "correct",
-    summary: "Put values or dates right for some keys, over an interval",
+    summary: "Put some keys' values or dates right",
     args: { ...option.history, "[key...]": "a key's values in key order, or as column=value; several keys may follow" },
     options: [
       { flags: "--from <time>", meaning: "when the correction starts; start is before all versions" },
@@ -68,7 +68,7 @@ export const mending: readonly Subcommand[] = [
   },
   {
     name: "retract",
-    summary: "Take a load back, however old, and keep the later ones",
+    summary: "Take an old load back, and keep the later ones",
     args: { ...option.history, "<run>": "the number of the load" },
     options: [
       {

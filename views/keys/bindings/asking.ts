@@ -1,21 +1,21 @@
-import { key } from "./binding.ts";
+import { job, key } from "./binding.ts";
 
 export const askingKeys = {
   history: {
-    timeline: key("t", "Find a key by any value it ever had, and open its timeline", "timeline"),
-    runs: key("r", "List the runs", "runs"),
-    undo: key("u", "Preview an undo of the latest run", "undo"),
-    asOf: key("o", "Show the table as of a time", "as of"),
-    diff: key("D", "Show what changed between two times", "diff"),
-    trend: key("T", "Chart the live keys, or a sum, over time", "trend"),
-    changes: key("W", "Show every change in a period", "changes"),
-    join: key("J", "Put a point-in-time join with this history in the REPL", "join"),
-    check: key("c", "Check the history's integrity", "check"),
-    mend: key(
-      "M",
-      "Repair the history, merge its equal versions, rename a column or the table, or erase a key",
-      "mend",
-    ),
+    ...job("Ask", {
+      timeline: key("t", "Find a key by any of its values, and open its timeline", "timeline"),
+      trend: key("T", "Chart the live keys, or a sum, over time", "trend"),
+      asOf: key("o", "Show the table as of a time", "as of"),
+      changes: key("V", "Show every change in a period", "changes"),
+      diff: key("D", "Show what differs between two times", "diff"),
+      runs: key("r", "List the runs", "runs"),
+      join: key("J", "Put a point-in-time join in the REPL", "join"),
+    }),
+    ...job("Mend", {
+      undo: key("u", "Preview an undo of the latest run", "undo"),
+      check: key("c", "Check the history's integrity", "check"),
+      mend: key("M", "Repair, merge equal versions, rename or erase", "mend"),
+    }),
   },
   rows: {
     timeline: key("enter t", "Open this key's timeline", "timeline"),
@@ -23,12 +23,12 @@ export const askingKeys = {
     where: key("/ f", "Filter the rows with a WHERE condition", "where"),
     values: key("F", "Count this column's values, and filter by one", "values"),
     clear: key("escape", "Clear the filter", "show all"),
-    earlier: key("[", "As of a time: step back to where these rows were different", "earlier"),
-    later: key("]", "As of a time: step on to these rows' next change", "later"),
-    monthEarlier: key("{", "As of a time: step back a month"),
-    monthLater: key("}", "As of a time: step on a month"),
+    earlier: key("[", "Step back in time, to where these rows were different", "earlier"),
+    later: key("]", "Step on in time, to these rows' next change", "later"),
+    monthEarlier: key("{", "Step back a month"),
+    monthLater: key("}", "Step on a month"),
     sort: key("s", "Sort by this column: up, down, not at all", "sort"),
-    export: key("e", "Export the rows as CSV, Excel or JSON Lines", "export"),
+    export: key("e", "Export the rows: CSV, Excel, JSON Lines or a page", "export"),
     copy: key("y", "Copy this value", "copy"),
     copyRow: key("Y", "Copy this row"),
   },
@@ -37,14 +37,14 @@ export const askingKeys = {
     choose: key("enter", "Show only these changes", "show these"),
     columns: key("c F", "See how each column changed, commonest first", "columns"),
     filter: key("f", "Filter by kind of change or by column", "filter"),
-    timeline: key("t", "Open this key's timeline; in a preview, before and after", "timeline"),
+    timeline: key("t", "Open this key's timeline, before and after a plan", "timeline"),
     search: key("/", "Filter by key", "key"),
     clear: key("escape", "Clear the filter", "show all"),
-    export: key("e", "Export the changes that the filter shows, as rows or as a page", "export"),
+    export: key("e", "Export the changes in view, as rows or as a page", "export"),
     copy: key("y", "Copy this value"),
   },
   period: {
-    overview: key("v", "Switch between the changes and when and where they happened", "over time"),
+    overview: key("v", "Switch between the list and the changes over time", "over time"),
     step: key("enter", "Open the changes of this step", "this step"),
     earlier: key("left h [", "To the step before that has changes"),
     later: key("right l ]", "To the next step that has changes", "step"),
@@ -66,12 +66,29 @@ export const askingKeys = {
     export: key("e", "Export the trend, as rows or as a page", "export"),
     copy: key("y", "Copy this number"),
   },
+  timeline: {
+    record: key("enter", "Show this version whole", "details"),
+    side: key("tab b", "Switch between before and after the plan", "before/after"),
+    find: key("/ t", "Find another key by any value it ever had", "find"),
+    asOf: key("o", "Open the whole table as of this version's start", "table as of"),
+    run: key("r", "See the changes of the run that wrote this version", "run"),
+    export: key("E", "Export the timeline, as rows or as a page", "export"),
+    copy: key("y", "Copy this version"),
+    ...job("Mend", {
+      edit: key("e", "Correct this version's values and dates", "correct"),
+      remove: key("x", "Delete this version: the key did not exist then"),
+      erase: key("X", "Erase this key, or some of its columns, for good"),
+    }),
+  },
+  runs: {
+    changes: key("enter", "See this run's changes", "changes"),
+    details: key("v", "Show this run's ledger entry and definition", "details"),
+    filter: key("/", "Filter the runs", "filter"),
+    copy: key("y", "Copy this run's line"),
+    ...job("Mend", {
+      undo: key("u", "Preview an undo of this run, if it is next in line", "undo"),
+      retract: key("x", "Retract this load, as if it had never been made", "retract"),
+      restate: key("b", "Restate this run from a source that you name", "restate"),
+    }),
+  },
 } as const;
-
-export const askingTitles: Readonly<Record<keyof typeof askingKeys, string>> = {
-  history: "Any history",
-  rows: "Rows",
-  changes: "Changes",
-  period: "Changes in a period",
-  trend: "Trend",
-};

@@ -1,6 +1,44 @@
 import { key } from "./binding.ts";
 
 export const generalKeys = {
+  practice: {
+    nextDay: key("N", "Move the practice shop's source data on by a day", "next day"),
+    reset: key("Z", "Reset the practice warehouse"),
+  },
+  connect: {
+    choose: key("enter", "Connect to the selected warehouse", "connect"),
+    other: key("n /", "Type a new connection", "new connection"),
+    demo: key("d", "Open the practice warehouse", "demo"),
+  },
+  sessions: {
+    open: key("enter", "Pick up a draft, open a session, or reuse a command", "open"),
+    search: key("/", "Search what was typed", "search"),
+    discard: key("x", "Discard this draft", "discard"),
+    copy: key("y", "Copy the command or draft", "copy"),
+  },
+  repl: {
+    leave: key("escape", "Go back to the screen", "back"),
+    complete: key("tab", "Complete a command, table, column or definition", "complete"),
+    grid: key("ctrl+g", "Open the last result in a grid", "grid"),
+    export: key("ctrl+x", "Export the last result", "export"),
+    search: key("ctrl+r", "Search the history", "history"),
+    pageUp: key("pageup", "Scroll the output back", "scroll"),
+    pageDown: key("pagedown", "Scroll the output on"),
+    help: key("\\?", "List the commands and editing keys", "help"),
+  },
+  dialog: {
+    // Not Enter, which may still be down from the command that asked.
+    yes: key("y", "Answer yes", "yes"),
+    no: key("n escape", "Answer no", "no"),
+    accept: key("enter", "Accept", "ok"),
+    complete: key("tab", "Take the next suggestion", "complete"),
+    nextField: key("down tab", "To the next field", "next field"),
+    previousField: key("up shift+tab", "To the previous field"),
+    newLine: key("alt+enter", "Start a new line of SQL", "new line"),
+    filter: key("/", "Filter the choices", "filter"),
+    copy: key("y", "Copy the text", "copy"),
+    close: key("escape q", "Close", "close"),
+  },
   everywhere: {
     help: key("?", "List the keys that work here, and run one", "help"),
     back: key("escape", "Go back"),
@@ -8,7 +46,7 @@ export const generalKeys = {
     sessions: key("S", "Open past sessions and drafts"),
     connect: key("C", "Connect to another warehouse"),
     refresh: key("R", "Read everything on screen again"),
-    cancel: key("ctrl+c", "Cancel what is running; twice with nothing running, quit"),
+    cancel: key("ctrl+c", "Cancel what is running; else, pressed twice, quit"),
     suspend: key("ctrl+z", "Suspend to the shell"),
     quit: key("q", "Quit", "quit"),
   },
@@ -24,36 +62,4 @@ export const generalKeys = {
     nextPane: key("tab", "To the next pane", "pane"),
     previousPane: key("shift+tab", "To the previous pane"),
   },
-  connect: {
-    choose: key("enter", "Connect to the selected warehouse", "connect"),
-    other: key("n /", "Type a new connection", "new connection"),
-    demo: key("d", "Open the practice warehouse", "demo"),
-  },
-  sessions: {
-    open: key("enter", "Pick up a draft, open a session, or put a command back at the prompt", "open"),
-    search: key("/", "Search what was typed", "search"),
-    discard: key("x", "Discard this draft", "discard"),
-    copy: key("y", "Copy the command or draft", "copy"),
-  },
-  dialog: {
-    // Not Enter, which may still be down from the command that asked.
-    yes: key("y", "Answer yes", "yes"),
-    no: key("n escape", "Answer no", "no"),
-    accept: key("enter", "Accept", "ok"),
-    complete: key("tab", "Take the next suggestion", "complete"),
-    nextField: key("down tab", "To the next field", "next field"),
-    previousField: key("up shift+tab", "To the previous field"),
-    newLine: key("alt+enter", "Start a new line of SQL", "new line"),
-    filter: key("/", "Filter the choices", "filter"),
-    copy: key("y", "Copy the text", "copy"),
-    close: key("escape q", "Close", "close"),
-  },
 } as const;
-
-export const generalTitles: Readonly<Record<keyof typeof generalKeys, string>> = {
-  everywhere: "Everywhere",
-  move: "Moving",
-  connect: "Connect",
-  sessions: "Sessions",
-  dialog: "Dialogs",
-};

@@ -22,8 +22,6 @@ import { counted, formatCount } from "../../src/text/count.ts";
 import { formatTime } from "../../src/text/time.ts";
 import { yamlLines } from "../draw/yaml.ts";
 
-export { runLines } from "../../src/format/runs-text.ts";
-
 export function runDetails(run: Run, zone: string, width: number): Line[] {
   const row = (name: string, value: Part): Line[] => fact(name, value, width);
   const { note, dated, plannedBy } = run.details;
