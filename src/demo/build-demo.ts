@@ -5,11 +5,14 @@ import type { Access, Connection } from "../warehouse/warehouse.ts";
 import { type ShopDay, shopDays } from "./calendar.ts";
 import { breakEmailsSql, copyCustomersSql, customerStories } from "./customers.ts";
 import { shopDefinitions } from "./definitions.ts";
-import { notePricesSql } from "./goods.ts";
+import { gardenPricesSql, notePricesSql } from "./goods.ts";
 import { createShop, moveShop } from "./shop.ts";
 
 /** Enough trade since the last load for a preview with every kind of change. */
 const waitingDays = 12;
+
+/** That of the products' second load. */
+const monthInCents = 4;
 
 /** Lives through the shop's last year and loads it as it goes, so that its ledger and undo data are real. */
 export async function buildDemo(access: Access, now: Date): Promise<void> {
@@ -30,10 +33,13 @@ export async function buildDemo(access: Access, now: Date): Promise<void> {
     for (const definition of day.loads.flatMap((name) => parseDefinitions(shopDefinitions[name]).definitions)) {
       await applyUnattended(context, definition, { at: `${day.date} 00:00` }, { force: false });
     }
+    if (day.month === monthInCents) await write((db) => db.script(gardenPricesSql("euros")));
   }
   await write(async (db) => {
     await moveShop(db, waitingDays);
     await db.script(breakEmailsSql);
+    // As if each load had run on its own day.
+    await db.script("UPDATE dwh.yore_runs SET recorded_at = at + interval '6 hours'");
     const tables = await db.query(
       "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables WHERE schemaname IN ('shop', 'archive', 'dwh')",
     );
@@ -45,4 +51,5 @@ async function liveUntil(db: Connection, day: ShopDay): Promise<void> {
   if (day.daysSinceLast > 0) await moveShop(db, day.daysSinceLast);
   if (day.copied) await db.script(copyCustomersSql(day.date));
   if (day.month !== undefined) await db.script(`${customerStories[day.month] ?? ""}; ${notePricesSql(day.date)}`);
+  if (day.month === monthInCents) await db.script(gardenPricesSql("cents"));
 }

@@ -92,5 +92,5 @@ export const mendEmailsSql = `UPDATE shop.customer SET email = practice.email(na
 export function copyCustomersSql(day: string): string {
   return `CREATE TABLE archive.customer_january_15 AS TABLE shop.customer;
     UPDATE archive.customer_january_15 SET city = 'Funchal', note = 'Winter address ☀' WHERE id IN (1042, 1077);
-    COMMENT ON TABLE archive.customer_january_15 IS 'shop.customer as it was on ${day}. Backfill it at that date.'`;
+    COMMENT ON TABLE archive.customer_january_15 IS 'shop.customer as it was on ${day}. To backfill it, press b on the definition customer, and give that day and this table.'`;
 }

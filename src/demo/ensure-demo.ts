@@ -24,6 +24,7 @@ export async function ensureDemo(access: Access, now: Date = new Date()): Promis
   if (!found) await (await import("./build-demo.ts")).buildDemo(access, now);
   // Format 1 lacks only these tables.
   const { createFeedsSql } = await import("./feeds.ts");
-  const finish = `${createFeedsSql(now)}; COMMENT ON SCHEMA practice IS '${markOf(2)}'`;
+  const { createStaffSql } = await import("./staff.ts");
+  const finish = `${createFeedsSql(now)}; ${createStaffSql(now)}; COMMENT ON SCHEMA practice IS '${markOf(2)}'`;
   await warehouse.use("plan", signal, (db) => db.script(finish));
 }

@@ -44,6 +44,11 @@ export const createGoodsSql = `
   CREATE TABLE archive.price_list (priced_on date, sku text, price numeric(8,2) NOT NULL, PRIMARY KEY (priced_on, sku));
   COMMENT ON TABLE archive.price_list IS 'The kitchen prices of each month. Replay them with --at-column priced_on.';`;
 
+/** For one load, which is there to be retracted. */
+export function gardenPricesSql(unit: "cents" | "euros"): string {
+  return `UPDATE shop.product SET price = price ${unit === "cents" ? "*" : "/"} 100 WHERE category = 'Garden'`;
+}
+
 export function notePricesSql(day: string): string {
   return `INSERT INTO archive.price_list SELECT '${day}', sku, price FROM shop.product WHERE category = 'Kitchen'`;
 }

@@ -110,9 +110,16 @@ export function changeGutter(change: Change): Line {
   return line(kindLine(change.kind), change.leftOut && bad("✗"));
 }
 
-export function changeTitle({ keyFields }: ChangeSet, { kind, key, leftOut }: Change): Line {
+export function changeTitle({ keyFields }: ChangeSet, { kind, key, at, leftOut }: Change, datedIn?: string): Line {
   const names = keyFields.map(({ name }) => name);
-  return line(displayKey(names, key), "  ", kindLine(kind, ` ${kindMarks[kind].word}`), leftOut && bad("  left out"));
+  const when = datedIn && dim(`  ${formatTime(at, datedIn)}`);
+  return line(
+    displayKey(names, key),
+    "  ",
+    kindLine(kind, ` ${kindMarks[kind].word}`),
+    when,
+    leftOut && bad("  left out"),
+  );
 }
 
 export function changeRecord(set: ChangeSet, change: Change): RecordField[] {

@@ -13,8 +13,8 @@ export function intervalText(summary: PlanSummary): string {
   if (kind === "load" && loads.length === 0 && details.dated) return `events ${datedText(details.dated, timeZone)}`;
   const start = replay ? `${counted(loads.length, "load")} from` : kind === "correct" ? "from" : "at";
   const dated = `${start} ${time(at)}${until === null ? "" : ` until ${time(until)}`} ${printable(timeZone)}`;
-  if (untilNext) return `${dated}${until === null ? " until" : " or"} each key's next change`;
-  return backfill && until === null ? `${dated} onwards` : dated;
+  if (until !== null) return dated;
+  return untilNext ? `${dated} until each key's next change` : backfill ? `${dated} onwards` : dated;
 }
 
 export function datedText({ from, to }: { readonly from: string; readonly to: string }, zone: string): string {
@@ -113,7 +113,7 @@ export function planFacts(summary: PlanSummary, done: boolean = false): PlanFact
     leftOut: leftOut > 0 && `${counted(leftOut, "key")} left out`,
     dated: Boolean(datedByLoad) && `${counted(datedByLoad ?? 0, "change")} dated by the load`,
     // That a load of the present changes the present goes without saying, until it is done.
-    present: presentChanges !== null && !renamed && (isPast || summary.ownTimes || done) && present,
+    present: presentChanges !== null && !renamed && (isPast || (summary.ownTimes && !createsTarget) || done) && present,
     rows: blockers.length === 0 && (writes ? !renamed && rowCountsText(rows) : "nothing to write"),
     final: barrier && "this cannot be undone",
     planned: plannedBy && `planned by ${plannedBy}`,

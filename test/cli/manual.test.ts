@@ -2,9 +2,11 @@
 
 import { expect, test } from "vitest";
 import { sharedOptions, shellCommands } from "../../src/cli/command-table.ts";
+import { overview } from "../../src/cli/overview.ts";
 import { readRequest } from "../../src/cli/request.ts";
 import { plain } from "../../src/format/style.ts";
 import { editorBindings } from "../../src/repl/editor.ts";
+import { replHelp } from "../../src/repl/help.ts";
 import { metaCommands } from "../../src/repl/meta-commands.ts";
 import { argumentsOf } from "../../src/subcommands/parse.ts";
 import type { OptionSpec, Syntax } from "../../src/subcommands/subcommand.ts";
@@ -95,6 +97,13 @@ same as in cron. COPY cannot use STDIN or STDOUT, and psql's variables and \`\\c
 
 test("the manual's page of commands is the one that the tables give", async () => {
   await expectPage("commands.md", page);
+});
+
+test("the shell's and the REPL's help fit 80 columns, and list the commands by job", () => {
+  for (const help of [overview(plain), replHelp(plain)]) {
+    expect(help.split("\n").filter(({ length }) => length > 79)).toEqual([]);
+    expect(help).toMatch(/^Define.*define.*^Load.*apply.*^Ask.*trend.*^Mend.*repair/ms);
+  }
 });
 
 test("every command line in the help and on the scheduler's page is accepted", () => {

@@ -40,7 +40,8 @@ test("an interrupted build starts over, and a finished one is kept", async () =>
 });
 
 test("it has a sound history in three layouts, and a table with none", async () => {
-  const histories = await listTables(db.context(), { pattern: "*_history" });
+  const all = await listTables(db.context(), { pattern: "*_history" });
+  const histories = all.filter(({ name }) => name !== "employee_history");
   expect(histories.map(({ layout }) => layout)).toEqual(["standard", "bis", "datasqill"]);
   for (const { name } of histories) {
     expect(await check(db.context(), { target: `dwh.${name}` })).toMatchObject({ findings: [], notices: [] });
@@ -64,6 +65,17 @@ test("its ready definitions have changes waiting, a backfill and a replay", asyn
   expect((await preview("price_list")).loads).toHaveLength(13);
 });
 
+test("it has a history to repair, and a load to retract", async () => {
+  const { findings, repairable } = await check(db.context(), {
+    target: "dwh.employee_history",
+    keyColumns: ["employee_id"],
+  });
+  expect(findings.map(({ code }) => code)).toEqual(expect.arrayContaining(["overlap", "open_twice", "wrong_flag"]));
+  expect([repairable, (await preview("employee")).writes]).toEqual([true, false]);
+  const dear = (table: string) => `SELECT DISTINCT category FROM ${table} WHERE price > 1000`;
+  expect([await db.rows(dear("dwh.product_history")), await db.rows(dear("shop.product"))]).toEqual([[["Garden"]], []]);
+});
+
 test("the next day mends the email feed", async () => {
   const told = await db.warehouse.use("plan", neverAborted, nextDay);
   expect(told).toMatch(/Customers: .*joined.*brought back \d+ emails/);
@@ -73,7 +85,7 @@ test("the next day mends the email feed", async () => {
 test("a shop of the first format gains the sources that carry their own times, and keeps its history", async () => {
   const before = await runs(db.context(), customers);
   await db.exec(
-    "DROP TABLE shop.order_log, shop.subscription; COMMENT ON SCHEMA practice IS 'yore practice shop, format 1'",
+    "DROP TABLE shop.order_log, shop.subscription, shop.employee, dwh.employee_history; COMMENT ON SCHEMA practice IS 'yore practice shop, format 1'",
   );
   await ensureDemo(db.context(), builtOn);
   expect(await runs(db.context(), customers)).toEqual(before);

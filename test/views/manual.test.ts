@@ -1,4 +1,4 @@
-import { test } from "vitest";
+import { expect, test } from "vitest";
 import { type Binding, bindings, type Scope, scopeTitles } from "../../views/keys/bindings.ts";
 import { keyLabel } from "../../views/keys/commands.ts";
 
@@ -20,4 +20,9 @@ test("the manual lists the keys as the table of bindings has them", async () => 
   const [tour] = readPage(page).split(heading);
   const tables = (Object.keys(scopeTitles) as Scope[]).map(section).join("");
   await expectPage(page, `${tour}${heading}${tables}`);
+});
+
+test("every key's text fits the help at 80 columns", () => {
+  const texts = Object.values(bindings).flatMap((scope) => Object.values<Binding>(scope).map(({ does }) => does));
+  expect(texts.filter(({ length }) => length > 57)).toEqual([]);
 });

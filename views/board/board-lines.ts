@@ -31,7 +31,7 @@ import type { Row } from "./survey.ts";
 /** Keys changed by each of the last runs and, in colour, by the pending load: one that is out of line stands out. */
 function sparkline(runs: readonly Run[], pending: number | undefined, width: number): Line {
   // A first load would dwarf all others.
-  const loads = runs.filter(({ run, kind, status }) => run > 1 && kind !== "undo" && status === "applied");
+  const loads = runs.filter(({ run, kind, status }) => run > 1 && kind === "load" && status === "applied");
   const past = loads
     .slice(0, width - Number(pending !== undefined))
     .map(({ counts }) => totalChanges(counts))
@@ -57,18 +57,29 @@ export interface Table {
   row(row: Row, marked: boolean): Line;
 }
 
+/** Room for `first load`, or a year of runs. */
+const remarkWidth = 14;
+
 /** The columns are measured over all rows, so that they hold still while the list scrolls. */
 export function boardTable(rows: readonly Row[], width: number): Table {
   const all = rows.flatMap(({ standing }) => standing?.summary?.counts ?? []);
-  const titleOf = (kind: ChangeKind): Line => kindLine(kind, ` ${kindMarks[kind].word}`);
-  const columns = kindsIn(all).map((kind) => ({
-    kind,
-    width: 2 + widest([titleOf(kind), formatCount(Math.max(0, ...all.map((counts) => counts[kind])))]),
-  }));
-  const countsWidth = columns.reduce((sum, column) => sum + column.width, 0);
   const runWidth = 2 + widest(["#1 just now", ...rows.map(({ runs }) => lastRunText(runs?.[0]))]);
-  const nameWidth =
-    2 + clamp(widest(rows.map(({ item }) => item.name)), 8, Math.floor((width - countsWidth - runWidth) * 0.55));
+  const longestName = widest(rows.map(({ item }) => item.name));
+  const countColumns = (spelled: boolean): { kind: ChangeKind; title: Line; width: number }[] =>
+    kindsIn(all).map((kind) => {
+      const title = kindLine(kind, spelled ? ` ${kindMarks[kind].word}` : "");
+      return {
+        kind,
+        title,
+        width: 2 + widest([title, "000", formatCount(Math.max(0, ...all.map((counts) => counts[kind])))]),
+      };
+    });
+  const widthOfAll = (some: readonly { width: number }[]): number =>
+    some.reduce((sum, column) => sum + column.width, 0);
+  // The headings give up their words, which the pane below has too, before a name or a remark is cut.
+  const columns = countColumns(6 + longestName + runWidth + widthOfAll(countColumns(true)) + remarkWidth <= width);
+  const countsWidth = widthOfAll(columns);
+  const nameWidth = 2 + clamp(longestName, 8, Math.floor((width - countsWidth - runWidth) * 0.55));
   const restWidth = width - 4 - nameWidth - runWidth;
   const lead = (signs: Part, name: Part, run: Part): Line =>
     line(padded(signs, 4), padded(name, nameWidth - 2), "  ", padded(run, runWidth));
@@ -93,7 +104,7 @@ export function boardTable(rows: readonly Row[], width: number): Table {
   return {
     header: line(
       lead("", dim("name"), dim("last run")),
-      columns.flatMap(({ kind, width: cell }) => padded(titleOf(kind), cell, "right")),
+      columns.flatMap(({ title, width: cell }) => padded(title, cell, "right")),
     ),
     row(row, marked) {
       const { item, standing, runs } = row;
@@ -123,8 +134,14 @@ export function routeLine({ item, standing }: Row): Line {
   return line(source && line(source, accent(" → ")), item.history?.target ?? item.name);
 }
 
-/** The selected row in full, the most pressing first. */
+/** The selected row in full, the most pressing first, and then the comment at the head of its definition. */
 export function detailLines(row: Row, width: number, roomy: boolean): Line[] {
+  const comment = /^(#.*\n)*/.exec(row.item.draft.yaml)?.[0].replace(/^# ?(yaml-language-server:.*)?/gm, "");
+  const about = comment?.replace(/\s+/g, " ").trim();
+  return [...standingLines(row, width, roomy), ...(about ? [[], ...atMost(roomy ? 8 : 4, line(about), width)] : [])];
+}
+
+function standingLines(row: Row, width: number, roomy: boolean): Line[] {
   const { item, standing, held } = row;
   if (!standing) {
     const text =

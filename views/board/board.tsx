@@ -70,13 +70,13 @@ export function Board(): ReactElement {
     const commands = [
       ...(open ? [open] : []),
       ...bind("board", {
-        mark: unloadable || { run: toggle, hint: isMarked(one) ? "unmark" : "mark" },
         apply:
           marked.length > 0
             ? { run: () => apply(marked), hint: `apply ${formatCount(marked.length)} marked` }
             : unloadable || (() => apply([one])),
+        mark: unloadable || { run: toggle, hint: isMarked(one) ? "unmark" : "mark" },
         markPending: rows.some(isPending)
-          ? { run: markPending, hint: marked.length > 0 ? "" : "mark all" }
+          ? { run: markPending, hint: marked.length > 0 ? "mark all" : "" }
           : "Nothing is pending.",
         plan: unloadable || (() => ask(one)),
       }),
@@ -129,7 +129,7 @@ export function Board(): ReactElement {
   function details(size: Size, roomy: boolean): Line[] {
     const runs = row?.runs ?? [];
     const text = row ? detailLines(row, size.width - 4, roomy) : [];
-    const upper = runs.length > 0 && size.height - text.length >= 6 ? text.length + 2 : size.height;
+    const upper = runs.length > 0 && size.height - text.length >= 5 ? text.length + 2 : size.height;
     const zone = zoneOf(runs);
     return [
       ...textPane({ title: row && routeLine(row) }, { ...size, height: upper }, () => text),

@@ -66,7 +66,12 @@ export function structureLines(table: TableDescription, width: number): Line[] {
   const isUnique = (name: string): boolean => uniqueKeys.some((one) => !one.partial && one.columns.join() === name);
   const rows = columns.map((column) => [
     key.includes(column.name) ? bold(column.name) : column.name,
-    dim(column.type),
+    dim(
+      column.type.replace(
+        /^(time(?:stamp)?)(.*) with(out)? time zone/,
+        (_, name, size, out) => `${name}${out ? "" : "tz"}${size}`,
+      ),
+    ),
     key.includes(column.name)
       ? accent("key")
       : isUnique(column.name)

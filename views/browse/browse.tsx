@@ -117,7 +117,7 @@ export function Browse({ fromBoard }: Screens["browse"]): ReactElement {
       ? ""
       : filter.text
         ? "No name matches."
-        : "There are no tables here. Press n to load a query or CSV files.";
+        : "There are no tables here. Press n to load a query or files.";
     return pane({}, size, (inner) => centred([dim(note)], inner));
   }
   function draw({ width, height }: Size): Line[] {

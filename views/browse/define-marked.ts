@@ -26,8 +26,13 @@ function outcomeLines(outcome: Outcome, width: number): Line[] {
       ? [bad("✗ "), describeProblem(outcome.problem)]
       : outcome.status === "skipped"
         ? [dim("· "), dim(outcome.reason)]
-        : [good("✓ "), line(outcome.path, dim(outcome.notes.map((note) => `  ${note}`).join("")))];
-  return hanging(mark, wrapped(line(bold(outcome.subject), "  ", text), width - 2));
+        : [good("✓ "), outcome.path];
+  const notes = outcome.status === "defined" ? outcome.notes : [];
+  const rows = [line(bold(outcome.subject), "  ", text), ...notes.map((note) => dim(note))];
+  return hanging(
+    mark,
+    rows.flatMap((row) => wrapped(row, width - 2)),
+  );
 }
 
 /** Saves a definition for each table, and says what became of each. Resolves with whether it went ahead. */

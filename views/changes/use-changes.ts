@@ -132,7 +132,7 @@ export function useChanges(
       timeline: change ? () => openTimeline(change) : noChange,
       filter: async () => show(await chooseFilter(shell, subject, filter)),
       details: change
-        ? () => showRecord(shell, changeTitle(subject.set, change), changeRecord(subject.set, change))
+        ? () => showRecord(shell, changeTitle(subject.set, change, subject.datedIn), changeRecord(subject.set, change))
         : noChange,
       search: async () => show(await askKeyFilter(shell, filter)),
       export: () =>
@@ -165,7 +165,10 @@ export function useChanges(
       set && row ? recordLines(changeRecord(set, row).slice(0, inner.height), inner.width) : [];
     return side === 0
       ? rows
-      : beside(rows, textPane({ title: set && row && changeTitle(set, row) }, { width: side, height }, record));
+      : beside(
+          rows,
+          textPane({ title: set && row && changeTitle(set, row, subject?.datedIn) }, { width: side, height }, record),
+        );
   }
 
   return {

@@ -115,9 +115,16 @@ export function useColumns(
         );
       const fitting = bars.findLastIndex((_, index) => widthOf(withRest(index + 1)) <= width) + 1;
 
-      const times = top && line(warning(` × ${formatCount(top.count)}`), isLeftOut && dim(" before leaving out"));
+      const repeats = top && top.count > 1;
+      const times = repeats && line(warning(` × ${formatCount(top.count)}`), isLeftOut && dim(" before leaving out"));
       const commonest =
-        top && line(dim("commonest  "), !top.path?.length && `${column}: `, pairLine(top, width - 34, column), times);
+        top &&
+        line(
+          dim(repeats ? "commonest  " : "example    "),
+          !top.path?.length && `${column}: `,
+          pairLine(top, width - 34, column),
+          times,
+        );
       return [withRest(Math.max(1, fitting)), commonest ?? []];
     },
   };

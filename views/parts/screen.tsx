@@ -31,6 +31,7 @@ interface ScreenProps extends Input {
 function screenTitle({ route }: Layer): string | undefined {
   if (!route) return undefined;
   if (route.screen === "preview" && route.request.kind === "mend") return route.request.title;
+  if (route.screen === "period") return "Changes";
   return route.screen === "repl" ? "REPL" : route.screen.replace(/^./, (first) => first.toUpperCase());
 }
 

@@ -60,7 +60,8 @@ export function Status(): ReactElement | null {
     ...(task && now > task.startedAt ? [taskLine(task, now, shell.keys.waiting, room)] : []),
   ];
   if (lines.length === 0 || rows < 8) return null;
-  const width = widest(lines) + 2;
+  // One row lies in a pane's edge. More cover whole rows, so that no scraps of text show beside them.
+  const [left, width] = lines.length > 1 ? [0, columns] : [2, widest(lines) + 2];
   const block = lines.map((row) => padded(line(" ", row), width));
-  return <Lines lines={block} width={width} at={{ top: rows - footerHeight(columns, rows) - lines.length, left: 2 }} />;
+  return <Lines lines={block} width={width} at={{ top: rows - footerHeight(columns, rows) - lines.length, left }} />;
 }

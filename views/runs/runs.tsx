@@ -39,7 +39,6 @@ export function Runs({ history, draft }: Screens["runs"]): ReactElement {
       undo: run && undoHandler(shell, history, run, all ?? []),
       retract: run && retractHandler(shell, history, run),
     }),
-    ...historyCommands(shell, history, draft, ["check", "timeline", "diff", "asOf", "mend"]),
     ...bind("runs", {
       details:
         run &&
@@ -53,6 +52,7 @@ export function Runs({ history, draft }: Screens["runs"]): ReactElement {
       filter: filter.start,
       copy: run && (() => shell.copy(textOf(run), "the run")),
     }),
+    ...historyCommands(shell, history, draft, ["check", "timeline", "trend", "diff", "asOf", "mend"]),
   ];
 
   function draw({ width, height }: Size): Line[] {

@@ -7,7 +7,7 @@ import { moveLine, seriesLines, seriesName, shownSeries, trendHeading } from "..
 import type { Trend, TrendQuery } from "../../src/history/index.ts";
 import { askExport } from "../dialogs/export.ts";
 import { askPeriod } from "../history/ask-period.ts";
-import { asOfSource, openChanges } from "../history/history-commands.ts";
+import { asOfSource, historyCommands, openChanges } from "../history/history-commands.ts";
 import { bind, type Handler } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";
 import { Screen } from "../parts/screen.tsx";
@@ -67,6 +67,7 @@ export function TrendScreen({ history }: Screens["trend"]): ReactElement {
       lastStep: () => setStep(lastStep),
       copy: withTrend(() => shell.copy(series?.points[step] ?? "", "the number")),
     }),
+    ...historyCommands(shell, history, undefined, ["timeline", "runs"]),
     ...cursor.commands,
   ];
 

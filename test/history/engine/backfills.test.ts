@@ -394,7 +394,7 @@ test("the interval and the runs are named in the history's zone", async () => {
   await load(shop, "(1, 'b')", 9);
   const named = async (at, until) => intervalText((await shop.plan({ at: day(at), until })).summary);
   expect(await named(5, "open")).toBe("at 2024-01-05 Asia/Tokyo onwards");
-  expect(await named(5, "next")).toBe("at 2024-01-05 until 2024-01-09 Asia/Tokyo or each key's next change");
+  expect(await named(5, "next")).toBe("at 2024-01-05 until 2024-01-09 Asia/Tokyo");
   const listed = await runs(db.context(), { target: `${shop.schema}.hist` });
   expect(runsText("hist", listed, { width: 80, style: plain })).toMatch(/Asia\/Tokyo.*2024-01-09 .*2024-01-01 /s);
 });

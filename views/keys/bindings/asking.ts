@@ -59,7 +59,7 @@ export const askingKeys = {
     lastStep: key("}", "To the last point"),
     rows: key("enter", "Open these rows as of this point", "rows"),
     changes: key("c", "Show the changes that moved this number in this step", "changes"),
-    by: key("b", "Split by a column", "by"),
+    by: key("b", "Split by a column", "split"),
     sum: key("s", "Add up a column, or count keys", "sum"),
     every: key("p", "Choose the step: day, week, month, quarter or year", "per"),
     period: key("o /", "Set the period and a condition", "period"),
