@@ -3,7 +3,7 @@
 import type { Change, ChangeSet, ColumnChanges } from "../history/index.ts";
 import { displayKey } from "../text/cell.ts";
 import { formatTime } from "../text/time.ts";
-import type { Cell } from "../warehouse/warehouse.ts";
+import type { Cell, Field } from "../warehouse/warehouse.ts";
 import type { Part } from "./line.ts";
 import { bad, dim, joined, type Line, line, plainText, toned, warning } from "./line.ts";
 import { changedFirst, type RecordField } from "./record.ts";
@@ -25,6 +25,11 @@ export interface ChangeColumn {
 
 function valueIn(change: Change, index: number): Cell {
   return (change.new ?? change.old)?.[index] ?? null;
+}
+
+/** Midnight is most of a timestamp's width, and would crowd out the day. */
+function brief({ type }: Field, value: Cell): Cell {
+  return type === "time" && value ? value.replace(/ 00:00:00(\+00)?$/, "") : value;
 }
 
 function tinted(change: Change, cell: Line): Line {
@@ -75,25 +80,26 @@ export function changeColumns(
   crowded: boolean,
   datedIn?: string,
 ): ChangeColumn[] {
-  const plain = (title: string, numeric: boolean, value: ChangeColumn["value"]): ChangeColumn => ({
-    title,
-    numeric,
+  const plain = (field: Field, value: ChangeColumn["value"]): ChangeColumn => ({
+    title: field.name,
+    numeric: field.numeric,
     value,
-    draw: (change) => tinted(change, cellLine(value(change))),
+    draw: (change) => tinted(change, cellLine(brief(field, value(change)))),
   });
-  const keys = set.keyFields.map(({ name, numeric }, index) => plain(name, numeric, ({ key }) => key[index] ?? null));
-  const time = datedIn ? [plain("at", false, ({ at }) => formatTime(at, datedIn))] : [];
+  const keys = set.keyFields.map((field, index) => plain(field, ({ key }) => key[index] ?? null));
+  const time = datedIn ? [plain({ name: "at", numeric: false }, ({ at }) => formatTime(at, datedIn))] : [];
   const ranks = new Map(changed.map(({ column }, rank) => [column, rank]));
-  const values = set.valueFields.map(({ name, numeric }, index) => {
+  const values = set.valueFields.map((field, index) => {
+    const { name } = field;
     const same = {
-      ...plain(name, numeric, (change) => valueIn(change, index)),
+      ...plain(field, (change) => valueIn(change, index)),
       changed: ranks.has(name) ? name : undefined,
     };
     const rank = index === 0 ? -1 : (ranks.get(name) ?? changed.length);
     if (!ranks.has(name) || crowded) return { ...same, rank, share: 0.25 };
     const draw = (change: Change, width?: number): Line =>
       change.old && change.new && change.changed.includes(name)
-        ? changeLine(change.old[index] ?? null, valueIn(change, index), width)
+        ? changeLine(brief(field, change.old[index] ?? null), brief(field, valueIn(change, index)), width)
         : same.draw(change);
     return { ...same, title: warning(name), numeric: false, draw, rank };
   });

@@ -26,6 +26,11 @@ export function planTime(summary: PlanSummary): string | undefined {
   return ["load", "correct", "retract"].includes(summary.kind) ? intervalText(summary) : undefined;
 }
 
+/** A repair works on rows and a rename on names, so counts of new and deleted keys would mislead. */
+export function countsKeys({ kind, details }: PlanSummary): boolean {
+  return kind !== "repair" && !renamedText(details);
+}
+
 export function rowCountsText({ added, altered, removed }: RowCounts): string {
   return `${counted(added, "row")} added, ${formatCount(altered)} altered, ${formatCount(removed)} removed`;
 }

@@ -114,7 +114,7 @@ export function countsLines(counts: ShownCounts, width: number): Line[] {
 
 /** The counts as one of a list of facts. */
 export function countsFact(counts: ShownCounts, width: number): Line[] {
-  return hanging(factName("Keys"), countsLines(counts, width - factNameWidth));
+  return hanging(factName("Changes"), countsLines(counts, width - factNameWidth));
 }
 
 /** `+120 ~4,031 -17` */

@@ -1,4 +1,4 @@
-/** Draws the README's pictures from the real screens, on a fresh practice warehouse: npm run pictures */
+/** Draws the manual's pictures from the real screens, on a fresh practice warehouse: npm run pictures */
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -14,7 +14,7 @@ const yore = launch({
   cwd: folder,
   env: { YORE_HOME: folder },
   columns: 110,
-  rows: 34,
+  rows: 30,
   timeoutMs: 90_000,
 });
 
@@ -26,14 +26,18 @@ async function picture(name: string) {
 }
 
 try {
+  await yore.sees("7 histories · 6 pending", "up to date", without("planning…"));
+  await picture("board");
   // The broken email feed is left out, and the rest is shown.
   await yore.press(`${enter}c${tab}x${esc}`, "left out", "space take back");
   await yore.press(`f/not left${enter}jjj`, "Changes · not left out", " 4 of ");
   await picture("preview");
   await yore.press(`${esc}${esc}t1042${enter}kk`, "Version 3");
   await picture("timeline");
-  await yore.press(`${esc}/dwh.customer${enter}${esc}`, "◷ history", "Definitions", "1 of 300+");
-  await picture("browse");
+  await yore.press(`${esc}T`, "live keys, each month");
+  await yore.press(`b/tier${enter}`, "live keys by tier", "silver");
+  await yore.press("jjhhh", "─ silver ─");
+  await picture("trend");
 } finally {
   await yore.stop();
   rmSync(folder, { recursive: true, force: true });

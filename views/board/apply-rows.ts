@@ -148,7 +148,7 @@ export async function applyRows(shell: Shell, rows: readonly Row[]): Promise<Row
     try {
       await planAll(context, rows, batch);
       if (loads.length === 0) return [];
-      const title = `Apply ${counted(loads.length, "load")}?`;
+      const title = loads.length === 1 ? "Apply this load?" : `Apply ${counted(loads.length, "load")}?`;
       const isAgreed = await confirm(shell, {
         title,
         verb: "apply",

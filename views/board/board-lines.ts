@@ -136,9 +136,15 @@ export function routeLine({ item, standing }: Row): Line {
 
 /** The selected row in full, the most pressing first, and then the comment at the head of its definition. */
 export function detailLines(row: Row, width: number, roomy: boolean): Line[] {
-  const comment = /^(#.*\n)*/.exec(row.item.draft.yaml)?.[0].replace(/^# ?(yaml-language-server:.*)?/gm, "");
-  const about = comment?.replace(/\s+/g, " ").trim();
-  return [...standingLines(row, width, roomy), ...(about ? [[], ...atMost(roomy ? 8 : 4, line(about), width)] : [])];
+  const about = commentLine(row.item.draft.yaml);
+  return [...standingLines(row, width, roomy), ...(about ? [[], ...atMost(roomy ? 8 : 4, about, width)] : [])];
+}
+
+/** What stands between backticks is something to type. */
+function commentLine(yaml: string): Line | undefined {
+  const comment = /^(#.*\r?\n)*/.exec(yaml)?.[0].replace(/^# ?(yaml-language-server:.*)?/gm, "");
+  const parts = comment?.replace(/\s+/g, " ").trim().split("`") ?? [];
+  return parts.some(Boolean) ? line(...parts.map((text, at) => (at % 2 ? bold(accent(text)) : text))) : undefined;
 }
 
 function standingLines(row: Row, width: number, roomy: boolean): Line[] {

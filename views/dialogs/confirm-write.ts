@@ -1,7 +1,7 @@
 import { bold, dim, fact, hanging, type Line, line, type Part, warning, wrapped } from "../../src/format/line.ts";
 import { firstGuards } from "../../src/format/plan-json.ts";
 import { factLines } from "../../src/format/plan-text.ts";
-import { planFacts, planTime, planWords } from "../../src/format/receipt.ts";
+import { countsKeys, planFacts, planTime, planWords } from "../../src/format/receipt.ts";
 import { countsFact, problemLines } from "../../src/format/values.ts";
 import type { PlanSummary } from "../../src/history/index.ts";
 import { Refusal } from "../../src/refusal.ts";
@@ -18,7 +18,7 @@ function writeLines(summary: PlanSummary, database: Part, replanned: boolean, wi
     ...row("Database", database),
     ...row("Target", bold(summary.target)),
     ...row("Time", planTime(summary)?.replace(/^at /, "")),
-    ...(summary.kind === "rename" ? [] : countsFact(summary.counts, width)),
+    ...(countsKeys(summary) ? countsFact(summary.counts, width) : []),
     [],
     ...factLines(planFacts(summary)).flatMap((text) => wrapped(text, width)),
     ...firstGuards(summary.guards.map(({ cause }) => cause)).flatMap((cause) => [

@@ -28,7 +28,8 @@ export function Dialog({ title, width: wanted, close, draw, ...input }: DialogPr
   }
   useInput({ ...input, onKey });
   if (!visible) return null;
-  const width = Math.max(8, Math.min(wanted + 4, columns - 2));
+  // A narrow margin would show only scraps of the screen behind.
+  const width = Math.max(8, wanted + 14 > columns ? columns - 2 : wanted + 4);
   const room = { width: width - 4, height: Math.max(1, rows - 7) };
   const { lines, position, aside } = draw(room);
   const content = [

@@ -2,6 +2,7 @@ import { useWindowSize } from "ink";
 import { type ReactElement, useEffect, useState } from "react";
 import {
   accent,
+  atMost,
   clip,
   dim,
   good,
@@ -35,7 +36,7 @@ function taskLine({ step, startedAt, controller }: Task, now: number, keysWaitin
 }
 
 function noticeLines({ kind, text }: Notice, width: number): Line[] {
-  return hanging(kind === "done" ? good("✓ ") : warning("! "), wrapped(text, width - 2).slice(0, 4));
+  return hanging(kind === "done" ? good("✓ ") : warning("! "), atMost(6, text, width - 2));
 }
 
 /** Over the screen's bottom edge: slow work with its step and time, and the latest notice. Quick work never shows. */

@@ -16,7 +16,7 @@ import {
 } from "../../src/format/line.ts";
 import { firstGuards } from "../../src/format/plan-json.ts";
 import { factLines } from "../../src/format/plan-text.ts";
-import { planFacts, planTime, planWords, renamedText } from "../../src/format/receipt.ts";
+import { countsKeys, planFacts, planTime, planWords } from "../../src/format/receipt.ts";
 import { countsLines } from "../../src/format/values.ts";
 import type { PlanSummary, Receipt } from "../../src/history/index.ts";
 import { formatDuration } from "../../src/text/time.ts";
@@ -48,7 +48,7 @@ export function summaryLines(summary: PlanSummary, width: number): Line[] {
   const past = factsLine(summary);
   return [
     ...paired(line(route, bold(target), note.length > 0 && line("  ", note)), line(planTime(summary)), width),
-    ...(renamedText(summary.details) ? [] : countsLines(summary.counts, width)),
+    ...(countsKeys(summary) ? countsLines(summary.counts, width) : []),
     ...(past ? atMost(2, past, width) : []),
     ...(summary.details.note ? atMost(1, line(accent("note  "), summary.details.note), width) : []),
   ];
@@ -85,7 +85,7 @@ export function receiptLines({ summary, milliseconds }: Receipt, width: number):
   const facts = summary.skipped ? [line("There was nothing to load.")] : factLines(planFacts(summary, true));
   return [
     line(bold(summary.target), dim("  ", when)),
-    ...(summary.skipped || renamedText(summary.details) ? [] : countsLines(summary.counts, width)),
+    ...(summary.skipped || !countsKeys(summary) ? [] : countsLines(summary.counts, width)),
     ...facts,
     dim(`It took ${formatDuration(milliseconds)}.`),
   ];
