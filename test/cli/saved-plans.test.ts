@@ -191,6 +191,21 @@ describe("a saved plan leaves what the load itself would", () => {
   });
 });
 
+describe("the keys that a saved plan brings are watched like the others", () => {
+  test("it is refused if someone has added one of them since", async () => {
+    const project = await saved();
+    await db.exec(`INSERT INTO ${project.target} (id, valid_from, valid_to) VALUES (-4, '2024-01-01', '2999-01-01')`);
+    expect(await codeOf(project)).toBe("stale_plan");
+  });
+
+  test("its undo is refused if someone has edited one of them since", async () => {
+    const project = await saved();
+    await project.run("apply --plan p --yes");
+    await db.exec(`UPDATE ${project.target} SET tier = 'by hand' WHERE id = -4`);
+    expect((await project.run("undo customer --yes")).stderr).toContain("id = -4");
+  });
+});
+
 describe("a plan is refused, saying why", () => {
   test("if the file is cut short, edited, of a newer format or no plan", async () => {
     const project = await saved();

@@ -10,7 +10,7 @@ import { displayName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { refuseIfStale } from "../apply/staleness.ts";
 import { refuseUnlessWritable } from "../apply/write.ts";
-import { keyFingerprints, rowsOfKeys } from "../patch/key-states.ts";
+import { besideFingerprints, rowsOfKeys } from "../patch/key-states.ts";
 import type { Patch, PatchDdl, ReviewedPatch } from "../patch/patch.ts";
 import { Stage } from "../patch/stage.ts";
 import { isKept, keptRows } from "../patch/staged-changes.ts";
@@ -182,14 +182,15 @@ export async function savePatch(db: Connection, reviewed: ReviewedPatch, write: 
   };
   const columns = partColumns(target, key.columns, changes.valueColumns);
   const kept = keptRows(patch.keys, leftOut);
-  const fingerprints = patch.states && keyFingerprints(target, key, kept, target.table?.columns ?? []);
+  // Also the keys with no rows yet: staleness, the check after triggers and undo all go by these.
+  const keys = patch.states
+    ? selectOf(columns.keys, besideFingerprints(target, key, kept, target.table?.columns ?? []), {
+        fingerprint: "f.fingerprint",
+      })
+    : selectOf(columns.keys, `${kept} c`, { fingerprint: "NULL" });
   const digest = await writePlanFile(write, header, [
     copied(db, leftOut && selectOf(columns.leftOut, `${leftOut} c`)),
-    copied(
-      db,
-      fingerprints &&
-        selectOf(columns.keys, `${kept} c JOIN (${fingerprints}) f USING (key_id)`, { fingerprint: "f.fingerprint" }),
-    ),
+    copied(db, !summary.skipped && keys),
     copied(
       db,
       !summary.skipped &&
