@@ -56,7 +56,7 @@ async function damage(shop: Workshop, { roles }: Shape, blows) {
     const statement = {
       copy: copy(),
       rival: copy({ a: "'rival'" }),
-      inner: copy({ a: `'inner ${days}'`, [from]: later(1), [to]: later(1 + days) }),
+      inner: copy({ a: `'inner ${days}'`, [from]: later(1), [to]: `coalesce(${later(1 + days)}, ${to})` }),
       reopen: set(`${to} = 'infinity'`),
       extend: set(`${to} = coalesce(${later(3 * days + 1)}, ${to})`),
       empty: copy({ [to]: `coalesce(${from}, '-infinity')` }),

@@ -114,7 +114,7 @@ export async function stageErase(
         guards: [
           {
             code: "irreversible",
-            cause: `Erasing ${what} cannot be undone.`,
+            cause: `Erasing ${what} is final.`,
             fix: "Leave out --yes to be asked for the table's name, or add --force.",
           },
         ],
