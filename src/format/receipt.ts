@@ -108,6 +108,9 @@ export function planFacts(summary: PlanSummary, done: boolean = false): PlanFact
     ? `the present ${tense("changes")} for ${counted(presentChanges, "key")}`
     : "the present stays as it is";
   const isPast = summary.backfill || kind !== "load";
+  const onlyRemembers =
+    kind === "load" && !createsTarget && added.length + rows.added + rows.altered + rows.removed === 0;
+  const written = onlyRemembers ? "no row changes, but the events are remembered for late ones" : rowCountsText(rows);
   const texts: Record<PlanFact["topic"], string | false | undefined> = {
     creates: createsTarget && `${tense("creates")} the target, in the ${layout} layout`,
     columns:
@@ -119,7 +122,7 @@ export function planFacts(summary: PlanSummary, done: boolean = false): PlanFact
     dated: Boolean(datedByLoad) && `${counted(datedByLoad ?? 0, "change")} dated by the load`,
     // That a load of the present changes the present goes without saying, until it is done.
     present: presentChanges !== null && !renamed && (isPast || (summary.ownTimes && !createsTarget) || done) && present,
-    rows: blockers.length === 0 && (writes ? !renamed && rowCountsText(rows) : "nothing to write"),
+    rows: blockers.length === 0 && (writes ? !renamed && written : "nothing to write"),
     final: barrier && "this cannot be undone",
     planned: plannedBy && `planned by ${plannedBy}`,
     note: note && `note: ${redactPasswords(note)}`,

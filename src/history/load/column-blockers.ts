@@ -125,6 +125,8 @@ export function loadNotices({
       `deleted_when reads ${unstored.join(", ")}, which is not stored. To keep its history, list it in data_columns.`,
     );
   }
+  if (definition.eventTime && definition.withDelete && !definition.deletedWhen)
+    notices.push("with_delete has no effect on a log, from which keys may be absent. deleted_when tells its deletes.");
   if (definition.loopQuery && withDelete) notices.push("Deletes are on, so keys outside the loop count as gone.");
   if (target.ledger.lastRun > 0 && target.ledger.firstRun > target.ledger.lastRun) {
     notices.push(`${displayName(target.name)} is ${target.table ? "empty" : "missing"}, so its history starts afresh.`);

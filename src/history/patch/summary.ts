@@ -65,7 +65,7 @@ export interface PlanSummary {
   /** The commonest first; only columns that changed. */
   readonly changedColumns: readonly ColumnChanges[];
   readonly newColumns: readonly NewColumn[];
-  /** Whether any row or column would be written. */
+  /** Whether any row or column would be written, or an event remembered. */
   readonly writes: boolean;
   /** With any, nothing can be applied. */
   readonly blockers: readonly Blocker[];

@@ -43,8 +43,12 @@ export async function reviewPatch(db: Connection, patch: Patch, leftOut?: string
   const { remembers } = counted;
   const judged = await patch.judge?.(db, { leftOut, tallies, present });
   const { ledger } = target;
+  // Events that change no row are pending too: skipped, they would be missing when a late one comes.
   const writes =
-    about.writes ?? (rows.added + rows.altered + rows.removed > 0 || Boolean(ddl.altersTable || about.createsTarget));
+    about.writes ??
+    (rows.added + rows.altered + rows.removed > 0 ||
+      Boolean(ddl.altersTable || about.createsTarget) ||
+      (remembers && about.details?.dated !== undefined));
   const startsPrivate = about.details?.startsPrivate ?? false;
   const storage = await planStorage(db, target, { key: patch.key.columns, remembers, startsPrivate, printed: false });
   const traits = await readTraits(db, target);

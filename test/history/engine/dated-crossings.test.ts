@@ -50,3 +50,17 @@ test("a replay of rows that are no snapshots points to event_time and updated_at
     expect(counts).toMatchObject({ inserted: 20, deleted: 0 });
   }
 });
+
+test("a batch that changes no row is pending until it is remembered, and is undone by itself", async () => {
+  const shop = await workshop(db, LOG, asLog);
+  await shop.apply();
+  const send = (value: string, at: number) =>
+    shop.exec(`DELETE FROM $s.src; INSERT INTO $s.src VALUES (1, '${value}', '${day(at)}', 'U')`);
+  await send("c", 28);
+  expect((await shop.apply()).writes).toBe(true);
+  expect((await shop.apply()).writes).toBe(false);
+  await shop.undo();
+  await send("d", 25);
+  await shop.apply();
+  expect(await history(shop)).toEqual(["a 1 10", "b 10 20", "c 20 25", "d 25 -"]);
+});

@@ -84,6 +84,8 @@ describe.each(everyShape.filter(([name]) => !/surrogate|dlt/.test(name)))("%s", 
         const [stored, modelled] = await sideBySide(shop, shape, allAtOnce(events), ["id", "a"]);
         expect(stored).toEqual(modelled);
         expect((await check(db.context(), shop.definition())).findings).toEqual([]);
+        // An event whose boundary was merged away is remembered anew, once.
+        expect((await send(events)).rows).toEqual({ added: 0, altered: 0, removed: 0 });
         expect((await send(events)).writes).toBe(false);
       },
     ));

@@ -176,7 +176,10 @@ test("a merge spares a column that no one has said to ignore, and a backfill sti
 });
 
 test("the same damage again is repaired again, but a table that has lost a load is not", async () => {
-  const shop = await adopted("(1, 'a', 1, NULL)", "CREATE TABLE $s.src AS SELECT 1 AS id, 'b' AS a; ALTER TABLE $s.hist DROP sk");
+  const shop = await adopted(
+    "(1, 'a', 1, NULL)",
+    "CREATE TABLE $s.src AS SELECT 1 AS id, 'b' AS a; ALTER TABLE $s.hist DROP sk",
+  );
   for (const _ of [1, 2]) {
     await shop.exec("INSERT INTO $s.hist TABLE $s.hist");
     expect((await repair(shop)).rows.removed).toBe(1);
