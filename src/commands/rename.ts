@@ -17,7 +17,12 @@ export async function renaming(
   names: Renaming,
   note?: string,
 ): Promise<Mend> {
-  const notices = (await definitionsOf(context, history)).flatMap((filed) => fileNotices(filed, names));
+  const loaders = await definitionsOf(context, history);
+  const notices = loaders.flatMap((filed) => fileNotices(filed, names));
+  if (!loaders.some(({ path }) => path)) {
+    const kept = "from" in names ? `, with rename: {${names.from}: ${names.to}} while its source has the old one` : "";
+    notices.push(`No file here defines this table. Give the definition that loads it the new name${kept}.`);
+  }
   const about = { details: { note }, notices: [...new Set(notices)] };
   return {
     target: history.target,
@@ -29,7 +34,7 @@ export async function renaming(
 function fileNotices({ name, path, definition }: FiledDefinition, names: Renaming): string[] {
   const conditions = "from" in names && definition?.deletedWhen?.toLowerCase().includes(names.from.toLowerCase());
   return [
-    path ? `${path} is updated to match.` : `${name} has no file to update: save it, and give it the new name.`,
+    ...(path ? [`${path} is updated to match.`] : []),
     ...(conditions ? [`deleted_when in ${name} is SQL, which stays as it is: see whether it needs the new name.`] : []),
   ];
 }
