@@ -99,13 +99,21 @@ function wipe(db: Database): boolean {
   return checkpoint?.busy === 0;
 }
 
+/** A command that names a person may hold other values of theirs, which the history never had. */
+function nameOf(command: string): string {
+  return `${/^(yore [a-z]+ |\\[a-z]+ )?/.exec(command)?.[0]}ERASED`;
+}
+
 const TEXTS = { commands: "text", outcomes: "definition", drafts: "yaml" } as const;
 
 function scrub(db: Database, scrubberFor: (texts: readonly string[]) => (text: string) => string): boolean {
   db.transaction(() => {
     for (const [table, column] of Object.entries(TEXTS)) {
       const scrubbed = scrubberFor(db.prepare(`SELECT DISTINCT ${column} FROM ${table}`).pluck().all() as string[]);
-      db.function("scrubbed", scrubbed);
+      db.function(
+        "scrubbed",
+        table === "commands" ? (text: string) => (scrubbed(text) === text ? text : nameOf(text)) : scrubbed,
+      );
       db.exec(`UPDATE ${table} SET ${column} = scrubbed(${column}) WHERE ${column} <> scrubbed(${column})`);
     }
   }).immediate();

@@ -64,6 +64,7 @@ test("an erase leaves nothing in the session store's files, from the shell or th
       .join("");
   await run("timeline customer c-1001");
   await run("repl", `SELECT * FROM ${s}.customer WHERE name IN ('O''Hara 1', 'O''Hara 2');`);
+  await run("correct customer c-1001 --from 2024-02-01 --set name=Mistyped");
   await run("timeline customer c-1003");
   expect(stored()).toMatch(/c-1001.*Hara 1|Hara 1.*c-1001/s);
   expect((await run("erase customer c-1001 --yes")).code).toBe(1);
@@ -71,8 +72,8 @@ test("an erase leaves nothing in the session store's files, from the shell or th
   expect([code, stderr]).toEqual([0, expect.stringContaining("source of customer still has this key")]);
   await db.exec(`DELETE FROM ${s}.customer WHERE id = 'c-1002'`);
   expect((await run("repl", "\\erase customer c-1002 --yes --force\n")).stderr).toContain("no longer has this key");
-  expect(stored()).not.toMatch(/c-100[12]|Hara [12]/);
-  expect((await run("sessions")).stdout).toMatch(/\\erase ….*timeline customer c-1003.*timeline customer ERASED/s);
+  expect(stored()).not.toMatch(/c-100[12]|Hara [12]|Mistyped/);
+  expect((await run("sessions")).stdout).toMatch(/\\erase ….*timeline customer c-1003.*timeline ERASED/s);
 });
 
 test("a rename keeps the definition loading, whether or not the source has followed, and so does its undo", async () => {
@@ -105,4 +106,22 @@ test("a file's header that has not followed gets an entry under rename", async (
   await run("rename feed tier level --yes");
   expect(user.read("histories/feed.yaml")).toContain("rename:\n  id: code\n  tier: level\n");
   expect((await run("plan feed --exit-code")).code).toBe(0);
+});
+
+test("the view and the function of ddl --views go on answering after each rename and its undo", async () => {
+  const { s, run } = await customers();
+  await db.exec((await run("ddl customer --views")).stdout);
+  const answer = () =>
+    db.rows(`SELECT c.name, count(*) FROM ${s}.history_current c, ${s}.history_asof(now()) GROUP BY 1 ORDER BY 1`);
+  const before = await answer();
+  for (const step of [
+    "rename customer name Title",
+    "rename customer --table kept",
+    "rename customer id code",
+    "undo customer",
+    "undo customer",
+  ]) {
+    expect(await run(`${step} --yes`)).toMatchObject({ code: 0 });
+    expect(await answer()).toEqual(before);
+  }
 });

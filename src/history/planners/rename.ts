@@ -117,7 +117,13 @@ function columnRenamed({ history }: Mending, typed: { from: string; to: string }
   const name = stored ? to : (taken?.name ?? to);
   const alter = `ALTER TABLE ${qualified(history.name)} RENAME COLUMN ${ident(from)} TO ${ident(name)}`;
   return {
-    ddl: stored ? { last: titled("Renaming the column", [alter]), altersTable: true } : {},
+    ddl: {
+      last: titled("Renaming the column", [
+        ...(stored ? [alter] : []),
+        functionsFollowSql(history, ident(from), ident(name)),
+      ]),
+      altersTable: stored !== undefined,
+    },
     entry: { keyColumns: namesOf(history.keyColumns).map((each) => (each === from ? name : each)) },
     about: {
       source: `${displayIdent(from)} to ${displayIdent(name)}`,
@@ -181,6 +187,7 @@ async function tableRenamed({ stage, history }: Mending, typed: string): Promise
   const statements = [
     ...(hasSchema > 0 ? [] : [createSchemaSql(to.schema)]),
     ...moveSql(from, to),
+    functionsFollowSql(history, qualified(from), qualified(to)),
     followersSql(history, to),
     ...moveSql(ledger.undo, undoTable(schema, to)),
     ...(ledger.memoryExists ? moveSql(ledger.memory, memoryTable(schema, to)) : []),
@@ -201,10 +208,22 @@ async function tableRenamed({ stage, history }: Mending, typed: string): Promise
 function followersSql({ ledger, name: from }: History, to: TableName): string {
   const own = [ledger.undo, ledger.memory].map((table) => `to_regclass(${literal(qualified(table))})`).join(", ");
   const [before, after] = [from, to].map((name) => `quote_literal(${literal(qualified(name))})`);
-  return `DO ${literal(`DECLARE statement text; BEGIN FOR statement IN
-  SELECT format('ALTER POLICY %I ON %s USING (%s)', polname, polrelid::regclass, replace(pg_get_expr(polqual, polrelid), ${before}, ${after}))
+  return runEachSql(`SELECT format('ALTER POLICY %I ON %s USING (%s)', polname, polrelid::regclass, replace(pg_get_expr(polqual, polrelid), ${before}, ${after}))
   FROM pg_policy WHERE polrelid IN (${own}) AND polqual IS NOT NULL
   UNION ALL SELECT format('COMMENT ON TABLE %s IS %L', objoid::regclass, replace(description, ${literal(displayName(from))}, ${literal(displayName(to))}))
-  FROM pg_description WHERE objoid IN (${own}) AND classoid = 'pg_class'::regclass AND objsubid = 0
-LOOP EXECUTE statement; END LOOP; END`)}`;
+  FROM pg_description WHERE objoid IN (${own}) AND classoid = 'pg_class'::regclass AND objsubid = 0`);
+}
+
+/** The functions of `ddl --views` have bodies in text. Like any view, they keep their own names and those of their columns. */
+function functionsFollowSql({ table }: History, from: string, to: string): string {
+  return runEachSql(`SELECT replace(pg_get_functiondef(p.oid), p.prosrc, replace(p.prosrc, ${literal(from)}, ${literal(to)}))
+  FROM pg_class c JOIN pg_proc asof ON asof.prorettype = c.reltype AND right(asof.proname, 5) = '_asof'
+  JOIN pg_proc p ON p.oid = asof.oid OR p.pronamespace = asof.pronamespace AND right(p.proname, 8) = '_current'
+    AND strpos(p.prosrc, '"' || replace(asof.proname, '"', '""') || '"(now())') > 0
+  WHERE c.oid = ${table.oid} AND strpos(p.prosrc, ${literal(from)}) > 0 AND pg_has_role(p.proowner, 'USAGE')`);
+}
+
+/** Runs the statements that `select` gives once the run has got that far. */
+function runEachSql(select: string): string {
+  return `DO ${literal(`DECLARE statement text; BEGIN FOR statement IN\n  ${select}\nLOOP EXECUTE statement; END LOOP; END`)}`;
 }

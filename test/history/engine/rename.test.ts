@@ -64,7 +64,7 @@ test.each([
   expect((await refusal(shop.apply({ at: day(2) }, more))).message).toContain("yore rename");
   const context = db.context();
   const plan = await planMend(context, await renaming(context, shop.definition(), { from, to: "fresh" }));
-  expect(plan.sql()).not.toContain("RENAME");
+  expect(plan.sql()).not.toContain("RENAME COLUMN");
   await plan.write(context, 5);
   expect((await shop.apply({ at: day(2) }, more)).counts).toMatchObject({ unchanged: 1, updated: 0 });
   expect((await refusal(rename(table(shop), { from, to: "fresh" }))).codes).toEqual(["unknown_column"]);

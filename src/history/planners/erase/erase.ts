@@ -64,7 +64,8 @@ export async function stageErase(
     });
   }
   const values = await tellingValues(db, subject);
-  erase.onValues?.(values);
+  const withKey = [...values, ...erase.key.flatMap((value) => value ?? [])];
+  erase.onValues?.(withKey);
   const rewriting = await scrubLedgerSql(db, history, values);
   const names = keyNames(history.keyColumns).join(", ");
   const { name: keys } = await stage.table("keys", `SELECT key_id, ${names} FROM ${rows.name} LIMIT 1`);
@@ -84,8 +85,7 @@ export async function stageErase(
   ];
   const what = columns ? `${namesOf(columns).map(displayIdent).join(", ")} of a key` : "a key";
   // The key is no secret where it stays, but this entry is not to tell whose it was.
-  const note =
-    erase.note && scrubberOf([...values, ...erase.key.flatMap((value) => value ?? [])], [erase.note])(erase.note);
+  const note = erase.note && scrubberOf(withKey, [erase.note])(erase.note);
   const patch = await assemblePatch(
     work,
     {
