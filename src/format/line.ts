@@ -48,7 +48,11 @@ export const bad = (...parts: readonly Part[]): Line => toned("red", ...parts);
 /** On the cursor's bar, where other colours would not read. */
 export function highlighted(row: Line): Line {
   const keeps = (tone: Tone): boolean => !isColour(tone) && tone !== "dim";
-  return row.map((piece) => ({ ...piece, tones: [...piece.tones.filter(keeps), "selected"] }));
+  // A chart's bar keeps its own colour: in the text's, it would look like a hole.
+  const isBar = (text: string): boolean => /^[▁-▏]+$/.test(text);
+  return row.map((piece) =>
+    isBar(piece.text) ? piece : { ...piece, tones: [...piece.tones.filter(keeps), "selected"] },
+  );
 }
 
 export function joined(parts: readonly Part[], separator: Part): Line {

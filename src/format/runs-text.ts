@@ -47,7 +47,8 @@ function remarks(entry: Run, retracted: boolean): Line {
 
 /** One row for each run, with who recorded it where there is room. */
 export function runLines(runs: readonly Run[], zone: string, width: number): Line[] {
-  const largest = runs.reduce((most, { counts }) => Math.max(most, totalChanges(counts)), 0);
+  // A first load would dwarf all others.
+  const largest = runs.reduce((most, { run, counts }) => Math.max(most, run > 1 ? totalChanges(counts) : 0), 1);
   const retracted = new Set(runs.map(({ status, details }) => status === "applied" && details.retracts));
   const rows = runs.map((run) => [
     bold(`#${run.run}`),
@@ -55,7 +56,7 @@ export function runLines(runs: readonly Run[], zone: string, width: number): Lin
     run.status === "undone" || retracted.has(run.run)
       ? toned("strike", dim(shortCounts(run.counts)))
       : shortCounts(run.counts),
-    width >= 90 && accent(bar(totalChanges(run.counts), largest, 6)),
+    width >= 90 && accent(bar(Math.min(totalChanges(run.counts), largest), largest, 6)),
     width >= 120 && dim(`recorded ${formatTime(run.recordedAt, zone)} by ${run.recordedBy}`),
     remarks(run, retracted.has(run.run)),
   ]);

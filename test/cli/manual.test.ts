@@ -92,7 +92,8 @@ script is UTF-8.
 
 While no transaction is open, \`\\d\`, \`\\dt\`, \`\\describe\`, \`\\tables\` and Tab completion follow the REPL's own
 \`search_path\`, role and temporary tables. The other commands have connections of their own, so a definition means the
-same as in cron. COPY cannot use STDIN or STDOUT, and psql's variables and \`\\copy\` are not there.
+same as in cron. COPY cannot use STDIN or STDOUT, and psql's variables are not there.
+[exports.md](exports.md) has \`\\copy\`, \`\\o\` and \`\\export\`.
 `;
 
 test("the manual's page of commands is the one that the tables give", async () => {

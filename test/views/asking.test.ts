@@ -65,7 +65,7 @@ test("the shell draws a trend, lists changes, and needs no source for either", a
     JSON.stringify({ at: "2024-02-29T23:00:00.000000Z", tier: "gold", sum: "30.00" }),
   );
   expect(await printed("changes reading --from #1")).toMatch(
-    /~ 3 changed[\s\S]*2024-02-10 +1 +gold → silver[\s\S]*2024-02-20 +2 +silver → gold/,
+    /~ 3 changed[\s\S]*1 +2024-02-10 +gold → silver[\s\S]*2 +2024-02-20 +silver → gold/,
   );
   expect(await printed("changes reading --from #2 --per-value --csv")).toBe(
     "id,at,change,column,old,new\n2,2024-02-19T23:00:00.000000Z,updated,tier,silver,gold\n",

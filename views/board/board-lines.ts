@@ -38,7 +38,7 @@ function sparkline(runs: readonly Run[], pending: number | undefined, width: num
     .reverse();
   if (past.length === 0) return [];
   const most = Math.max(1, pending ?? 0, ...past);
-  const block = (count: number): string => "▁▂▃▄▅▆▇█".charAt(Math.ceil((count / most) * 7));
+  const block = (count: number): string => "▁▂▃▄▅▆▇".charAt(Math.ceil((count / most) * 6));
   return line(dim(past.map(block).join("")), pending !== undefined && accent(block(pending)));
 }
 

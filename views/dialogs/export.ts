@@ -40,7 +40,7 @@ export async function askToSave(shell: Shell, subject: string, save: Save, isCha
       {
         label: "File",
         value: `${name}.csv`,
-        help: "Tab steps through the formats: .csv, .xlsx for Excel, .html for a page that anyone can read, or .jsonl.",
+        help: "Tab steps through the formats. .xlsx is for Excel, and .html is a page that anyone can read.",
         variants: (text) => endings.map((ending) => (text.replace(/\.[^./]*$/, "") || name) + ending),
       },
       { label: "Exact values", toggle: true, help: exact },

@@ -1,3 +1,4 @@
+import { extname } from "node:path";
 import { filled } from "../../src/format/layout.ts";
 import {
   accent,
@@ -21,6 +22,13 @@ import { fieldLines } from "../parts/text-field.ts";
 import { type FormState, suggestions } from "./form-state.ts";
 
 function suggestionLine(form: FormState): Line {
+  const typed = form.editors[form.focus]?.text;
+  // Variants of a file's name differ only in their endings.
+  if (form.fields[form.focus]?.variants)
+    return joined(
+      suggestions(form).map((name) => (name === typed ? bold : dim)(extname(name))),
+      "  ",
+    );
   const from = Math.max(0, form.stepping?.index ?? 0);
   const names = suggestions(form).slice(from, from + 12);
   return joined(

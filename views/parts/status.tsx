@@ -12,7 +12,6 @@ import {
   padded,
   warning,
   widest,
-  wrapped,
 } from "../../src/format/line.ts";
 import { counted } from "../../src/text/count.ts";
 import { formatDuration } from "../../src/text/time.ts";

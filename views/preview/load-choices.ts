@@ -98,17 +98,19 @@ function fromTexts({ files, atFilename, restate, ...rest }: Texts): LoadChoices 
   return {
     ...rest,
     files: files ? splitWords(files) : undefined,
-    atFilename: atFilename === "yes" || undefined,
+    atFilename: atFilename ? atFilename === "yes" : undefined,
     restate: restate ? Number(restate) : undefined,
   };
 }
 
 export async function askChoices(shell: Shell, draft: Draft, choices: LoadChoices): Promise<LoadChoices | undefined> {
-  const texts = toTexts(choices);
+  const byDefinition = readOptions(draft.yaml, draft.entry).at_filename ?? false;
+  const atFilename = choices.atFilename ?? byDefinition;
+  const texts = toTexts({ ...choices, atFilename });
   const tables = await tableSuggester(shell);
   return askForm(shell, {
     title: `Time and scope of the load into ${draftTitle(draft)}`,
-    intro: (width) => (choices.atFilename ? paragraph("Each file is one load, at the date in its name.", width) : []),
+    intro: (width) => (atFilename ? paragraph("Each file is one load, at the date in its name.", width) : []),
     fields: names.map((name) => ({
       ...fields[name],
       help: `${fields[name].help} (${flagOf(name)})`,
@@ -116,7 +118,11 @@ export async function askChoices(shell: Shell, draft: Draft, choices: LoadChoice
       ...(name === "source" && { suggest: tables }),
     })),
     verb: "preview",
-    submit: (values) => fromTexts(Object.fromEntries(names.map((name, at) => [name, values[at] || undefined]))),
+    submit(values) {
+      const chosen = fromTexts(Object.fromEntries(names.map((name, at) => [name, values[at] || undefined])));
+      // Left as the definition has it, the switch is no choice, and gives way to a time that is given.
+      return { ...chosen, atFilename: chosen.atFilename === byDefinition ? undefined : chosen.atFilename };
+    },
   });
 }
 
@@ -179,7 +185,11 @@ function hasDatedFiles({ yaml, entry, path }: Draft): boolean {
 
 /** Asks for the time first, which spares planning a load for now that nobody wants. */
 export async function openBackfill(shell: Shell, load: Load): Promise<void> {
-  const choices = await askChoices(shell, load.draft, load.choices ?? { atFilename: hasDatedFiles(load.draft) });
+  const choices = await askChoices(
+    shell,
+    load.draft,
+    load.choices ?? { atFilename: hasDatedFiles(load.draft) || undefined },
+  );
   if (choices) openPreview(shell, load, choices);
 }
 

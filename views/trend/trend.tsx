@@ -78,7 +78,7 @@ export function TrendScreen({ history }: Screens["trend"]): ReactElement {
       );
     }
     const { points } = series;
-    const lower = clamp(all.length + 3, 4, Math.max(Math.floor(height / 2), height - 24));
+    const lower = clamp(all.length + 3, Math.max(4, height - 34), Math.max(Math.floor(height / 2), height - 24));
     const move = step > 0 && line("  ", moveLine(points[step - 1], points[step]));
     const frame = {
       title: trend.by === undefined ? dim("b splits this by a column") : seriesName(series),
