@@ -81,5 +81,5 @@ test("dated CSV files become one replay, and a new column is added with one key"
 
   writeFileSync(join(user.cwd, "today.csv"), "sku,count,colour\nA,5,red\nB,2,\n");
   await yore.press(`${enter}gb${down}${down}today.csv${down.repeat(5)}no${enter}`, "n new column");
-  await yore.press(`n${enter}a`, "adds colour", "~ 1 changed");
+  await yore.press(`n${enter}a`, "Adds the column colour", "~ 1 changed");
 });
