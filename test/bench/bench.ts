@@ -9,6 +9,7 @@ import { benchSavedPlan, benchStatus } from "./many.ts";
 import { benchMending } from "./mending.ts";
 import { benchBackfill, benchFile, benchReplay } from "./past.ts";
 import { benchDemoStart, benchRemote } from "./remote.ts";
+import { benchRepairing } from "./repairing.ts";
 import { type Figure, openRig, type Rig } from "./rig.ts";
 import { benchScreens } from "./screens.ts";
 
@@ -38,6 +39,7 @@ const parts: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   status: benchStatus,
   saved: (rig) => benchSavedPlan(rig),
   mending: (rig) => benchMending(rig),
+  repairing: (rig) => benchRepairing(rig),
   demo: benchDemoStart,
   scale: benchScale,
   screens: (rig) => rig.clear().then(() => benchScreens(server.url)),

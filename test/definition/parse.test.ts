@@ -111,7 +111,7 @@ describe("refusals", () => {
     const { problems } = refused("target: t\nkey_colums: [id]\nlayout: dtb\ncolumns:\n  valid_form: a\n");
     expect(problems.map(({ cause, fix }) => `${cause} ${fix}`)).toEqual([
       "d.yaml:2: There is no option key_colums. Did you mean key_columns?",
-      'd.yaml:3: layout cannot be dtb. Use one of: "standard", "bis", "datasqill", "dbt".',
+      'd.yaml:3: layout cannot be dtb. Use one of: "standard", "bis", "datasqill", "dbt", "dlt", "fivetran".',
       "d.yaml:5: columns has no role valid_form. Did you mean valid_from?",
       "d.yaml:1: This definition has no source. Add source, query or file to it, or give --source or --file.",
     ]);
