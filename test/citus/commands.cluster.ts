@@ -22,7 +22,7 @@ const copyRow =
 
 /** One after the other: the command, what it must print, and SQL to run first. */
 const steps = [
-  ["define stage.customer --target dwh.h --save c", "key_columns"],
+  ["define stage.customer --target dwh.h --save c", "Saved histories/c.yaml"],
   ["plan c --at 2024-01-01 --save first", "+ 100 new"],
   ["apply --plan first --yes", "Run 1"],
   ["status --json", '"status":"pending"', "UPDATE stage.customer SET tier = 'silver' WHERE id <= 10"],
