@@ -1,14 +1,10 @@
+import { asking } from "./error-codes/asking.ts";
 import { connecting } from "./error-codes/connecting.ts";
 import { defining } from "./error-codes/defining.ts";
 import { general } from "./error-codes/general.ts";
-import { many } from "./error-codes/many.ts";
+import { loading } from "./error-codes/loading.ts";
 import { mending } from "./error-codes/mending.ts";
-import { output } from "./error-codes/output.ts";
-import { reading } from "./error-codes/reading.ts";
-import { repairing } from "./error-codes/repairing.ts";
 import { sources } from "./error-codes/sources.ts";
-import { times } from "./error-codes/times.ts";
-import { writing } from "./error-codes/writing.ts";
 
 /** Every code that a refusal or blocker can have, by topic. Scripts match on them, so a code is never renamed. */
 export const errorCodes = {
@@ -16,13 +12,9 @@ export const errorCodes = {
   ...connecting,
   ...defining,
   ...sources,
-  ...writing,
-  ...times,
-  ...reading,
-  ...output,
-  ...many,
+  ...loading,
+  ...asking,
   ...mending,
-  ...repairing,
 } as const;
 
 type Topics = typeof errorCodes;

@@ -7,10 +7,9 @@ import type { AskingFlags } from "./table/asking.ts";
 import type { DefiningFlags } from "./table/defining.ts";
 import type { LoadingFlags } from "./table/loading.ts";
 import type { MendingFlags } from "./table/mending.ts";
-import type { RepairingFlags } from "./table/repairing.ts";
 
 /** Every option of every command, as parsed. */
-export interface Flags extends LoadOptions, DefiningFlags, LoadingFlags, AskingFlags, MendingFlags, RepairingFlags {
+export interface Flags extends LoadOptions, DefiningFlags, LoadingFlags, AskingFlags, MendingFlags {
   readonly db?: string;
   readonly json?: boolean;
   readonly csv?: boolean;

@@ -6,7 +6,6 @@ import { asking } from "./table/asking.ts";
 import { defining } from "./table/defining.ts";
 import { loading } from "./table/loading.ts";
 import { mending } from "./table/mending.ts";
-import { repairing } from "./table/repairing.ts";
 
 const sessions: Subcommand = {
   name: "sessions",
@@ -28,7 +27,7 @@ export const jobs = {
   Define: defining,
   Load: loading,
   Ask: asking,
-  Mend: [...mending, ...repairing],
+  Mend: mending,
   More: [sessions],
 } as const;
 

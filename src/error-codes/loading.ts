@@ -1,4 +1,4 @@
-export const writing = {
+export const loading = {
   Blockers: {
     duplicate_key: "Two source rows have one key",
     broken_history: "A key to be written has periods that overlap, are empty or negative, or are open twice",
@@ -46,5 +46,24 @@ export const writing = {
     nothing_to_undo: "No run that still stands has written anything",
     undo_data_gone: "The run is older than the 20 that can be undone",
     changed_since_run: "Someone else has changed what the run wrote",
+  },
+  Times: {
+    bad_time: "A time cannot be read, or could be read two ways",
+    time_in_future: "`--at` or `--until` has not come yet",
+    time_out_of_order: "`--until` is not after the load's time",
+    target_in_future: "A key to be written has a row that starts or ends later than now, or the ledger has such a load",
+    until_needed: "yore cannot tell how long the source held; the error suggests an `--until`",
+    bad_restate: "`--restate` names no single load that still stands, or lacks the `--where` of that load",
+    same_time: "Two snapshots of a replay fall on one time",
+  },
+  "Many definitions, and saved plans": {
+    upstream_failed: "It reads the target of a definition that failed in the same command",
+    shared_target: "`--all` or a pattern takes in two definitions that would undo each other",
+    unsavable_plan: "The plan does more than a saved plan can hold",
+    not_a_plan: "The file is not a saved plan",
+    plan_cut_short: "The end of a saved plan is missing",
+    plan_edited: "A saved plan is no longer as it was saved",
+    plan_applied: "The saved plan has been applied already",
+    other_database: "The plan was saved for another database",
   },
 } as const;
