@@ -66,8 +66,9 @@ export function sourceRequest(
     atColumn: options.atColumn,
     where: options.where,
     atNow:
-      [options.at, options.restate, options.atColumn, definition.eventTime].every((time) => time === undefined) &&
-      !options.atFilename,
+      [options.at, options.restate, options.atColumn, definition.eventTime, definition.updatedAt].every(
+        (time) => time === undefined,
+      ) && !options.atFilename,
     scratch,
     progress,
   };

@@ -53,7 +53,7 @@ export async function checkDeletedWhen(db: Connection, { definition, source }: L
   throw new Refusal({
     code: "bad_option",
     cause: `${located(definition, "deleted_when")}deleted_when cannot be used: ${objected.serverMessage}.`,
-    fix: "It is a SQL condition on the source's columns, such as op = 'D'. A file's columns are text, unless types says otherwise.",
+    fix: "It is a SQL condition on the source's columns, such as op = 'D'. A file's columns are text, unless types says otherwise. Name a mark there too that a JSON file may lack.",
   });
 }
 

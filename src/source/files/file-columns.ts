@@ -12,7 +12,7 @@ import { isUtc } from "../cells/times.ts";
 import { textOf, typeOf, widerType } from "../cells/value.ts";
 import type { SourceRequest } from "../source.ts";
 import { statedTypes } from "../stated-types.ts";
-import { unreadColumns } from "../unread-columns.ts";
+import { columnsIn, unreadColumns } from "../unread-columns.ts";
 import type { DataFile } from "./data-file.ts";
 import { placeOf } from "./header.ts";
 import { keepingAlive } from "./keep-alive.ts";
@@ -40,6 +40,10 @@ export async function fileColumns(
 ): Promise<{ columns: readonly Column[]; files: PlacedFile[] }> {
   const found: Named[] = [];
   const headers = opened.map((file) => file.header.names.map((name) => name && settle(name, found, request)));
+  // Where only deletes have their mark, most batches of JSON lack it.
+  const typed = Object.keys(definition.csv.types).map((name) => ({ name }));
+  if (opened.every(({ sparse }) => sparse))
+    for (const { name } of columnsIn(definition.deletedWhen ?? "", typed)) settle(name, found, request);
   const excluded = new Set(namesOf(unreadColumns(found, definition, request)));
   const files = opened.map((file, index) => {
     const names = (headers[index] ?? []).map((name) => (excluded.has(name) ? "" : name));

@@ -45,8 +45,8 @@ export async function openFiles(
     if (apart || sparse || missing.length === 0) return;
     throw refuseAt(place(header.line), {
       code: "bad_header",
-      cause: `These files are one snapshot, but this one lacks ${missing.join(", ")}.`,
-      fix: "Map its headers under rename, use exclude_columns, or add --at-filename if each file is a snapshot.",
+      cause: `These files are one ${definition.eventTime ? "log" : "snapshot"}, but this one lacks ${missing.join(", ")}.`,
+      fix: `Map its headers under rename, use exclude_columns, or ${definition.eventTime ? "load it alone, with --file" : "add --at-filename if each file is a snapshot"}.`,
     });
   });
   const dated = apart

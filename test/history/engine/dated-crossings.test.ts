@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { useDatabase } from "../../support/database.ts";
 import { mends } from "../mend/mends.ts";
@@ -63,4 +65,19 @@ test("a batch that changes no row is pending until it is remembered, and is undo
   await send("d", 25);
   await shop.apply();
   expect(await history(shop)).toEqual(["a 1 10", "b 10 20", "c 20 25", "d 25 -"]);
+});
+
+test("batches of JSON may lack the mark of a delete, or all but that", async () => {
+  const file = join(process.env.YORE_HOME as string, "events.jsonl");
+  const log = { source: null, file, event_time: "at", deleted_when: "gone", types: { gone: "boolean" } };
+  const shop = await workshop(db, "", log);
+  for (const event of [
+    { at: day(1), v: "a" },
+    { at: day(9), gone: true },
+    { at: day(5), v: "b" },
+  ]) {
+    writeFileSync(file, JSON.stringify({ id: 1, ...event }));
+    await shop.apply();
+  }
+  expect(await history(shop)).toEqual(["a 1 5", "b 5 9"]);
 });
