@@ -85,9 +85,10 @@ function foldSql({ load, source, schedule: { snapshots } }: Planning, share: Key
   const dates = `SELECT dated, slot / ${BLOCK} * ${BLOCK} AS base, ${shape} AS shape,
     set_bit(0::bit(${Math.min(snapshots.length, BLOCK)}), slot % ${BLOCK}, 1) AS bit FROM ${slotsSql(load, snapshots)} d`;
   const [blocks, differently] = [snapshots.length > BLOCK, shapes.length > 1];
+  // Fenced by a bigint: the server takes the cast in OFFSET 0 for a real offset, which no parallel worker may run.
   return `SELECT ${read.map(({ name }, index) => `${grouped[index]} AS ${name}`).join(", ")},
     ${blocks ? "d.base" : "0"} AS base, count(*) AS rows, bit_or(d.bit) AS slots
-  FROM ${source} s JOIN ${fenced(dates)} d USING (dated)
+  FROM ${source} s JOIN (${dates} OFFSET '0') d USING (dated)
   WHERE ${share(staged("s", "k"))}
   GROUP BY ${[...grouped, ...(blocks ? ["d.base"] : []), ...(differently ? ["d.shape"] : [])].join(", ")}`;
 }
