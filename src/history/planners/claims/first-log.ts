@@ -3,7 +3,7 @@
  * already, and only the other keys need a planner.
  */
 
-import { keyMatchFor, keyNames } from "../../patch/steps.ts";
+import { keyNames } from "../../patch/steps.ts";
 import { staged } from "../../table/comparing.ts";
 import { forever } from "../../table/periods.ts";
 import { PREVIOUS_STOP } from "../append.ts";
@@ -22,15 +22,16 @@ export interface Parted {
 export async function partFirstLog({ stage, shape, previewed }: Work, log: string): Promise<Parted> {
   const { target, keyColumns, storedColumns } = shape;
   const names = keyNames(keyColumns);
+  // Keys that hold a NULL go to the planner too, so that its way to match keys serves for all.
   const uneven = await stage.table(
     "uneven",
-    `SELECT DISTINCT key_id FROM ${log} WHERE NOT last OR fault IS NOT NULL OR kind IS NULL OR kind = 'inplace'`,
+    `SELECT DISTINCT key_id FROM ${log}
+WHERE NOT last OR fault IS NOT NULL OR kind IS NULL OR kind = 'inplace' OR num_nulls(${names.join(", ")}) > 0`,
     ["key_id"],
   );
   const isUneven = uneven.count > 0 ? `EXISTS (SELECT FROM ${uneven.name} u WHERE u.key_id = c.key_id)` : "false";
   const even = `(SELECT * FROM ${log} c WHERE NOT ${isUneven})`;
   const versions = `(SELECT v.*, ${PREVIOUS_STOP} FROM ${even} v WHERE v.live)`;
-  const keys = `(SELECT key_id, ${names.join(", ")} FROM ${log} WHERE place = 1)`;
   const values = storedColumns.map(staged("c", "v"));
   const union = (columns: readonly string[], ...relations: (string | undefined)[]): string =>
     `(${relations.map((relation) => `SELECT ${columns.join(", ")} FROM ${relation} c`).join("\nUNION ALL ")})`;
@@ -44,11 +45,10 @@ export async function partFirstLog({ stage, shape, previewed }: Work, log: strin
   }
 
   return {
-    events: `(SELECT * FROM ${log} c WHERE ${isUneven})`,
+    events: (await stage.table("uneven_log", `SELECT * FROM ${log} c WHERE ${isUneven}`, ["id", "key_id"])).name,
     complete: async (planned) => ({
       ...planned,
-      keys,
-      key: await keyMatchFor(stage.db, keyColumns, `${keys} k`),
+      keys: `(SELECT key_id, ${names.join(", ")} FROM ${log} WHERE place = 1)`,
       changes: await allChanges(planned.changes),
       values: union(values, versions, planned.values),
       present: union(

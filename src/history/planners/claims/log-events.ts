@@ -42,7 +42,7 @@ export const orderOf =
 export function stageEvents(loading: Loading, clock: Moment, isFirst: boolean): Promise<Staged> {
   const sorted = fenced(sortedSql(loading, clock, isFirst));
   const select = `SELECT row_number() OVER () AS id, row_number() OVER () - place + 1 AS key_id, * FROM ${sorted} s`;
-  return loading.stage.table("log", select, ["id", "key_id", "place"]);
+  return loading.stage.table("log", select, ["id", "key_id", "place", "last", "fault"]);
 }
 
 function sortedSql(loading: Loading, clock: Moment, isFirst: boolean): string {

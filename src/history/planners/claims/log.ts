@@ -101,7 +101,7 @@ async function planLog(loading: Loading, clock: Moment): Promise<PlannedLog> {
     ["key_id", ...names],
   );
   const key = await keyMatchFor(db, keyColumns, keys);
-  const faulty = await stage.table("faulty", faultySql(load, events));
+  const faulty = await stage.withoutNestedLoops(() => stage.table("faulty", faultySql(load, events)));
   const dated = await timesOf(db, `(SELECT start AS at FROM ${log} WHERE fault IS NULL)`);
 
   const memory = remembered(target.ledger);
@@ -124,11 +124,11 @@ async function planLog(loading: Loading, clock: Moment): Promise<PlannedLog> {
 
   const restated = isFirst ? 0 : await db.count(restatedSql(load, planned, claimsOf(log), known));
   // As changes, so that the preview shows these keys and can leave them out.
-  if (faulty.count > 0) await stage.run(faultsAsChangesSql(load, planned.changes, faulty.name, clock));
+  if (faulty.count > 0)
+    await stage.withoutNestedLoops(() => stage.run(faultsAsChangesSql(load, planned.changes, faulty.name, clock)));
   const amidOtherTools = horizon.otherTools !== undefined;
-  const { name: remembering } = await stage.table(
-    "remembering",
-    rememberingSql(load, planned, claimsOf(log), known, amidOtherTools),
+  const { name: remembering } = await stage.withoutNestedLoops(() =>
+    stage.table("remembering", rememberingSql(load, planned, claimsOf(log), known, amidOtherTools)),
   );
   return {
     ...(parted ? await parted.complete(planned) : planned),
