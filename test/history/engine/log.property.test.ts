@@ -51,8 +51,8 @@ function allAtOnce(events) {
   return history;
 }
 
-// A surrogate key keeps equal neighbours apart, since facts may refer to either. So does dlt's id, for its nested tables.
-describe.each(everyShape.filter(([name]) => !/surrogate|dlt/.test(name)))("%s", (name, anyShape) => {
+// A surrogate key keeps equal neighbours apart, since facts may refer to either.
+describe.each(everyShape.filter(([name]) => !/surrogate/.test(name)))("%s", (name, anyShape) => {
   test("the same events in any batches, in any order and with repeats, give the history of all at once", () =>
     property(
       name.length + 300,

@@ -13,16 +13,19 @@ import { cutToPeriod, forever } from "../../table/periods.ts";
 import { besideNext, besidePrevious } from "../append.ts";
 import type { Loading } from "../planner.ts";
 
-/** What events are sorted by, after their time. A number that a file gave as text still counts as a number. */
+/** What events are sorted by, after their time. A number, log position or time of day that a file gave as text still counts as one. */
 export function rankOf({ order }: Load, value: (column: Column, index: number) => string): string[] {
   return order.flatMap((column, index) => {
     const own = value(column, index);
-    const sorted =
-      column.category === "S"
-        ? [`CASE WHEN ${own} ~ '^-?\\d{1,40}(\\.\\d{1,40})?$' THEN ${own}::numeric END`, `${own} COLLATE "C"`]
-        : [comparable(column, own)];
+    const sorted = column.category === "S" ? [numberIn(own), `${own} COLLATE "C"`] : [comparable(column, own)];
     return sorted.flatMap((part) => [`${part} IS NOT NULL`, part]);
   });
+}
+
+function numberIn(text: string): string {
+  return `CASE WHEN ${text} ~ '^-?\\d{1,40}(\\.\\d{1,40})?$' THEN ${text}::numeric
+    WHEN ${text} ~* '^[0-9A-F]{1,8}/[0-9A-F]{1,8}$' THEN ${text}::pg_lsn - '0/0'::pg_lsn
+    WHEN ${text} ~ '^\\d\\d?(:[0-5]\\d){1,2}$' THEN extract(epoch FROM ${text}::interval) END`;
 }
 
 export const orderOf =

@@ -11,6 +11,7 @@ import type { Counts, RunDetails } from "../../ledger/entries.ts";
 import { changeKinds } from "../../ledger/entries.ts";
 import { unreadableLedger } from "../../ledger/find-ledger.ts";
 import { remembered } from "../../ledger/memory.ts";
+import { tenureOf } from "../../ledger/sightings.ts";
 import { guardsOf } from "../../load/guards.ts";
 import { lookAhead } from "../../load/horizon.ts";
 import type { Load } from "../../load/load.ts";
@@ -47,12 +48,14 @@ interface PlannedLog extends Planned {
 export async function readLog(given: Loading): Promise<Reading> {
   const { stage, load, hasRows } = given;
   const { target } = load;
-  // dbt derives its id from the start, so it need not keep equal neighbours apart.
-  const withoutDbtId = { ...target, roles: { ...target.roles, dbt_scd_id: undefined } };
+  // An id that is derived from the start need not keep equal neighbours apart. Nested tables refer to those of dlt's making.
+  const adopted = target.ledger.lastLoad ? (await tenureOf(stage.db, target.ledger)).adoptedUntil !== null : hasRows;
+  const rowId = adopted ? target.roles.row_id : undefined;
+  const withoutIds = { ...target, roles: { ...target.roles, dbt_scd_id: undefined, row_id: rowId } };
   const own = plainColumns(target).filter(
     ({ name }) => ![...load.keyColumns, ...load.valueColumns].some((each) => each.name === name),
   );
-  const loading = { ...given, shape: { ...load, rowsHaveIds: rowsHaveIds(withoutDbtId, own) } };
+  const loading = { ...given, shape: { ...load, rowsHaveIds: rowsHaveIds(withoutIds, own) } };
   const clock = await readClock(stage.db, target);
   const planned = await withMisfits(loading, (each) => planLog(each, clock));
   const { events, dated, faulty, restated } = planned;
