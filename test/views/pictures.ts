@@ -36,7 +36,7 @@ try {
   await picture("timeline");
   await yore.press(`${esc}T`, "live keys, each month");
   await yore.press(`b/tier${enter}`, "live keys by tier", "silver");
-  await yore.press("jjhhh", "─ silver ─", /▲ 2\d{3}-/);
+  await yore.press("jjh", "─ silver ─", /▲ 2\d{3}-/);
   await picture("trend");
 } finally {
   await yore.stop();
