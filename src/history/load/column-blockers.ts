@@ -122,7 +122,7 @@ export function loadNotices({
   const unstored = target.table ? [] : namesOf(listedColumns(definition, options, target, source).marking);
   if (unstored.length > 0) {
     notices.push(
-      `deleted_when reads ${unstored.join(", ")}, which is not stored. To keep its history, list it in data_columns.`,
+      `deleted_when reads ${unstored.join(", ")}, which is not stored. To keep it, list it in data_columns with all the other data.`,
     );
   }
   if (definition.eventTime && definition.withDelete && !definition.deletedWhen)
