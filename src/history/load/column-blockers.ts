@@ -115,8 +115,9 @@ export function loadNotices({
     notices.push(`${source.label} lacks ${displayIdent(name)}, so ${holds}.`);
   }
   for (const role of target.guessed ?? []) {
+    const name = target.roles[role]?.name ?? role;
     notices.push(
-      `Only the target has ${displayIdent(target.roles[role]?.name ?? role)}, so yore keeps it up from now on, as ${role}.`,
+      `Only the target has ${displayIdent(name)}, so yore keeps it up from now on${name === role ? "" : `, as ${role}`}.`,
     );
   }
   const unstored = target.table ? [] : namesOf(listedColumns(definition, options, target, source).marking);
