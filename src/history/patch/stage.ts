@@ -32,6 +32,7 @@ export class Stage {
 
   /** Steers the server's planner for some statements, whose estimates it cannot know. */
   async withSettings<T>(settings: Readonly<Record<string, string>>, work: () => Promise<T>): Promise<T> {
+    if (Object.keys(settings).length === 0) return work();
     const set = (value: (name: string) => string): Promise<void> =>
       this.db.script(
         Object.keys(settings)

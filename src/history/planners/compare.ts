@@ -46,9 +46,11 @@ export async function comparePass(
   const counting = await chooseCounting(planning, proven, nullable.length > 0);
   const countsSource = counting.by === "source";
   // A sequence cannot be used by a parallel worker.
-  const shares = counting.by === "sequences" ? ALL_KEYS : await keyShares(planning, schedule.survey.live);
+  const { shares, settings } = counting.by === "sequences" ? ALL_KEYS : await keyShares(planning, schedule.survey.live);
   const select = joinSql(planning, { key, counting, shares });
-  const { name: table } = await stage.table(purpose, select, ["key_id", "kind", ...keyNames(key.columns)]);
+  const { name: table } = await stage.withSettings(settings, () =>
+    stage.table(purpose, select, ["key_id", "kind", ...keyNames(key.columns)]),
+  );
   const nulls = keyNames(key.columns).map((name) => `bool_or(num_nulls(${name}) = 1 AND kind IS NOT NULL)`);
   const found = await stage.db.one<Found & { nulls: (boolean | null)[] }>(
     `SELECT count(*) FILTER (WHERE kind = 'inserted') AS inserted, count(*) FILTER (WHERE kind = 'deleted') AS deleted,

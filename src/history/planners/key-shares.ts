@@ -5,10 +5,17 @@ import type { Planning } from "./planner.ts";
 /** A share of the keys, as a condition on either side. */
 export type KeyShare = (side: Side) => string;
 
-export const ALL_KEYS: readonly KeyShare[] = [() => "true"];
+export interface Shares {
+  readonly shares: readonly KeyShare[];
+  /** How the server had best join so many rows, which its planner cannot tell. */
+  readonly settings: Readonly<Record<string, string>>;
+}
+
+export const ALL_KEYS: Shares = { shares: [() => "true"], settings: {} };
 
 const FEWEST_TO_SPLIT = 200_000;
 const SAMPLED_ROWS = 20_000;
+const MOST_OUT_OF_ORDER = 0.002;
 
 /** In the planner's units. A plain scan costs about a fifth of this. */
 const CHEAP_ROW = 0.15;
@@ -25,7 +32,7 @@ export async function isCheapToRead({ stage, load, source }: Planning): Promise<
  * Two halves of the keys, parted at the median of a sample. One process runs a full join or a large grouping, but two
  * of them under UNION ALL run side by side. Each half reads the source.
  */
-export async function keyShares(planning: Planning, rows: number): Promise<readonly KeyShare[]> {
+export async function keyShares(planning: Planning, rows: number): Promise<Shares> {
   const { stage, load, hasRows } = planning;
   const { source, target, keyColumns } = load;
   const [column] = keyColumns;
@@ -40,16 +47,21 @@ export async function keyShares(planning: Planning, rows: number): Promise<reado
   const collation = column.collatable && !column.collation ? ' COLLATE "C"' : "";
   const value = (side: Side): string => comparable(column, side(column, 0)) + collation;
   const inSample: Side = () => `s.${ident(source.kept === "stored" ? (column.source ?? column).name : column.name)}`;
-  const sample = await stage.db.query(
-    `SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY ${value(inSample)})
-     FROM ${sampled} s TABLESAMPLE SYSTEM (${(100 * SAMPLED_ROWS) / rows})
+  const { median: found, sorted } = await stage.db.one<{ median: string | null; sorted: boolean | null }>(
+    `SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY key)::text AS median, avg((key < previous)::int) < ${MOST_OUT_OF_ORDER} AS sorted
+     FROM (SELECT ${value(inSample)} AS key, lag(${value(inSample)}) OVER () AS previous
+       FROM ${sampled} s TABLESAMPLE SYSTEM (${(100 * SAMPLED_ROWS) / rows})) sample
      WHERE current_setting('max_parallel_workers_per_gather') <> '0'`,
   );
-  const found = sample.rows[0]?.[0] ?? null;
   if (found === null) return ALL_KEYS;
   const median = `${literal(found)}::${column.baseType}`;
-  return [
-    (side) => `${value(side)} < ${median}`,
-    (side) => `(${value(side)} >= ${median} OR ${side(column, 0)} IS NULL)`,
-  ];
+  const indexed = target.table?.uniqueKeys.some(({ columns }) => columns[0] === column.name);
+  return {
+    shares: [
+      (side) => `${value(side)} < ${median}`,
+      (side) => `(${value(side)} >= ${median} OR ${side(column, 0)} IS NULL)`,
+    ],
+    // Rows that lie in key order merge with the index sooner than they hash. For others, the index's order is the slowest.
+    settings: sorted && indexed && !column.collatable ? { enable_hashjoin: "off" } : { enable_indexscan: "off" },
+  };
 }

@@ -36,7 +36,7 @@ export async function foldSnapshots(planning: Planning): Promise<Folded> {
   const { stage, load } = planning;
   const { snapshots } = planning.schedule;
   const rows = snapshots.reduce((sum, snapshot) => sum + (snapshot.rows ?? 0), 0);
-  const folds = (await keyShares(planning, rows)).map((share) => foldSql(planning, share));
+  const folds = (await keyShares(planning, rows)).shares.map((share) => foldSql(planning, share));
   // The server expects a group for each row. At this cost it hands on each half's groups, and not its rows.
   const { name: runs } = await stage.withSettings({ enable_sort: "off", parallel_tuple_cost: "0.04" }, () =>
     stage.table("runs", runsSql(load, fenced(folds.join("\nUNION ALL\n"))), keyNames(load.keyColumns)),
