@@ -153,6 +153,6 @@ export function unreadableLedger(target: Target): Problem {
   return {
     code: "ledger_unreadable",
     cause: `This role cannot read ${displayName(target.ledger.runs)}, which tells what was loaded after that time.`,
-    fix: "Plan a load for now, or have the owner run what `yore ddl --grant ROLE` prints.",
+    fix: "Have the owner run what `yore ddl --grant ROLE` prints.",
   };
 }

@@ -112,25 +112,15 @@ export function saveFingerprintsSql(
   }
   const kept = keptRows(keys, leftOut);
   // Only a removal can leave a key with no row, and looking out for that takes a second join.
-  return patch.steps.some(({ op }) => op === "remove")
-    ? [
-        saveSql(
-          patch,
-          FINGERPRINT_STEP,
-          ["f.fingerprint"],
-          besideFingerprints(target, key, kept, columns),
-          BATCH.technical,
-        ),
-      ]
-    : [
-        saveSql(
-          patch,
-          FINGERPRINT_STEP,
-          ["c.fingerprint"],
-          `(${keyFingerprints(target, key, kept, columns)}) c`,
-          BATCH.technical,
-        ),
-      ];
+  const [field, from] = patch.steps.some(({ op }) => op === "remove")
+    ? ["f.fingerprint", besideFingerprints(target, key, kept, columns)]
+    : ["c.fingerprint", `(${keyFingerprints(target, key, kept, columns)}) c`];
+  // With a group for each key, sorting is the quicker way.
+  return [
+    "SET LOCAL enable_hashagg = off",
+    saveSql(patch, FINGERPRINT_STEP, [field], from, BATCH.technical),
+    "SET LOCAL enable_hashagg = DEFAULT",
+  ];
 }
 
 /** Makes room for one more writing run, and drops what belongs to the target as it was before it started afresh. */
