@@ -57,7 +57,15 @@ export function outputText(expression: string): string {
   return `CASE WHEN num_nulls(${expression}) = 0 THEN concat(${expression}) END`;
 }
 
+/** Not by name: from PostgreSQL 18 on, a session in a zone such as UTC+2 has its own meaning of UTC. */
+export const IN_UTC = "AT TIME ZONE interval '0'";
+
+/** A zone's name for AT TIME ZONE, which takes CET for winter time all year unless a colon says that it is a zone. */
+export function asZone(zone: string): string {
+  return /^[cemw]et$/i.test(zone) ? `:${zone}` : zone;
+}
+
 /** A timestamptz as ISO 8601 in UTC with microseconds, the form of all of yore's own times. */
 export function isoTime(expression: string): string {
-  return `coalesce(to_char((${expression}) AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'), (${expression})::text)`;
+  return `coalesce(to_char((${expression}) ${IN_UTC}, 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'), (${expression})::text)`;
 }

@@ -2,7 +2,7 @@
 
 import { printedIdent } from "../../warehouse/catalog/printed-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { anyOf, literal } from "../../warehouse/sql.ts";
+import { anyOf, asZone, literal } from "../../warehouse/sql.ts";
 import { comparable, differs } from "../table/comparing.ts";
 
 export interface Conversion {
@@ -142,5 +142,5 @@ export function widerType(column: Column, source: Column, timeZone: string): str
     return column.domain || column.modifier >= 0 ? column.baseType : undefined;
   return column.baseType === INSTANT
     ? INSTANT
-    : `${INSTANT} USING ${name}::timestamp AT TIME ZONE ${literal(timeZone)}`;
+    : `${INSTANT} USING ${name}::timestamp AT TIME ZONE ${literal(asZone(timeZone))}`;
 }

@@ -1,7 +1,8 @@
 /** SQL for users to keep: a history as of any time, in a form that joins. */
+
 import { Refusal } from "../../refusal.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { displayName, ident, literal, qualified, type TableName } from "../../warehouse/sql.ts";
+import { asZone, displayName, ident, literal, qualified, type TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { derivedName } from "../ledger/ledger-ddl.ts";
 import { type History, plainColumns } from "../table/target.ts";
@@ -17,7 +18,7 @@ function beside({ name }: History, suffix: string): TableName {
 
 /** Whether the row holds at `time`, a timestamptz, in any session's zone. */
 function holdsAt(history: History, row: string, time: string): string {
-  const local = `(${time} AT TIME ZONE ${literal(history.timeZone)})`;
+  const local = `(${time} AT TIME ZONE ${literal(asZone(history.timeZone))})`;
   return liveAt(history, row, { timestamptz: time, timestamp: local, date: `${local}::date` }[history.period.type]);
 }
 
@@ -151,7 +152,7 @@ async function factsFor(db: Connection, history: History): Promise<Facts | undef
        AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
        AND NOT EXISTS (SELECT FROM pg_attribute p WHERE p.attrelid = c.oid AND p.attname ~ '(valid|effective)_from')
      ORDER BY c.reltuples DESC, 1, a.attnum LIMIT 1`,
-    [JSON.stringify(wanted), history.timeZone, history.table.oid],
+    [JSON.stringify(wanted), asZone(history.timeZone), history.table.oid],
   );
   return found;
 }

@@ -1,5 +1,5 @@
 /** Periods as SQL, in the period columns' own type. `row` is the alias of a row of the target. */
-import { allOf, ident, isoTime, literal } from "../../warehouse/sql.ts";
+import { allOf, asZone, IN_UTC, ident, isoTime, literal } from "../../warehouse/sql.ts";
 import type { EndStep, Target } from "./target.ts";
 
 // A day early, so that 9999-01-01 counts in every zone.
@@ -25,14 +25,15 @@ export function storedEndOf(target: Target, row: string): string {
 /** The same in any session's zone. */
 function endOfTimeSql(target: Target, text: string): string {
   if (target.period.type !== "timestamptz" || /:\d\d.*[-+a-z]/i.test(text)) return periodLiteral(target, text);
-  return `(${literal(text)}::timestamp AT TIME ZONE ${literal(target.timeZone)})`;
+  return `(${literal(text)}::timestamp AT TIME ZONE ${literal(asZone(target.timeZone))})`;
 }
 
 /** A time of the period type, one step later or earlier. A day is one of the history's zone, in any session. */
 export function shifted(target: Target, time: string, sign: "+" | "-", step: EndStep | undefined): string {
   if (!step) return time;
   const { type } = target.period;
-  const zone = type === "timestamptz" ? ` AT TIME ZONE ${literal(step === "day" ? target.timeZone : "UTC")}` : "";
+  const clock = step === "day" ? `AT TIME ZONE ${literal(asZone(target.timeZone))}` : IN_UTC;
+  const zone = type === "timestamptz" ? ` ${clock}` : "";
   return `(((${time})${zone} ${sign} ${type === "date" ? "1" : `interval '1 ${step}'`})${zone})`;
 }
 
