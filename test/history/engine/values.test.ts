@@ -73,13 +73,17 @@ describe("values", () => {
     expect((await shop.apply()).counts.inserted).toBe(1);
   });
 
-  test("NOT VALID and NOT ENFORCED constraints promise nothing", async ({ skip }) => {
-    if (Number((await db.rows("SHOW server_version_num"))[0]) < 180000) skip("they came with PostgreSQL 18");
+  test("NOT VALID and NOT ENFORCED constraints promise nothing", async () => {
+    // Before PostgreSQL 18, only a CHECK can be NOT VALID, and nothing NOT ENFORCED.
+    const [filled, unenforced] =
+      db.warehouse.info.serverVersion >= 180000
+        ? ["NOT NULL id", "CHECK (v > 0) NOT ENFORCED"]
+        : ["CHECK (id IS NOT NULL)", ""];
     const shop = await workshop(
       db,
       `CREATE TABLE $s.src (id int UNIQUE, v int); INSERT INTO $s.src VALUES (NULL, -1), (NULL, -2);
-       ALTER TABLE $s.src ADD CONSTRAINT filled NOT NULL id NOT VALID;
-       CREATE TABLE $s.hist (id int, v int CHECK (v > 0) NOT ENFORCED, ${PERIOD})`,
+       ALTER TABLE $s.src ADD CONSTRAINT filled ${filled} NOT VALID;
+       CREATE TABLE $s.hist (id int, v int ${unenforced}, ${PERIOD})`,
     );
     expect((await refusal(shop.apply())).codes).toEqual(["duplicate_key"]);
     await shop.exec("DELETE FROM $s.src WHERE v = -2");
