@@ -46,8 +46,8 @@ const parts: Record<string, (rig: Rig) => Promise<Figure[]>> = {
 };
 
 const wanted = process.argv.slice(2);
+const rig = await openRig(server.url);
 try {
-  const rig = await openRig(server.url);
   const machine = `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GB`;
   console.log(`${machine}, Node ${process.version}, PostgreSQL ${await rig.value("SHOW server_version")}\n`);
   console.log("| Work | Figure | Goal |\n|---|---|---|");
@@ -55,7 +55,7 @@ try {
     if (wanted.length > 0 && !wanted.some((piece) => name.includes(piece))) continue;
     for (const { work, figure, goal } of await run(rig)) console.log(`| ${work} | ${figure} | ${goal} |`);
   }
-  await rig.close();
 } finally {
+  await rig.close();
   await server.stop();
 }

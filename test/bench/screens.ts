@@ -78,20 +78,27 @@ async function prepare(url: string, sizes: Sizes, apply: (name: string) => void)
   );
 }
 
+/** With definitions in the folder, the workbench opens on the board. */
+async function showTables(yore: Workbench) {
+  await yore.sees("Histories");
+  await yore.press("\t", "table_1");
+}
+
 async function measure(open: () => Workbench, sizes: Sizes): Promise<Figure[]> {
   const starts = await repeat(7, async () => {
     const start = performance.now();
     const yore = open();
     await yore.sees("yore");
     const frame = performance.now() - start;
-    await yore.sees("table_1");
+    await showTables(yore);
     const usable = performance.now() - start;
     await yore.stop();
     return { frame, usable };
   });
   const yore = open();
   try {
-    await yore.sees("table_1");
+    await showTables(yore);
+    await yore.press("g", "▸ deep");
     const place = (row: number) => ` ${formatCount(row)} of ${formatCount(sizes.changes)}`;
     const timelines = await repeat(10, async (round) => {
       const id = 1 + Math.floor((round * sizes.historyRows) / 100);
