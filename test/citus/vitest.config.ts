@@ -9,6 +9,8 @@ export default defineConfig({
   ...usual,
   test: {
     ...usual.test,
+    // Citus fails where two databases join the cluster at once.
+    fileParallelism: false,
     include: [
       "test/citus/*.cluster.ts",
       "test/history/**/*.property.test.ts",

@@ -1,5 +1,5 @@
 import { allOf, anyOf, displayName, ident, literal, qualified } from "../../warehouse/sql.ts";
-import { comparableList, named, sameKey, stageAs, staged } from "../table/comparing.ts";
+import { comparableList, named, stageAs } from "../table/comparing.ts";
 import { flagIsSet, isLive } from "../table/flags.ts";
 import { type FlagRole, flagRoles, type Role } from "../table/layouts.ts";
 import { earlierRows, endOf, forever, periodFault, startOf, storedEndOf } from "../table/periods.ts";
@@ -103,16 +103,11 @@ const WHOLE_ROW = 'ROW(t.*)::text COLLATE "C"';
 
 /** Only rows that share a key and a start are turned into text. */
 export function countDuplicatesSql(history: History): string {
-  const { keyColumns } = history;
-  const [table, start] = [qualified(history.name), startOf(history, "t")];
+  const group = `${comparableList(history.keyColumns, named("t"))}, ${startOf(history, "t")}`;
   return `
-    SELECT count(*) - count(DISTINCT ${WHOLE_ROW}) FROM ${table} t WHERE EXISTS (
-      SELECT 1 FROM (
-        SELECT ${stageAs(keyColumns, named("t"), "k").join(", ")}, ${start} AS start,
-          count(*) OVER (PARTITION BY ${comparableList(keyColumns, named("t"))}, ${start}) AS twins
-        FROM ${table} t
-      ) d WHERE d.twins > 1 AND d.start = ${start}
-        AND ${sameKey(keyColumns, staged("d", "k"), named("t"), (column) => !column.notNull)})`;
+    SELECT count(*) - count(DISTINCT ${WHOLE_ROW}) FROM (
+      SELECT t.*, count(*) OVER (PARTITION BY ${group}) AS yore_twins FROM ${qualified(history.name)} t
+    ) t WHERE yore_twins > 1`;
 }
 
 /** Exact duplicates differ only in where they are stored. A ctid alone repeats across partitions. */

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { check } from "../../../src/commands/check.ts";
 import { mendUnattended } from "../../../src/commands/mend.ts";
 import { firstDisputes, repairing } from "../../../src/commands/repair.ts";
+import { literal } from "../../../src/warehouse/sql.ts";
 import { useDatabase } from "../../support/database.ts";
 import { anySnapshots, everyShape, property, replay, type Shape, setUp } from "./shapes.ts";
 import type { Workshop } from "./workshop.ts";
@@ -37,22 +38,28 @@ async function damage(shop: Workshop, { roles }: Shape, blows) {
      FROM pg_index LEFT JOIN pg_constraint ON conindid = indexrelid WHERE indrelid = '$s.hist'::regclass AND NOT indisprimary
      UNION SELECT 'ALTER TABLE $s.hist DROP CONSTRAINT IF EXISTS hist_check'`,
   );
-  await shop.exec(`${guards.join(";")}; ALTER TABLE $s.hist ALTER ${from} DROP NOT NULL`);
+  for (const sql of [...guards.flat(), `ALTER TABLE $s.hist ALTER ${from} DROP NOT NULL`]) await shop.exec(sql);
   const columns = await shop.lines(
     "SELECT attname FROM pg_attribute WHERE attrelid = '$s.hist'::regclass AND attnum > 0 AND attidentity = ''",
   );
   const touched = new Set();
+  // Citus lets an UPDATE compute only what no setting bears on.
+  const [[type]] = await shop.rows(
+    `SELECT atttypid::regtype FROM pg_attribute WHERE attrelid = '$s.hist'::regclass AND attname = '${from}'`,
+  );
+  const zone = type.includes("with time") ? "AT TIME ZONE 'UTC'" : "";
   for (const { harm, row, days } of blows) {
     const all = await shop.rows("SELECT ctid, id FROM $s.hist t ORDER BY t::text");
     if (all.length === 0) break;
     const [ctid, id] = all[row % all.length];
     touched.add(id);
-    const later = (count: number) => `${from} + interval '${count} days'`;
+    const later = (count: number) => `(${from} ${zone} + interval '${count} days') ${zone}`;
     const copy = (changed = {}) =>
       `INSERT INTO $s.hist (${columns}) SELECT ${columns.map((name) => changed[name] ?? name)} FROM $s.hist`;
     const set = (what: string) => `UPDATE $s.hist SET ${what}`;
     const judged = Object.entries(marks).filter(([role]) => role !== "is_deleted");
     const mark = judged[days % judged.length]?.[1];
+    const [[other]] = await shop.rows(`SELECT ${mark ?? "a"}::text FROM $s.hist t ORDER BY t::text DESC LIMIT 1`);
     const statement = {
       copy: copy(),
       rival: copy({ a: "'rival'" }),
@@ -62,9 +69,9 @@ async function damage(shop: Workshop, { roles }: Shape, blows) {
       empty: copy({ [to]: `coalesce(${from}, '-infinity')` }),
       negative: set(`${to} = coalesce(${later(-days)}, ${to})`),
       startless: set(`${from} = NULL`),
-      mark: set(mark ? `${mark} = (SELECT ${mark} FROM $s.hist t ORDER BY t::text DESC LIMIT 1)` : "a = a"),
+      mark: set(mark ? `${mark} = ${literal(other)}` : "a = a"),
     }[harm];
-    await shop.exec(`${statement} WHERE ctid = '${ctid}'`);
+    await shop.exec(`${statement} WHERE ctid = '${ctid}' AND id IS NOT DISTINCT FROM ${literal(id)}`);
   }
   return touched;
 }

@@ -6,7 +6,7 @@ import type { Connection, Rows } from "../../../warehouse/warehouse.ts";
 import { shapeOfHistory } from "../../load/resolve-load.ts";
 import { fieldOf } from "../../patch/change-set.ts";
 import { beginReading, comparedColumns } from "../../read/read-history.ts";
-import { comparable, comparableList, named, sameKey, stageAs, staged } from "../../table/comparing.ts";
+import { comparable, comparableList, named, stageAs, staged } from "../../table/comparing.ts";
 import { isLive } from "../../table/flags.ts";
 import { endOf, periodLiteral, startOf } from "../../table/periods.ts";
 import type { History } from "../../table/target.ts";
@@ -47,14 +47,11 @@ export async function readDisputes(db: Connection, history: History): Promise<Di
   const { valueColumns } = shapeOfHistory(history, await comparedColumns(db, history));
   const [relation, start, end] = [qualified(history.name), startOrEarliest(history), endOf(history, "t")];
   const group = `${comparableList(keyColumns, named("t"))}, ${start}`;
-  const twins = `SELECT ${stageAs(keyColumns, named("t"), "k").join(", ")}, ${start} AS start,
-    count(*) OVER (PARTITION BY ${group}) AS rows FROM ${relation} t WHERE ${end} > ${start}`;
-  const isTwin = sameKey(keyColumns, staged("d", "k"), named("t"), (column) => !column.notNull);
+  const counted = `SELECT t.*, count(*) OVER (PARTITION BY ${group}) AS yore_twins FROM ${relation} t WHERE ${end} > ${start}`;
   const sides = `SELECT DISTINCT ON (twins, variant) *, max(variant) OVER (PARTITION BY twins) AS variants FROM (
       SELECT dense_rank() OVER (ORDER BY ${group}) AS twins, ${variantOf(history, valueColumns, group)} AS variant,
         ${markOf(wholeRow(history))} AS mark, ${end} AS stop, ${stageAs(table.columns, named("t"), "v").join(", ")}
-      FROM ${relation} t
-      WHERE ${end} > ${start} AND EXISTS (SELECT 1 FROM (${twins}) d WHERE d.rows > 1 AND d.start = ${start} AND ${isTwin})
+      FROM (${counted}) t WHERE yore_twins > 1
     ) r ORDER BY twins, variant, stop DESC, mark`;
   const sql = `SELECT dense_rank() OVER (ORDER BY twins) AS dispute, mark, ${table.columns.map(staged("s", "v")).join(", ")}
     FROM (${sides}) s WHERE variants > 1 ORDER BY twins, variant`;

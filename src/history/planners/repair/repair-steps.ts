@@ -1,12 +1,14 @@
 /** The fates of a repair's rows as steps, and as changes for its preview. */
+
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { ident } from "../../../warehouse/sql.ts";
 import { isUsedAs } from "../../load/load.ts";
+import { readFirst } from "../../patch/stage.ts";
 import { changeKey, changeList, type StagedChanges } from "../../patch/staged-changes.ts";
 import type { PatchStep } from "../../patch/steps.ts";
 import { fromText } from "../../patch/undo-data.ts";
 import { judgedRoles } from "../../read/check-sql.ts";
-import { type Side, stageAs } from "../../table/comparing.ts";
+import { anyDiffers, named, type Side, stageAs, staged } from "../../table/comparing.ts";
 import { periodLiteral } from "../../table/periods.ts";
 import type { History } from "../../table/target.ts";
 import type { Mending } from "../mending.ts";
@@ -82,10 +84,18 @@ export function repairSteps(work: Mending, stamp: Stamp, fates: string): PatchSt
   const { columns } = history.table;
   const start = history.roles.valid_from.name;
   const which = (condition: string): string => `(SELECT * FROM ${fates} WHERE ${condition})`;
-  const exactly = {
-    picks: `${wholeRow(history)} = c.whole`,
-    before: new Map(columns.map(({ name }) => [name, textOf(history, name)])),
-  };
+  const before = new Map(columns.map(({ name }) => [name, textOf(history, name)]));
+  // Citus lets no write turn a row into text, so there the staged text is turned into values instead.
+  const exactly = (condition: string): Pick<PatchStep, "rows" | "picks" | "before"> =>
+    history.cluster
+      ? {
+          rows: readFirst(
+            `SELECT c.*, ${stageAs(columns, valueIn(history), "v").join(", ")} FROM ${which(condition)} c`,
+          ),
+          picks: `NOT ${anyDiffers(columns, named("t"), staged("c", "v"))}`,
+          before,
+        }
+      : { rows: which(condition), picks: `${wholeRow(history)} = c.whole`, before };
   const [goes, stays] = ["(stop IS NULL OR rewritten)", "stop IS NOT NULL AND why <> 'resumed' AND NOT rewritten"];
   const remove = { op: "remove", title: "Removing rows", values: new Map<string, string>() } as const;
   const alter = {
@@ -95,13 +105,12 @@ export function repairSteps(work: Mending, stamp: Stamp, fates: string): PatchSt
   } as const;
   const stored = [...rowAfter(work, stamp)].filter((_, index) => !columns[index]?.generated);
   return [
-    { ...remove, rows: which(`${goes} AND NOT twin`), before: exactly.before },
-    { ...remove, ...exactly, rows: which(`${goes} AND twin`) },
+    { ...remove, rows: which(`${goes} AND NOT twin`), before },
+    { ...remove, ...exactly(`${goes} AND twin`) },
     {
-      ...exactly,
+      ...exactly(`${stays} AND old_start IS NULL`),
       op: "alter",
       title: "Giving rows a start",
-      rows: which(`${stays} AND old_start IS NULL`),
       values: new Map([[start, periodLiteral(history, "-infinity")]]),
       firstTouch: "false",
     },
