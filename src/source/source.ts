@@ -13,6 +13,8 @@ export interface Source {
   readonly uniqueKeys: readonly UniqueKey[];
   /** Row-level security may hide rows from this role, also beneath a view or query. */
   readonly rowSecurity: boolean;
+  /** It was copied from another database, where some roles see only some of its rows or columns. */
+  readonly protectedAfar?: boolean;
   /** Its rows are in a table, in a temporary copy, or worked out anew at each read, as a view's or foreign table's are. */
   readonly kept: "stored" | "copied" | "computed";
   /** The loop query gave no row. `relation` and `columns` are then not to be used. */

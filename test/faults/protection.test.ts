@@ -48,6 +48,7 @@ describe.skipIf(!postgresBin)("in a database with several roles", () => {
       const context = db.context({ warehouse: own });
       const rows = async (sql: string) => (await own.use("repl", neverAborted, (each) => each.query(sql))).rows;
       return {
+        url: urlOf(role),
         context,
         rows,
         exec: (sql: string) => own.use("repl", neverAborted, (each) => each.script(sql)),
@@ -138,6 +139,13 @@ describe.skipIf(!postgresBin)("in a database with several roles", () => {
       await own.exec(`${DEFAULTS}; ${SOURCE}; ${protect}`);
       expect((await own.apply({ ...LOG, ...more })).notices.join()).toContain("dwh.hist starts private");
       expect([await rightsOf("anon"), await dumps("nightly")]).toEqual([{}, true]);
+    });
+
+    test("nor where that source lies in another database", async () => {
+      const { own, rightsOf } = await warehouse();
+      await own.exec(`${DEFAULTS}; ${SOURCE}; ${RLS}`);
+      await own.apply({ ...LOG, source_db: own.url });
+      expect(await rightsOf("anon")).toEqual({});
     });
 
     test("nor do they where a DBA runs what ddl prints, after which a scheduler can load a log", async () => {

@@ -4,6 +4,7 @@ import { requireTable } from "../../warehouse/catalog/describe-table.ts";
 import type { Table } from "../../warehouse/catalog/table.ts";
 import { ident, literal, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
+import { readsProtected } from "../protected-tables.ts";
 import type { Source, SourceRequest } from "../source.ts";
 import { hasRowSecurity, wasReplaced } from "./hidden-rows.ts";
 import { type PlainColumn, plainColumns } from "./plain-types.ts";
@@ -100,7 +101,18 @@ async function stage(
   });
   const rowSecurity = await hasRowSecurity(remote, rows, selects, rowCount);
   const notices = where && !scope ? [NOT_SCOPED] : [];
-  return { label: rows.label, relation, columns, uniqueKeys, rowSecurity, kept: "copied", skipped: false, notices };
+  const protectedAfar = await readsProtected(remote, rows.table ? qualified(rows.table) : null);
+  return {
+    label: rows.label,
+    relation,
+    columns,
+    uniqueKeys,
+    rowSecurity,
+    protectedAfar,
+    kept: "copied",
+    skipped: false,
+    notices,
+  };
 }
 
 /** The condition speaks of the target's columns, which `rename` and `types` may set apart from the source's. */
