@@ -1,7 +1,7 @@
 import type { Definition, HistoryOptions } from "../definition/definition.ts";
 import { type EraseOptions, keyIs, knownKey, named, stageErase } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
-import { scrubberOf } from "../text/scrub.ts";
+import { scrubberOf, type Telling } from "../text/scrub.ts";
 import { matchColumn } from "../warehouse/catalog/column-name.ts";
 import { allOf, ident } from "../warehouse/sql.ts";
 import type { Context } from "./context.ts";
@@ -20,15 +20,15 @@ export async function erasing(context: Context, history: HistoryOptions, erasure
       ? []
       : ["No definition here loads this table, so see for yourself that its source no longer has those values."];
   for (const loader of loaders) notices.push(await sourceNotice(context, loader, erasure));
-  let values: readonly string[] = [];
-  const onValues = (found: readonly string[]): void => {
-    values = found;
+  let telling: Telling = { values: [], words: [] };
+  const onValues = (found: Telling): void => {
+    telling = found;
   };
   return {
     target: history.target,
     stager: (stage, staging) => stageErase(stage, history, staging, { ...erasure, notices, onValues }),
     afterwards({ recorder }) {
-      if (recorder.scrub?.((texts) => scrubberOf(values, texts)) !== false) return;
+      if (recorder.scrub?.(scrubberOf.bind(undefined, telling)) !== false) return;
       const cause = "The erase has landed, but this machine's session history could not be scrubbed.";
       throw new Refusal(
         { code: "unwritable_file", cause, fix: "Close yore's other sessions, and run: yore sessions --clear" },

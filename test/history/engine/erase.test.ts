@@ -103,6 +103,22 @@ test("the ledger loses what names the person, and keeps what does not", async ()
   expect([summary.source, summary.rows.removed]).toEqual(["a key", 2]);
 });
 
+test("parts of the person's values go too, but for those that others share, and SQL's own words", async () => {
+  const shop = await workshop(
+    db,
+    `CREATE TABLE $s.src AS SELECT * FROM (VALUES (17, 'Zelda Quux', '{"phone": "+4912345678", "says": "select me"}'::jsonb),
+      (18, 'Zelda Moor', '{"phone": "1"}')) v (id, name, more)`,
+  );
+  await shop.apply(
+    { note: "Mrs QUUX, or Zelda, by phone: 4912345678" },
+    { query: "select * from $s.src where name ~ 'quux|.'" },
+  );
+  await erase(shop, ["17"]);
+  expect(
+    (await shop.lines("SELECT shape #>> '{details,note}', definition FROM $s.yore_runs WHERE run = 1"))[0],
+  ).toMatch(/^Mrs ERASED, or Zelda, by phone: ERASED .*select \* from .* ~ 'ERASED\|\.'/s);
+});
+
 test("it needs force, a key that is known, and columns that can be NULL", async () => {
   const shop = await people();
   await shop.exec("ALTER TABLE $s.hist ALTER tier SET NOT NULL");

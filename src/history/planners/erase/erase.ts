@@ -2,7 +2,7 @@
 import type { HistoryOptions } from "../../../definition/definition.ts";
 import { Refusal } from "../../../refusal.ts";
 import { displayKey } from "../../../text/cell.ts";
-import { scrubberOf } from "../../../text/scrub.ts";
+import { scrubberOf, type Telling } from "../../../text/scrub.ts";
 import { namesOf } from "../../../warehouse/catalog/column-name.ts";
 import { alterColumn } from "../../../warehouse/catalog/printed-name.ts";
 import type { Column } from "../../../warehouse/catalog/table.ts";
@@ -33,7 +33,7 @@ export interface EraseOptions {
   /** What is known of the source. */
   readonly notices?: readonly string[];
   /** Hears of the values to take out of text outside the warehouse, each time that it is planned. */
-  onValues?(values: readonly string[]): void;
+  onValues?(telling: Telling): void;
 }
 
 const OUT_OF_REACH =
@@ -63,10 +63,10 @@ export async function stageErase(
       fix: "To find a key by any value that it ever had, use yore timeline --find TEXT.",
     });
   }
-  const values = await tellingValues(db, subject);
-  const withKey = [...values, ...erase.key.flatMap((value) => value ?? [])];
+  const telling = await tellingValues(db, subject);
+  const withKey = { ...telling, values: [...telling.values, ...erase.key.flatMap((value) => value ?? [])] };
   erase.onValues?.(withKey);
-  const rewriting = await scrubLedgerSql(db, history, values);
+  const rewriting = await scrubLedgerSql(db, history, telling);
   const names = keyNames(history.keyColumns).join(", ");
   const { name: keys } = await stage.table("keys", `SELECT key_id, ${names} FROM ${rows.name} LIMIT 1`);
   const key = await keyMatchFor(db, history.keyColumns, keys);
@@ -79,13 +79,13 @@ export async function stageErase(
   ];
   const scrubbing = [
     ...scrubUndoSql(subject),
-    ...forgetSql(subject, values),
+    ...forgetSql(subject, telling.values),
     ...rewriting,
     `ANALYZE ${sampled.flatMap((table) => (table ? qualified(table) : [])).join(", ")}`,
   ];
   const what = columns ? `${namesOf(columns).map(displayIdent).join(", ")} of a key` : "a key";
   // The key is no secret where it stays, but this entry is not to tell whose it was.
-  const note = erase.note && scrubberOf(withKey, [erase.note])(erase.note);
+  const note = erase.note && scrubberOf(withKey, [erase.note], true)(erase.note);
   const patch = await assemblePatch(
     work,
     {

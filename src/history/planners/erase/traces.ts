@@ -1,5 +1,5 @@
 /** What yore itself keeps of a key: undo data, remembered events and the ledger's text. */
-import { scrubberOf } from "../../../text/scrub.ts";
+import { scrubberOf, type Telling, wordsOf } from "../../../text/scrub.ts";
 import { namesOf } from "../../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { allOf, arrayLiteral, ident, literal, qualified } from "../../../warehouse/sql.ts";
@@ -87,7 +87,7 @@ function undoneValuesSql(subject: Subject): string[] {
 const COMMONPLACE = /^(.{0,2}|true|false|-?\d{1,4}(\.\d+)?)$/s;
 
 /** The erased values by which free text could name the person: the key, and the values that no other key has. */
-export async function tellingValues(db: Connection, subject: Subject): Promise<string[]> {
+export async function tellingValues(db: Connection, subject: Subject): Promise<Telling> {
   const { history, key } = subject;
   const { keyColumns } = history;
   const columns = subject.columns ?? [...keyColumns, ...history.valueColumns];
@@ -115,17 +115,32 @@ export async function tellingValues(db: Connection, subject: Subject): Promise<s
   const common = new Set(others?.values);
   // One part of a key of several, such as a country, need not be the person's alone.
   const ownKey = subject.columns ? [] : key.flatMap((value) => value ?? []).filter((value) => !common.has(value));
-  return [...new Set([...ownKey, ...held.flat().filter((value) => !common.has(value))])];
+  const own = held.map((values) => values.filter((value) => !common.has(value)));
+  const words = wordsOf(columns.flatMap((column, index) => (hasWords(column) && own[index]) || []));
+  return { values: [...new Set([...ownKey, ...own.flat()])], words: await unshared(db, subject, words) };
+}
+
+function hasWords({ category, baseType }: Column): boolean {
+  return "SAC".includes(category) || /^(jsonb?|xml|hstore)$/.test(baseType);
+}
+
+/** The words that no other key's rows have. */
+async function unshared(db: Connection, { history, key }: Subject, words: readonly string[]): Promise<string[]> {
+  if (words.length === 0) return [];
+  const texts = [...history.keyColumns, ...history.valueColumns].filter(hasWords).map(named("t"));
+  const { rows } = await db.query(
+    `SELECT DISTINCT word FROM ${qualified(history.name)} t,
+       regexp_split_to_table(lower(ROW(${texts.join(", ")})::text), '[^[:alnum:]]+') word
+     WHERE ${keyIs(history.keyColumns, named("t"), key)} IS NOT TRUE AND word = ANY (${arrayLiteral(words)}::text[])`,
+  );
+  const common = new Set(rows.flat());
+  return words.filter((word) => !common.has(word));
 }
 
 const LEDGER_TEXTS = ["scope", "source", "definition", "run_id", "shape #>> '{details,note}'", "loads::text"] as const;
 
 /** Rewrites each text of the target's entries that holds one of the values. */
-export async function scrubLedgerSql(
-  db: Connection,
-  { ledger }: History,
-  values: readonly string[],
-): Promise<string[]> {
+export async function scrubLedgerSql(db: Connection, { ledger }: History, telling: Telling): Promise<string[]> {
   if (!ledger.readable) return [];
   const runs = qualified(ledger.runs);
   const statements: string[] = [];
@@ -134,8 +149,9 @@ export async function scrubLedgerSql(
       `SELECT ${field}, array_agg(run) FROM ${runs} r WHERE ${ofTarget(ledger, "r")} AND ${field} <> '' GROUP BY 1`,
     );
     const scrubbed = scrubberOf(
-      values,
+      telling,
       rows.map(([text]) => String(text)),
+      !["scope", "source", "definition"].includes(field),
     );
     for (const [text, numbers] of rows as [string, string][]) {
       const value = field === "loads::text" ? withFilesScrubbed(text, scrubbed) : scrubbed(text);
