@@ -20,6 +20,7 @@ export { findTarget, knownKey, locateTarget, openHistory } from "./ledger/open-t
 export { grantsSql } from "./load/grants.ts";
 export type { LoadOptions } from "./load/load.ts";
 export { loadOf, sourceRequest } from "./load/open-load.ts";
+export { isCount, sinceEpoch } from "./load/row-time.ts";
 export { setUpSql } from "./load/set-up.ts";
 export { stateTableSql } from "./load/target-ddl.ts";
 export type { Change, ChangeFilter, ChangeSet, ColumnChanges, ValuePair } from "./patch/change.ts";

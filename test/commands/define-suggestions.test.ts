@@ -55,6 +55,17 @@ describe("one row for each key", () => {
 describe("logs", () => {
   const audit = "id serial PRIMARY KEY, order_id int, line_no int, op text, changed_at date, qty int";
 
+  test("a time that counts from 1970 is found, and no other number is taken for one", async () => {
+    const columns = "id int, op text, ts_ms bigint, v text";
+    const rows = (at: number) => `(1, 'c', ${at}, 'a'), (1, 'u', ${at + 5000}, 'b'), (2, 'c', ${at + 9000}, 'c')`;
+    expect(await optionsOf(columns, rows(1704067200000))).toEqual({
+      key_columns: ["id"],
+      event_time: "ts_ms",
+      deleted_when: "op = 'd'",
+    });
+    expect(await optionsOf(columns, rows(20))).not.toHaveProperty("event_time");
+  });
+
   test("the key is the one for which the operations make sense", async () => {
     const rows = `(1, 1, 1, 'INSERT', '2024-01-01', 5), (2, 1, 2, 'INSERT', '2024-01-02', 5), (3, 2, 1, 'INSERT', '2024-01-02', 1),
       (4, 1, 1, 'UPDATE', '2024-01-03', 6), (5, 1, 1, 'UPDATE', '2024-01-03', 7)`;

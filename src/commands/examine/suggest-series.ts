@@ -2,7 +2,17 @@
 
 import type { Definition } from "../../definition/definition.ts";
 import type { OptionValues } from "../../definition/options.ts";
-import { comparable, isNamedLike, isTime, named, namedLike, stageAs, staged } from "../../history/index.ts";
+import {
+  comparable,
+  isCount,
+  isNamedLike,
+  isTime,
+  named,
+  namedLike,
+  sinceEpoch,
+  stageAs,
+  staged,
+} from "../../history/index.ts";
 import { counted } from "../../text/count.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
@@ -168,6 +178,17 @@ async function orderOf({ db, relation, source, definition, given }: Series): Pro
   return (await findDuplicates(db, relation, id)).duplicates === 0 ? id : [];
 }
 
+/** Feeds such as Debezium's count their time from 1970. */
+async function eventTimeOf({ db, relation, source }: Series): Promise<Column | undefined> {
+  const candidates = namedLike("event", source.described.columns);
+  const [time, count] = [candidates.find(isTime), candidates.find(isCount)];
+  if (time || !count) return time;
+  const { fits } = await db.one<{ fits: boolean | null }>(
+    `SELECT bool_and(${sinceEpoch(named("s")(count, 0))} <= now() + '1 day' IS TRUE) AS fits FROM ${relation} s`,
+  );
+  return fits ? count : undefined;
+}
+
 interface Events {
   /** Those that follow another of their key. */
   readonly later: number;
@@ -207,7 +228,7 @@ export async function suggestLog(series: Series): Promise<Suggestion | undefined
   const { source, definition, given, rowKey } = series;
   const { label, columns, uniqueKeys } = source.described;
   const [stated] = columnsNamed(source, [definition.eventTime]);
-  const [eventTime] = namedLike("event", columns.filter(isTime));
+  const eventTime = await eventTimeOf(series);
   const time = stated ?? eventTime ?? namedLike("updated", columns.filter(isTime))[0];
   if (!time) return undefined;
   const operation = await operationOf(series);

@@ -4,6 +4,7 @@ import { lackingColumns, loadNotices, nullInOlderRows } from "./column-blockers.
 import { definitionBlockers, endBlockers, flagBlockers } from "./definition-blockers.ts";
 import { likelyRenames } from "./likely-renames.ts";
 import type { Load } from "./load.ts";
+import { orderBlockers } from "./row-time.ts";
 import type { Schedule } from "./schedule.ts";
 import { NO_ROWS, type Survey } from "./survey.ts";
 
@@ -24,6 +25,7 @@ export async function checkLoad(
       ...renames,
       ...(load.source.blockers ?? []),
       ...lacking.blockers,
+      ...(await orderBlockers(db, load)),
       ...(await flagBlockers(db, load, survey, hasRows)),
       ...(hasRows ? await nullInOlderRows(db, load) : []),
     ],

@@ -4,6 +4,8 @@ import { printedIdent } from "../../warehouse/catalog/printed-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { anyOf, asZone, literal } from "../../warehouse/sql.ts";
 import { comparable, differs } from "../table/comparing.ts";
+import { lacksYear } from "../table/moments.ts";
+import { isTime } from "../table/usual-names.ts";
 
 export interface Conversion {
   readonly cast: string;
@@ -107,7 +109,8 @@ function baseTypeLoses(from: Column, to: Column, value: string, converted: strin
 function readingLoses(from: Column, to: Column, value: string, converted: string): string | false {
   if (from.category !== "S" && !from.baseType.startsWith("json") && from.baseType !== "text[]") return false;
   const [given, read] = [value, converted].map((sql) => `(${sql})::text COLLATE "C"`);
-  if (/^(time|interval|date(\[\])?$)/.test(to.baseType)) return `${given} ~ ${literal(String.raw`\.\d{6}\d*[1-9]`)}`;
+  if (/^(time|interval|date(\[\])?$)/.test(to.baseType))
+    return anyOf([`${given} ~ ${literal(String.raw`\.\d{6}\d*[1-9]`)}`, isTime(to) && lacksYear(`${given}`)]);
   if (!"CR".includes(to.category) && !(to.category === "A" && to.plainType)) return false;
   // The parts of these are rounded unseen, so their fractions and times of day must come back.
   const fractions = (text?: string): string =>

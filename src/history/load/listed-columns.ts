@@ -5,13 +5,13 @@ import { columnsIn } from "../../source/unread-columns.ts";
 import { suggestNearest } from "../../text/nearest.ts";
 import { matchColumn, namesOf } from "../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { displayIdent } from "../../warehouse/sql.ts";
 import { indexedKeys } from "../ledger/open-target.ts";
 import { refuseLostColumns } from "../read/lost-columns.ts";
 import { located } from "../table/roles.ts";
 import { lastShape, loadedColumns } from "../table/stored-shape.ts";
 import { plainColumns, type Target } from "../table/target.ts";
 import type { LoadOptions } from "./load.ts";
+import { canTellTime } from "./row-time.ts";
 
 /** The columns that a definition names: the source's, or the target's where the source lacks one. */
 export interface ListedColumns {
@@ -89,12 +89,12 @@ export function listedColumns(
     order,
     marking,
   };
-  if (rowTime && !/^(date|timestamp)/.test(rowTime.baseType) && rowTime.category !== "S") {
+  if (rowTime && !canTellTime(rowTime)) {
     const option = updatedAt.length > 0 ? "updated_at" : "event_time";
     problems.push({
       code: "bad_time",
       cause: `${located(definition, option)}${option} names ${rowTime.name}, which is ${rowTime.type} and not a time.`,
-      fix: `Make it one in a query. For milliseconds since 1970: to_timestamp(${displayIdent(rowTime.name)} / 1000.0).`,
+      fix: "Make it one in a query.",
     });
   }
   if (order.length > 0 && definition.eventTime === undefined) {

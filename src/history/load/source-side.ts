@@ -1,13 +1,11 @@
-import { Refusal } from "../../refusal.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { displayIdent, embedded, ident } from "../../warehouse/sql.ts";
-import { isValueError } from "../../warehouse/sql-error.ts";
-import type { Connection } from "../../warehouse/warehouse.ts";
+import { embedded, ident } from "../../warehouse/sql.ts";
 import { nullOf } from "../patch/staged-changes.ts";
 import { named, stageAs } from "../table/comparing.ts";
 import { conversion } from "./conversion.ts";
 import type { Load, LoadColumn } from "./load.ts";
 import { datingColumn } from "./load.ts";
+import { asTime } from "./row-time.ts";
 
 /** Converts one source value of a column that may not fit. */
 export type Convert = (column: LoadColumn, source: Column, value: string) => string;
@@ -56,7 +54,7 @@ export function sourceSide(load: Load, convert: Convert, which: Marked = "live")
   const others = [
     ...(which === "deleted" ? [] : stageAs(storedColumns, (column) => value(column as LoadColumn), "v")),
     ...(dating ? [`s.${dating} AS dated`] : []),
-    ...(rowTime ? [`${timeOf(rowTime)} AS timed`] : []),
+    ...(rowTime ? [`${asTime(rowTime, `s.${ident(rowTime.name)}`)} AS timed`] : []),
     ...(which === "both"
       ? [`${live} AS live`, ...order.map(({ name }, index) => `s.${ident(name)} AS o${index + 1}`)]
       : []),
@@ -75,10 +73,6 @@ export function targetValue(row: string): (column: Column, index: number) => str
   return (column, index) => ((column as LoadColumn).isNew ? nullOf(column) : named(row)(column, index));
 }
 
-function timeOf({ name, category }: Column): string {
-  return `${category === "D" ? `s.${ident(name)}` : `nullif(s.${ident(name)}::text, '')`}::timestamptz`;
-}
-
 /** The keys that a file names in rows that were skipped, as k1 … with `dated` in a replay. They are not gone. */
 export function sparedSide(load: Load, convert: Convert): string | undefined {
   const { source, definition } = load;
@@ -87,17 +81,4 @@ export function sparedSide(load: Load, convert: Convert): string | undefined {
   return sourceSide({ ...load, ...keysOnly, source: { ...source, relation: source.spared } }, convert);
 }
 
-/** After a value was rejected: it may have been a row's time, given as text. */
-export async function refuseUnreadableTimes(db: Connection, { rowTime, source }: Load): Promise<void> {
-  if (!rowTime || rowTime.category === "D") return;
-  await db
-    .savepoint(() => db.query(`SELECT count(${timeOf(rowTime)}) FROM ${source.relation} s`))
-    .catch((error: unknown) => {
-      if (!isValueError(error)) throw error;
-      throw new Refusal({
-        code: "bad_time",
-        cause: `A value of ${displayIdent(rowTime.name)} is not a time: ${error.serverMessage}.`,
-        fix: `Write it year first, or give the column a type: types: {${rowTime.name}: timestamptz}.`,
-      });
-    });
-}
+export { refuseUnreadable as refuseUnreadableTimes } from "./unreadable.ts";

@@ -17,6 +17,12 @@ export interface Moment {
   readonly exact: string;
 }
 
+/** Whether a text that reads as a time leaves its year to a guess: the server takes 03/04/24 for a day in 2003. */
+export function lacksYear(text: string): string {
+  const year = `to_char((${text})::timestamp, 'YYYY')`;
+  return `CASE WHEN (${text}) COLLATE "C" !~ '^\\d{4}-' THEN strpos((${text}) COLLATE "C", ${year}) = 0 END`;
+}
+
 /** Reads times as PostgreSQL does, in the history's zone. `what` names their origin in a refusal. */
 export function readMoments(db: Connection, target: Target, texts: readonly string[], what: string): Promise<Moment[]> {
   // Another tool's versions may start between two steps.
@@ -38,6 +44,10 @@ async function parseMoments(db: Connection, target: Target, texts: readonly stri
     });
   const odd = moments.findIndex(({ exact, sql }) => !/^\d{4}-/.test(exact) || sql.includes("BC"));
   if (odd >= 0) throw badTime(`${texts[odd]} is out of range`);
+  const loose = texts.filter((text) => !/^\d{4}-|\b(now|today|yesterday|tomorrow)\b/i.test(text));
+  if (loose.length === 0) return moments;
+  const { rows } = await db.query(`SELECT t FROM unnest(${arrayLiteral(loose)}::text[]) t WHERE ${lacksYear("t")}`);
+  if (rows[0]) throw badTime(`${rows[0][0]} has no year of four digits`);
   return moments;
 }
 

@@ -17,7 +17,7 @@ const usual = {
     `^(((row_|last_?)?(updated?|modified|changed?))${WHEN}|date_(updated|modified)|(last_?modified|modified)date|system_?modstamp|write_date|geaendert_am)$`,
   ),
   event:
-    /^_*((event|changed?|occurred|op|operation|action|audit|audited|commit|cdc|logged|source)_(at|ts|time|tstamp|timestamp|date)(_tx)?|ab_cdc_updated_at|ts|stamp)$/,
+    /^_*((event|changed?|occurred|op|operation|action|audit|audited|commit|cdc|logged|source)_(at|ts|time|tstamp|timestamp|date)(_tx)?|ab_cdc_updated_at|ts|stamp)(_(s|ms|us|ns|millis|micros|epoch))?$/,
   snapshot: new RegExp(`^_?((snapshot|snap|as_?of|load|extract|export|report|reporting|dump)${WHEN}|stichtag)$`),
   operation: /^_*(cdc_|dml_|audit_|tg_)?(op|operation|action|(op|operation|change|event|action)_type)$/,
   order:

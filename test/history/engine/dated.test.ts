@@ -89,9 +89,9 @@ describe("updated_at", () => {
   test("is refused where it is no time, or another option gives the time too", async () => {
     const shop = await workshop(
       db,
-      `${SOURCE}; INSERT INTO $s.src VALUES (1, 'soon', NULL); ALTER TABLE $s.src ADD ms bigint`,
+      `${SOURCE}; INSERT INTO $s.src VALUES (1, 'soon', NULL); ALTER TABLE $s.src ADD ok boolean`,
     );
-    expect((await refusal(shop.apply({}, { updated_at: "ms" }))).message).toContain("to_timestamp(ms / 1000.0)");
+    expect((await refusal(shop.apply({}, { updated_at: "ok" }))).message).toContain("boolean and not a time");
     expect((await refusal(shop.apply({}, { updated_at: "v" }))).codes).toEqual(["bad_time"]);
     expect((await refusal(shop.apply({ atColumn: "changed" }, dated))).codes).toEqual(["conflicting_options"]);
   });
