@@ -50,7 +50,7 @@ export async function askToWrite(
 ): Promise<boolean> {
   if (summary.kind === "erase") {
     const { name } = parseTableName(summary.target);
-    const warning = printable(`This cannot be undone. To erase it from ${summary.target} on ${label}, type ${name}: `);
+    const warning = `${printable(`Erase from ${summary.target} on ${label}?`)}\n${printable(`To go ahead, type ${name}: `)}`;
     return [name, summary.target].includes((await readLine(terminal, warning, false, signal)).trim());
   }
   const what = planWords(summary).doing;

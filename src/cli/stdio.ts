@@ -1,6 +1,6 @@
 import { fstatSync } from "node:fs";
 import type { Output } from "../format/output.ts";
-import { plain, type Style, styleFor, wantsColour } from "../format/style.ts";
+import { plain, type Style, terminalStyle, wantsColour } from "../format/style.ts";
 import { Refusal } from "../refusal.ts";
 import { Progress } from "./progress.ts";
 
@@ -9,7 +9,7 @@ export class Stdio implements Output {
   readonly progress: Progress = new Progress();
   readonly terminal: boolean = process.stdout.isTTY === true;
   /** Notes are styled as results are, so colour needs both streams to take it. */
-  readonly style: Style = wantsColour(process.stdout) ? styleFor(wantsColour(process.stderr)) : plain;
+  readonly style: Style = wantsColour(process.stdout) ? terminalStyle(wantsColour(process.stderr)) : plain;
   closed: boolean = false;
 
   constructor() {

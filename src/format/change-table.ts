@@ -5,7 +5,7 @@ import { displayKey } from "../text/cell.ts";
 import { formatTime } from "../text/time.ts";
 import type { Cell, Field } from "../warehouse/warehouse.ts";
 import type { Part } from "./line.ts";
-import { bad, dim, joined, type Line, line, plainText, toned, warning } from "./line.ts";
+import { bad, dim, joined, type Line, line, plainText, struck, toned, warning } from "./line.ts";
 import { changedFirst, type RecordField } from "./record.ts";
 import { kindMarks } from "./style.ts";
 import { cellLine, changeLine, kindLine } from "./values.ts";
@@ -109,7 +109,7 @@ export function changeColumns(
 
 export function changeCell(change: Change, column: ChangeColumn | undefined, width?: number): Line {
   const cell = column?.draw(change, width) ?? [];
-  return change.leftOut ? toned("strike", dim(cell)) : cell;
+  return change.leftOut ? struck(cell) : cell;
 }
 
 export function changeGutter(change: Change): Line {

@@ -48,7 +48,8 @@ function sampleLines({ changes, changedColumns, sample, timeZone }: ChangesOverv
   });
   const room = Math.floor(page.width * 0.6);
   const rows = sample.map((change) => [kindLine(change.kind), ...all.map(({ draw }) => draw(change, room))].map(cell));
-  const needed = Math.max(all.findLastIndex(({ changed }) => changed !== undefined) + 2, changes.keyFields.length + 3);
+  const lastChanged = crowded ? all.length - 1 : all.findLastIndex(({ changed }) => changed !== undefined);
+  const needed = Math.max(lastChanged + 2, changes.keyFields.length + 3);
   const isCramped = (count: number): boolean => {
     const grid = new Grid(columns.slice(0, count), rows, page);
     for (const row of rows) grid.row(row);

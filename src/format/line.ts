@@ -45,14 +45,22 @@ export const good = (...parts: readonly Part[]): Line => toned("green", ...parts
 export const warning = (...parts: readonly Part[]): Line => toned("yellow", ...parts);
 export const bad = (...parts: readonly Part[]): Line => toned("red", ...parts);
 
+/** Without its colours, which would hardly show once dimmed. */
+export function faded(row: Line): Line {
+  return row.map((piece) => ({ ...piece, tones: ["dim"] }));
+}
+
+export const struck = (row: Line): Line => toned("strike", faded(row));
+
 /** On the cursor's bar, where other colours would not read. */
 export function highlighted(row: Line): Line {
   const keeps = (tone: Tone): boolean => !isColour(tone) && tone !== "dim";
-  // A chart's bar keeps its own colour: in the text's, it would look like a hole.
-  const isBar = (text: string): boolean => /^[▁-▏]+$/.test(text);
-  return row.map((piece) =>
-    isBar(piece.text) ? piece : { ...piece, tones: [...piece.tones.filter(keeps), "selected"] },
-  );
+  return row.map((piece) => {
+    // A count's bar keeps its own colour: in the text's, it would look like a hole. So does a sparkline's cursor.
+    if (/^[█-▏]+$/.test(piece.text)) return piece;
+    const isCursor = /^[▁-▇]+$/.test(piece.text) && piece.tones.includes("yellow");
+    return { ...piece, tones: [...(isCursor ? piece.tones : piece.tones.filter(keeps)), "selected"] };
+  });
 }
 
 export function joined(parts: readonly Part[], separator: Part): Line {

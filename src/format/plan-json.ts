@@ -1,5 +1,5 @@
 import type { ColumnChanges, Counts, PlanSummary, Receipt, RunDetails } from "../history/index.ts";
-import { describeProblem } from "../refusal.ts";
+import type { Problem } from "../refusal.ts";
 import { counted } from "../text/count.ts";
 import { redactPasswords } from "../text/redact.ts";
 import { problemJson } from "./problem.ts";
@@ -20,9 +20,16 @@ export function firstGuards(texts: readonly string[]): string[] {
   return [...texts.slice(0, mostGuards), `${counted(texts.length - mostGuards, "more guard")} tripped too.`];
 }
 
-/** All that a person should read, guards and missing rights included. */
-export function planNotices({ notices, guards, missingRights }: PlanSummary): string[] {
-  return [...notices, ...firstGuards(guards.map(describeProblem)), ...missingRights.map(describeProblem)];
+/** What stops an apply but not a plan: guards and missing rights. */
+export function planWarnings({ guards, missingRights }: PlanSummary): Pick<Problem, "cause" | "fix">[] {
+  const shown = firstGuards(guards.map(({ cause }) => cause));
+  const fixOf = (cause: string, at: number): string => (guards[at]?.cause === cause ? guards[at].fix : "");
+  return [...shown.map((cause, at) => ({ cause, fix: fixOf(cause, at) })), ...missingRights];
+}
+
+/** All that a person should read. */
+export function planNotices(summary: PlanSummary): string[] {
+  return [...summary.notices, ...planWarnings(summary).map(({ cause, fix }) => `${cause} ${fix}`.trim())];
 }
 
 /** A guard that an applied run tripped was forced, so its fix no longer applies. */

@@ -3,9 +3,9 @@ import { counted } from "../text/count.ts";
 import { formatTime } from "../text/time.ts";
 import { type ChangesOverview, changesLines } from "./changes-text.ts";
 import { aligned } from "./layout.ts";
-import { bold, dim, good, type Line, line, type Part, printed, warning } from "./line.ts";
+import { bold, dim, good, type Line, line, type Part, printed, warning, widthOf } from "./line.ts";
 import { lines, type Page } from "./output.ts";
-import { type PlanFact, planFacts, planTime, planTitle, sentence } from "./receipt.ts";
+import { datedIn, type PlanFact, planFacts, planTime, planTitle, sentence, shownCounts } from "./receipt.ts";
 import { shortCounts } from "./values.ts";
 
 /** Of many loads, this many are listed at each end. */
@@ -31,12 +31,15 @@ export function factLines(facts: readonly PlanFact[]): Line[] {
 }
 
 export function planText(summary: PlanSummary, shown: Pick<ChangesOverview, "changes" | "sample">, page: Page): string {
-  const heading = printed([line(bold(planTitle(summary)), dim("   ", planTime(summary)))], page);
+  const [title, time] = [bold(planTitle(summary)), dim(planTime(summary))];
+  const isRoomy = widthOf(title) + widthOf(time) + 3 <= page.width;
+  const heading = printed(isRoomy ? [line(title, "   ", time)] : [title, line("  ", time)], page);
   if (summary.skipped) return `${heading}  Skipped: there is nothing to load.\n`;
   const overview = {
     ...summary,
     ...shown,
-    timeZone: summary.replay || summary.ownTimes ? summary.timeZone : undefined,
+    counts: shownCounts(summary),
+    timeZone: datedIn(summary),
   };
   const more = summary.kind === "load" ? "plan --out FILE lists them all" : "the workbench shows them all";
   const blocks = [summary.replay ? loadLines(summary, 2 * loadsAtEachEnd) : [], factLines(planFacts(summary))];

@@ -3,7 +3,7 @@ import { printable } from "../text/cell.ts";
 import { counted, formatCount } from "../text/count.ts";
 import { redactPasswords } from "../text/redact.ts";
 import { formatDuration, formatTime } from "../text/time.ts";
-import { countsText } from "./counts.ts";
+import { countsText, type ShownCounts } from "./counts.ts";
 import { plain, type Style } from "./style.ts";
 
 /** `at 2026-03-01 08:00 UTC`, or the interval of a backfill, a replay, a log or a mend. */
@@ -11,7 +11,7 @@ export function intervalText(summary: PlanSummary): string {
   const { kind, at, until, untilNext, backfill, loads, replay, timeZone, details } = summary;
   const time = (iso: string): string => formatTime(iso, timeZone);
   if (kind === "load" && loads.length === 0 && details.dated) return `events ${datedText(details.dated, timeZone)}`;
-  const start = replay ? `${counted(loads.length, "load")} from` : kind === "correct" ? "from" : "at";
+  const start = replay ? `${counted(loads.length, "load")} from` : kind === "load" ? "at" : "from";
   const dated = `${start} ${time(at)}${until === null ? "" : ` until ${time(until)}`} ${printable(timeZone)}`;
   if (until !== null) return dated;
   return untilNext ? `${dated} until each key's next change` : backfill ? `${dated} onwards` : dated;
@@ -26,9 +26,14 @@ export function planTime(summary: PlanSummary): string | undefined {
   return ["load", "correct", "retract"].includes(summary.kind) ? intervalText(summary) : undefined;
 }
 
-/** A repair works on rows and a rename on names, so counts of new and deleted keys would mislead. */
+/** A repair and an erasure work on rows and a rename on names, so counts of new and deleted keys would mislead. */
 export function countsKeys({ kind, details }: PlanSummary): boolean {
-  return kind !== "repair" && !renamedText(details);
+  return kind !== "repair" && kind !== "erase" && !renamedText(details);
+}
+
+/** Only a load looks at the keys that it leaves as they are. */
+export function shownCounts({ kind, counts }: Pick<PlanSummary, "kind" | "counts">): ShownCounts {
+  return kind === "load" ? counts : { ...counts, unchanged: undefined };
 }
 
 export function rowCountsText({ added, altered, removed }: RowCounts): string {
@@ -148,7 +153,12 @@ export function receiptText({ run, summary, milliseconds }: Receipt, style: Styl
   const facts = planFacts(summary, true).filter(({ topic }) => topic !== "creates" && !(isLoad && topic === "rows"));
   return [
     `${done} ${printable(planWords(summary).did)} ${target}${time ? `, ${time}` : ""} ${took}`,
-    ...(time ? [countsText(summary.counts, style)] : []),
+    ...(time ? [countsText(shownCounts(summary), style)] : []),
     ...(facts.length > 0 ? [printable(facts.map(sentence).join(" "))] : []),
   ].join("\n  ");
+}
+
+/** The zone to show each change's time in, where they have times of their own. */
+export function datedIn({ kind, replay, ownTimes, timeZone }: PlanSummary): string | undefined {
+  return replay || ownTimes || kind === "erase" ? timeZone : undefined;
 }

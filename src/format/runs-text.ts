@@ -3,7 +3,7 @@ import { formatCount } from "../text/count.ts";
 import { formatTime } from "../text/time.ts";
 import { bar } from "./bar.ts";
 import { aligned } from "./layout.ts";
-import { accent, bold, dim, joined, type Line, line, printed, toned, warning } from "./line.ts";
+import { accent, bold, dim, joined, type Line, line, printed, struck, warning } from "./line.ts";
 import type { Page } from "./output.ts";
 import { renamedText } from "./receipt.ts";
 import { shortCounts, totalChanges } from "./values.ts";
@@ -45,17 +45,24 @@ function remarks(entry: Run, retracted: boolean): Line {
   );
 }
 
+/** Whether a chart takes its scale from this run. A first load would dwarf all others, and so may what was undone. */
+export function isUsual({ kind, status, counts }: Run): boolean {
+  const isFirst = counts.inserted === totalChanges(counts) + counts.unchanged && counts.inserted > 0;
+  return status === "applied" && kind !== "undo" && !isFirst;
+}
+
+export function usualMost(runs: readonly Run[]): number {
+  return runs.reduce((most, run) => Math.max(most, isUsual(run) ? totalChanges(run.counts) : 0), 0);
+}
+
 /** One row for each run, with who recorded it where there is room. */
 export function runLines(runs: readonly Run[], zone: string, width: number): Line[] {
-  // A first load would dwarf all others.
-  const largest = runs.reduce((most, { run, counts }) => Math.max(most, run > 1 ? totalChanges(counts) : 0), 1);
+  const largest = usualMost(runs) || 1;
   const retracted = new Set(runs.map(({ status, details }) => status === "applied" && details.retracts));
   const rows = runs.map((run) => [
     bold(`#${run.run}`),
     formatTime(run.at, zone).slice(0, width < 70 ? 16 : undefined),
-    run.status === "undone" || retracted.has(run.run)
-      ? toned("strike", dim(shortCounts(run.counts)))
-      : shortCounts(run.counts),
+    run.status === "undone" || retracted.has(run.run) ? struck(shortCounts(run.counts)) : shortCounts(run.counts),
     width >= 90 && accent(bar(Math.min(totalChanges(run.counts), largest), largest, 6)),
     width >= 120 && dim(`recorded ${formatTime(run.recordedAt, zone)} by ${run.recordedBy}`),
     remarks(run, retracted.has(run.run)),

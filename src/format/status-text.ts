@@ -1,4 +1,5 @@
 /** How definitions stand, in the words that `yore status` and the board share. */
+
 import type { Standing, Subject } from "../commands/status.ts";
 import type { Run } from "../history/index.ts";
 import { printable } from "../text/cell.ts";
@@ -6,10 +7,10 @@ import { counted, formatCount } from "../text/count.ts";
 import { redactPasswords } from "../text/redact.ts";
 import { timeAgo } from "../text/time.ts";
 import { countColumns } from "./count-columns.ts";
-import { type GridCell, gridLines, untitled } from "./grid.ts";
+import { Grid, type GridCell, untitled } from "./grid.ts";
 import { lines, type Page } from "./output.ts";
 import { countsJson } from "./plan-json.ts";
-import { problemJson } from "./problem.ts";
+import { problemJson, problemText } from "./problem.ts";
 
 export interface StatusLine extends Subject, Standing {
   readonly lastRun?: Run;
@@ -32,8 +33,10 @@ export function remarkOf({ definition }: Subject, { status, summary, problems }:
   const [first] = [...problems, ...(summary?.guards ?? [])];
   if (first) {
     const cause = redactPasswords(first.cause.split("\n")[0] ?? "");
-    // A guard's sentence is cut down to its point, for which a row has room.
-    return cause.replace(/^This load |; max_\w+ is .*/g, "").replace(/[\d,]+ of [\d,]+ live keys \((\d+%)\)$/, "$1");
+    // The file's name goes, and a guard's sentence is cut down to its point, for which a row has room.
+    return cause
+      .replace(/^\S+\.ya?ml(:\d+)?: |^This load |; max_\w+ is .*/g, "")
+      .replace(/[\d,]+ of [\d,]+ live keys \((\d+%)\)$/, "$1");
   }
   if (!definition) return "only read: it has no source";
   if (summary?.skipped) return "nothing to load";
@@ -79,7 +82,14 @@ export function statusText(all: readonly StatusLine[], page: Page): string {
     ];
   });
   const columns = [untitled, { title: "name" }, { title: "last run" }, ...tally.columns, untitled];
-  return lines([...gridLines(columns, rows, page), "", tallyParts(all.length, all).join(style.dim(" · "))]);
+  const grid = new Grid(columns, rows, page);
+  const table = [...grid.header(), ...rows.map((row) => grid.row(row))];
+  // A cause that the table had to cut is of no use.
+  const causes = (grid.cut ? all : []).flatMap(({ name, problems: [first] }) =>
+    first ? problemText({ ...first, cause: `${name}: ${first.cause}` }, page) : [],
+  );
+  const tallied = tallyParts(all.length, all).join(style.dim(" · "));
+  return [lines(table), causes.join(""), lines([tallied])].filter(Boolean).join("\n");
 }
 
 const noCounts = { inserted: 0, updated: 0, deleted: 0, inplace: 0, unchanged: 0 };

@@ -1,11 +1,25 @@
-import { Chalk, type ChalkInstance } from "chalk";
+import chalk, { Chalk, type ChalkInstance } from "chalk";
 import type { ChangeKind } from "../history/index.ts";
 
 export type Style = ChalkInstance;
 
-/** The 16 named colours only, which follow the terminal's theme, light or dark. */
+/** The 16 named colours only, which follow the terminal's theme. */
 export function styleFor(colour: boolean): Style {
   return new Chalk({ level: colour ? 1 : 0 });
+}
+
+/** A theme's yellow and cyan fade on white, and its blue on black. These, of the 256 colours, read on both. */
+const midTones = { yellow: 172, cyan: 30, blue: 32 } as const;
+
+export const hasMidTones = chalk.level >= 2;
+
+/** For text that goes straight to the terminal. */
+export function terminalStyle(colour: boolean): Style {
+  if (!colour || !hasMidTones) return styleFor(colour);
+  const style = new Chalk({ level: 2 });
+  for (const [name, code] of Object.entries(midTones))
+    Object.defineProperty(style, name, { value: style.ansi256(code) });
+  return style;
 }
 
 export const plain: Style = styleFor(false);

@@ -3,6 +3,7 @@
 import type { Timeline, Version } from "../history/index.ts";
 import { formatTime } from "../text/time.ts";
 import type { Cell } from "../warehouse/warehouse.ts";
+import { pathChanges } from "./json-paths.ts";
 import { clamp } from "./layout.ts";
 import {
   accent,
@@ -31,7 +32,7 @@ export interface Scale {
 const newestWidth = 10;
 
 /**
- * To scale, except that a moment too short to see still gets a cell or two, as far as there is room. The time since
+ * To scale, except that a version too short to read gets a few cells, as far as there is room. The time since
  * the last boundary gets more, since the version that a plan has only just opened is the one to read.
  */
 export function scaleOf(timelines: readonly Timeline[], width: number): Scale {
@@ -43,7 +44,8 @@ export function scaleOf(timelines: readonly Timeline[], width: number): Scale {
   const start = known[0] ?? 0;
   const end = Math.max(Date.parse(timelines[0]?.now ?? ""), known.at(-1) ?? 0, start + 1);
   const last = width - 1;
-  const least = Math.min(2, Math.floor(last / Math.max(1, times.length)));
+  const share = Math.floor(last / Math.max(1, times.length));
+  const least = Math.min(share, clamp(Math.floor(share / 2), 2, 7));
   const lastBoundary = last - Math.max(least, Math.min(newestWidth, Math.floor(last / (times.length + 1))));
   const cells = new Map<string, number>();
   let previous = -least;
@@ -138,6 +140,40 @@ export function changedColumns({ columns, versions }: Timeline): number[] {
   return [...columns.keys()].filter((index) => counts[index]).sort((a, b) => (counts[b] ?? 0) - (counts[a] ?? 0));
 }
 
+/** A JSON column as the paths that changed in it, where those tell all: a lane has no room for a document. */
+function byPaths(timeline: Timeline): Timeline {
+  const { versions } = timeline;
+  const lanes = timeline.columns.flatMap((name, at) => {
+    const cells = versions.map(({ values }) => values[at] ?? null);
+    const whole = { name, cells, changed: versions.map(({ changed }) => changed.includes(name)) };
+    const steps = cells.map((cell, index) =>
+      index === 0 || cell === cells[index - 1] ? [] : pathChanges(name, cells[index - 1] ?? null, cell),
+    );
+    const paths = [...new Set(steps.flatMap((changes) => changes?.map(({ path }) => path) ?? []))];
+    const isNested = (path: string): boolean => paths.some((other) => other !== path && other.startsWith(path));
+    const isTold = paths.length > 0 && paths.length <= 20 && !steps.includes(undefined) && !paths.some(isNested);
+    if (!isTold || !whole.changed.includes(true)) return whole;
+    return paths.map((path) => {
+      const own = steps.map((changes) => changes?.find((change) => change.path === path));
+      let held = own.find(Boolean)?.old ?? null;
+      const values = own.map((change) => {
+        held = change?.new ?? held;
+        return held;
+      });
+      return { name: path, cells: values, changed: own.map(Boolean) };
+    });
+  });
+  return {
+    ...timeline,
+    columns: lanes.map(({ name }) => name),
+    versions: versions.map((version, index) => ({
+      ...version,
+      values: lanes.map(({ cells }) => cells[index] ?? null),
+      changed: lanes.filter(({ changed }) => changed[index]).map(({ name }) => name),
+    })),
+  };
+}
+
 export interface ChartView {
   /** The one whose versions are listed. */
   readonly shown: Timeline;
@@ -147,8 +183,9 @@ export interface ChartView {
 }
 
 export function timelineChart({ shown, sides, current }: ChartView, width: number, mostLanes: number): Line[] {
-  const lanes = changedColumns(shown).slice(0, mostLanes);
-  const labelWidth = clamp(widest(lanes.map((column) => shown.columns[column])), sides ? 8 : 0, Math.floor(width / 6));
+  const laned = byPaths(shown);
+  const lanes = changedColumns(laned).slice(0, mostLanes);
+  const labelWidth = clamp(widest(lanes.map((column) => laned.columns[column])), sides ? 8 : 0, Math.floor(width / 6));
   const labelled = (label: Part, row: Line): Line => line(padded(label, labelWidth), labelWidth > 0 && " ", row);
   const scale = scaleOf(sides ? [sides.before, sides.after] : [shown], width - labelWidth - Math.sign(labelWidth));
   const sideLine = (name: string, timeline: Timeline): Line =>
@@ -160,6 +197,6 @@ export function timelineChart({ shown, sides, current }: ChartView, width: numbe
     ...(sides
       ? [sideLine("before", sides.before), sideLine("after", sides.after)]
       : [labelled("", barLine(shown, scale, current))]),
-    ...lanes.map((column) => labelled(dim(shown.columns[column]), laneLine(shown, column, scale, current))),
+    ...lanes.map((column) => labelled(dim(laned.columns[column]), laneLine(laned, column, scale, current))),
   ];
 }

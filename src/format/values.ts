@@ -1,14 +1,12 @@
-/** Values, changes and problems, drawn one way on every screen. */
+/** Values and changes, drawn one way on every screen. */
 
 import { type ChangeKind, changeKinds } from "../history/index.ts";
-import type { Problem } from "../refusal.ts";
 import { displayCell } from "../text/cell.ts";
 import { formatCount } from "../text/count.ts";
 import type { Cell } from "../warehouse/warehouse.ts";
 import { countsText, type ShownCounts } from "./counts.ts";
 import { type PathChange, valueChanges } from "./json-paths.ts";
 import {
-  bad,
   bold,
   clip,
   countFitting,
@@ -25,7 +23,6 @@ import {
   warning,
   widthOf,
 } from "./line.ts";
-import { safeMessage } from "./problem.ts";
 import { kindMarks } from "./style.ts";
 import { styled } from "./styled.ts";
 import { formatStyle } from "./theme.ts";
@@ -131,15 +128,9 @@ export function totalChanges(counts: ShownCounts): number {
   return changeKinds.reduce((sum, kind) => sum + counts[kind], 0);
 }
 
-export function problemLines(
-  { cause, fix }: Pick<Problem, "cause" | "fix">,
-  width: number,
-  mark: Line = bad("✗ "),
-): Line[] {
-  const advice = fix ? paragraph(safeMessage(fix), width - 2).map((row) => dim(row)) : [];
-  return hanging(mark, [...paragraph(safeMessage(cause), width - 2), ...advice]);
-}
-
-export function problemsLines(problems: readonly Problem[], width: number): Line[] {
-  return problems.flatMap((problem, index) => [...(index > 0 ? [[]] : []), ...problemLines(problem, width)]);
+/** `timestamptz`, `varchar(20)`: as people write a type, where the catalog spells it out. */
+export function shortType(type: string): string {
+  return type
+    .replace(/^(time(?:stamp)?)(.*) with(out)? time zone/, (_, name, size, out) => `${name}${out ? "" : "tz"}${size}`)
+    .replace(/^character varying/, "varchar");
 }

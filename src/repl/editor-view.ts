@@ -50,10 +50,16 @@ function layOut(state: EditorState, options: ViewOptions): { rows: Span[][]; cur
     else row.push({ text, colour });
     column += textWidth(text);
   }
+  /** A word moves to the next row whole, unless it is too long for any. */
+  function needed(shown: string): number {
+    const word = state.text[offset - 1] === " " && /^\S+/.exec(state.text.slice(offset, offset + options.width))?.[0];
+    const whole = word ? textWidth(printable(word)) : 0;
+    return Math.max(textWidth(shown), indent + whole < options.width ? whole : 0);
+  }
   for (const { text, colour } of [...colouredSpans(state.text), { text: "\n" }]) {
     for (const grapheme of text.split(/(\n)/).flatMap((part) => [...graphemes(part)])) {
       const shown = grapheme === "\n" ? "" : grapheme === "\t" ? "  " : printable(grapheme);
-      if (column + textWidth(shown) >= options.width && column > indent) breakRow("");
+      if (column + needed(shown) >= options.width && column > indent) breakRow("");
       offset += grapheme.length;
       const atCursor = cursor === undefined && offset > state.cursor;
       if (atCursor) cursor = { row: rows.length - 1, column };

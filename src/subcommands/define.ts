@@ -9,7 +9,7 @@ import { readOptions, withRelativePaths } from "../definition/edit.ts";
 import type { OptionValues } from "../definition/options.ts";
 import { jsonLine } from "../format/json-lines.ts";
 import type { Output } from "../format/output.ts";
-import { problemJson, problemText } from "../format/problem.ts";
+import { folded, problemJson, problemText } from "../format/problem.ts";
 import { Refusal } from "../refusal.ts";
 import { printable, printableLines } from "../text/cell.ts";
 import { expandHome } from "../text/expand-home.ts";
@@ -146,7 +146,7 @@ async function printOutcome({ output, flags }: Call, outcome: Outcome): Promise<
     const { target, key_columns } = readOptions(yaml);
     const saved = printable(`${path}  ${subject} → ${target}, by ${key_columns?.join(", ")}`);
     if (flags.json) await output.write(jsonLine({ subject, status, name, ...definitionJson(yaml, notes, path) }));
-    else if (path) await output.write(`${output.style.green("✓")} ${saved}\n`);
+    else if (path) await output.write(folded(`${output.style.green("✓")} ${saved}\n`, output));
     else await printYaml(output, `- ${yaml.replace(/\n(?=.)/g, "\n  ")}`);
     printNotices(output, notes.map(about));
   }

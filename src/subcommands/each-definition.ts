@@ -1,4 +1,5 @@
 /** The one loop over definitions: several names, patterns or --all, a few at a time, in order of dependency. */
+
 import { refuseInTransaction } from "../commands/apply.ts";
 import type { Context } from "../commands/context.ts";
 import { isDefinitionPattern, type SelectedDefinition, selectDefinitions } from "../commands/definitions.ts";
@@ -6,7 +7,7 @@ import { inLoadOrder, lineagesOf, rivalsAmong, type Turn } from "../commands/lin
 import { DEFAULT_JOBS, workThrough } from "../commands/workers.ts";
 import { jsonLine } from "../format/json-lines.ts";
 import type { Output } from "../format/output.ts";
-import { problemText, refusalJson } from "../format/problem.ts";
+import { folded, problemText, refusalJson } from "../format/problem.ts";
 import { asRefusal, Refusal } from "../refusal.ts";
 import { printable } from "../text/cell.ts";
 import { counted, formatCount } from "../text/count.ts";
@@ -146,7 +147,7 @@ async function workOnAll(call: Call, verb: Verb, files: readonly SelectedDefinit
     stopped || context.signal.aborted ? undefined : turns.shift();
   await workThrough(context, asks ? 1 : (flags.jobs ?? DEFAULT_JOBS), next, start);
   await printed;
-  const summary = summaryText(ended, files.length, output);
+  const summary = folded(summaryText(ended, files.length, output), output);
   await (flags.json || flags.sql ? output.note(summary) : output.write(`\n${summary}`));
   if (turns.length > 0 && !stopped) throw cancelled();
   return exitCodeOf([...ended.values()], flags);

@@ -1,6 +1,7 @@
 import type { Context } from "../commands/context.ts";
 import { jsonLine } from "../format/json-lines.ts";
-import { planJson, planNotices } from "../format/plan-json.ts";
+import { planJson, planWarnings } from "../format/plan-json.ts";
+import { problemText } from "../format/problem.ts";
 import type { Plan } from "../history/index.ts";
 import { printable } from "../text/cell.ts";
 import { joinWords } from "../text/words.ts";
@@ -16,7 +17,7 @@ async function save({ output, flags }: Call, context: Context, planned: Plan, pa
   const { savePlan } = await import("../commands/saved-plan.ts");
   const id = await savePlan(context, planned, path);
   const apply = `yore apply --plan ${joinWords([path])}${planned.summary.guards.length > 0 ? " --force" : ""}`;
-  if (!flags.json) output.note(`${output.style.green("✓")} Saved plan ${id}. To write it: ${printable(apply)}\n`);
+  if (!flags.json) output.note(`${output.style.green("✓")} Saved plan ${id}.\n  To write it: ${printable(apply)}\n`);
   return { saved: path, plan_id: id };
 }
 
@@ -29,7 +30,8 @@ export async function printPlan(call: Call, access: Context, planned: Plan): Pro
     // With --sql, the results are the SQL alone, ready for a file.
     await (flags.sql ? output.note(text) : output.write(text));
   }
-  printNotices(output, planNotices(summary));
+  printNotices(output, summary.notices);
+  for (const warning of planWarnings(summary)) output.note(problemText(warning, output, "warning"));
   if (flags.sql && !flags.json) await printSql(output, planned.sql());
   await refuseBlockers(call, access, summary);
   if (flags.out !== undefined) await saveRows(call, access, { plan: planned }, flags.out);

@@ -1,8 +1,10 @@
 /** What plan, apply and undo share: showing a plan, asking about it, and printing its receipt. */
+
 import { applyPlan } from "../commands/apply.ts";
 import type { Context } from "../commands/context.ts";
 import { jsonLine } from "../format/json-lines.ts";
 import { firstGuards, receiptJson, receiptNotices } from "../format/plan-json.ts";
+import { folded } from "../format/problem.ts";
 import { receiptText } from "../format/receipt.ts";
 import type { Plan, PlanSummary, Receipt } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
@@ -38,7 +40,9 @@ export async function printReceipt({ output, flags, name, onReceipt }: Call, rec
   onReceipt?.(receipt);
   if (flags.yes) printNotices(output, receiptNotices(receipt));
   await output.write(
-    flags.json ? jsonLine({ name, ...receiptJson(receipt) }) : `${receiptText(receipt, output.style)}\n`,
+    flags.json
+      ? jsonLine({ name, ...receiptJson(receipt) })
+      : folded(`${receiptText(receipt, output.style)}\n`, output),
   );
 }
 

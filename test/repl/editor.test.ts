@@ -65,7 +65,7 @@ test("Tab fills in what the candidates share, then steps through them; Enter tak
 test("the view wraps wide characters, shows escapes as symbols, and places the cursor", () => {
   const { state } = press("select '西安\u001b'<enter>;");
   expect(editorView(state, { prompt: "db> ", width: 16, height: 5, style: plain })).toEqual({
-    lines: ["db> select '西", "    安␛'", "  · ;"],
+    lines: ["db> select ", "    '西安␛'", "  · ;"],
     cursor: { row: 2, column: 5 },
   });
 });

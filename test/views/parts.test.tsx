@@ -74,7 +74,7 @@ describe("drawing", () => {
     ];
     const timeline = { versions, now: day(30) } as unknown as Timeline;
     const scale = scaleOf([timeline], 31);
-    expect(plainText(barLine(timeline, scale, 2))).toBe("┝━━━━━━━━━┿━┥ · · · ┝█████████▶");
+    expect(plainText(barLine(timeline, scale, 2))).toBe("┝━━━━━━━━━┿━━┥· · · ┝█████████▶");
     expect(plainText(laneLine(timeline, 0, scale, 2))).toBe("│bronze ╌╌│x        │gold ╌╌╌╌╌");
   });
 });

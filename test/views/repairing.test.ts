@@ -4,7 +4,7 @@ import { desk } from "./desk.ts";
 import { keys } from "./terminal.ts";
 
 const db = useDatabase();
-const { enter, down } = keys;
+const { enter } = keys;
 
 async function customers() {
   const s = await db.schema();
@@ -53,7 +53,7 @@ test("a key is erased from its timeline, once the table's name is typed", async 
   await yore.sees("customer", "up to date");
   await yore.press(`t4${enter}`, "Timeline", "4@example.org");
   await yore.press("X", "Erase from", "id=4");
-  await yore.press(enter, "- 1 deleted", "cannot be undone");
+  await yore.press(enter, "1 removed", "cannot be undone", "Erase there too.", /4 +2024-01-01 +tier 4/);
   await yore.press("a", "Type history to go ahead");
   await yore.press(`histor${enter}`, "not the table's name");
   await yore.press(`y${enter}`, "Run 2 erased");
@@ -67,8 +67,8 @@ test("one key accepts a likely rename, and the definition follows", async () => 
   const yore = user.open();
   await yore.sees("customer");
   await yore.press("p", "has lost email and gained mail", "! rename email to mail");
-  await yore.press("b", "nothing can be applied yet", "enter rename email to mail");
-  await yore.press(enter, "enames email → mail");
+  await yore.press("b", "nothing can be applied yet", "! rename email to mail");
+  await yore.press("!", "enames email → mail");
   await yore.press("a", "Apply this rename?");
   await yore.press("y", "Run 2 renamed");
   await yore.press(enter, "up to date");
@@ -79,7 +79,7 @@ test("the table is renamed from the menu, and its runs and undo follow", async (
   const yore = user.open();
   await yore.sees("customer", "up to date");
   await yore.press("M", "Merge equal versions");
-  await yore.press(`${down}${down}${down}${enter}`, "New name");
+  await yore.press(`/rename the table${enter}`, "New name");
   await yore.press(`kept${enter}`, `${s}.history → ${s}.kept`);
   await yore.press("a", "Apply this rename?");
   await yore.press("y", "Run 2 renamed");

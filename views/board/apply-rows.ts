@@ -1,14 +1,15 @@
 /** Several loads behind one question. Their plans are held from before it until they are written. */
+
 import { applyPlan, refuseInTransaction } from "../../src/commands/apply.ts";
 import type { Context } from "../../src/commands/context.ts";
 import { inLoadOrder, lineagesOf } from "../../src/commands/lineage.ts";
 import { planLoad } from "../../src/commands/plan.ts";
 import { type Standing, standingOfError, standingOfPlan } from "../../src/commands/status.ts";
 import { aligned } from "../../src/format/layout.ts";
-import { accent, atMost, bad, bold, dim, fact, hanging, type Line, line, warning } from "../../src/format/line.ts";
+import { bad, dim, fact, hanging, type Line, warning } from "../../src/format/line.ts";
 import { rowCountsText } from "../../src/format/receipt.ts";
 import { remarkOf } from "../../src/format/status-text.ts";
-import { countsFact, problemLines, shortCounts } from "../../src/format/values.ts";
+import { countsFact, shortCounts } from "../../src/format/values.ts";
 import { changeKinds, type Plan } from "../../src/history/index.ts";
 import { asRefusal, describeProblem, type Problem, Refusal } from "../../src/refusal.ts";
 import { counted } from "../../src/text/count.ts";
@@ -16,6 +17,7 @@ import { readDraft } from "../define/draft.ts";
 import { databaseLine } from "../dialogs/confirm-write.ts";
 import { confirm } from "../dialogs/question.tsx";
 import { showText } from "../dialogs/reader.tsx";
+import { noticeOf, problemBrief, problemLines } from "../draw/problems.ts";
 import { keepReceiptText } from "../preview/plan-actions.ts";
 import { perform } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
@@ -78,9 +80,7 @@ function summed<Key extends string>(all: readonly Readonly<Record<Key, number>>[
 }
 
 function passedOverLines({ passedOver }: Batch, width: number): Line[] {
-  return passedOver.flatMap(({ name, reason }) =>
-    hanging(warning("! "), atMost(2, line(bold(name), `: ${reason}`), width - 2)),
-  );
+  return passedOver.flatMap(({ name, reason }) => problemBrief(noticeOf(`${name}: ${reason}`), width, 2));
 }
 
 function questionLines(shell: Shell, batch: Batch, width: number): Line[] {
@@ -103,7 +103,9 @@ function questionLines(shell: Shell, batch: Batch, width: number): Line[] {
     [],
     ...table.flatMap((row, at) => [
       row,
-      ...(summaries[at]?.notices ?? []).flatMap((notice) => hanging(accent("  • "), atMost(2, dim(notice), width - 4))),
+      ...(summaries[at]?.notices ?? []).flatMap((notice) =>
+        hanging("  ", problemBrief(noticeOf(notice), width - 2, 2)),
+      ),
     ]),
   ];
 }

@@ -6,32 +6,31 @@ import {
   atMost,
   bold,
   dim,
-  hanging,
   joined,
   type Line,
   line,
   type Part,
   padded,
   toned,
-  warning,
   widest,
   wrapped,
 } from "../../src/format/line.ts";
+import { isUsual } from "../../src/format/runs-text.ts";
 import { lastRunText, markOf, remarkOf, standingMarks, tallyParts } from "../../src/format/status-text.ts";
 import { kindMarks } from "../../src/format/style.ts";
-import { countsLines, kindLine, problemLines, totalChanges } from "../../src/format/values.ts";
+import { countsLines, kindLine, totalChanges } from "../../src/format/values.ts";
 import type { ChangeKind, Run } from "../../src/history/index.ts";
 import { formatCount } from "../../src/text/count.ts";
 import { formatDuration } from "../../src/text/time.ts";
 import { elsewhere } from "../browse/items.ts";
+import { guardsOf, noticeOf, problemLines } from "../draw/problems.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
 import type { Row } from "./survey.ts";
 
 /** Keys changed by each of the last runs and, in colour, by the pending load: one that is out of line stands out. */
 function sparkline(runs: readonly Run[], pending: number | undefined, width: number): Line {
-  // A first load would dwarf all others.
-  const loads = runs.filter(({ run, kind, status }) => run > 1 && kind === "load" && status === "applied");
+  const loads = runs.filter((run) => run.kind === "load" && isUsual(run));
   const past = loads
     .slice(0, width - Number(pending !== undefined))
     .map(({ counts }) => totalChanges(counts))
@@ -170,9 +169,10 @@ function standingLines(row: Row, width: number, roomy: boolean): Line[] {
     ),
   );
   return [
-    ...summary.guards.flatMap(({ cause }) => hanging(warning("! "), wrapped(warning(cause), width - 2))),
+    ...guardsOf(summary).flatMap((guard) => problemLines(guard, width)),
     ...countsLines(summary.counts, width),
     ...(roomy ? [[], ...columns.slice(0, 12)] : columns.length > 0 ? atMost(1, joined(columns, "   "), width) : []),
-    ...summary.notices.flatMap((notice) => hanging(accent("• "), wrapped(notice, width - 2))),
+    ...summary.notices.flatMap((notice) => problemLines(noticeOf(notice), width)),
+    ...(summary.createsTarget ? wrapped(dim("Nothing is loaded yet. The first load creates the target."), width) : []),
   ];
 }

@@ -6,6 +6,7 @@ import { runLines } from "../../src/format/runs-text.ts";
 import { zoneOf } from "../../src/history/index.ts";
 import { counted, formatCount } from "../../src/text/count.ts";
 import { createDefinition, itemCommands, whyUnloadable } from "../browse/item-commands.ts";
+import { bindings } from "../keys/bindings.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";
 import { nextDay, resetPractice } from "../parts/practice.ts";
@@ -67,14 +68,17 @@ export function Board(): ReactElement {
       cursor.set(cursor.index + 1);
     }
     const [open, ...others] = itemCommands(shell, item, items);
+    const isEditing = (command: Command): boolean => command.does === bindings.browse.define.does;
+    const isBlocked = one.standing?.status === "blocked";
     const commands = [
       ...(open ? [open] : []),
+      ...(isBlocked ? others.filter(isEditing) : []),
       ...bind("board", {
         apply:
           marked.length > 0
             ? { run: () => apply(marked), hint: `apply ${formatCount(marked.length)} marked` }
-            : unloadable || (() => apply([one])),
-        mark: unloadable || { run: toggle, hint: isMarked(one) ? "unmark" : "mark" },
+            : unloadable || { run: () => apply([one]), hint: isPending(one) ? "apply" : "" },
+        mark: unloadable || { run: toggle, hint: isMarked(one) ? "unmark" : isBlocked ? "" : "mark" },
         markPending: rows.some(isPending)
           ? { run: markPending, hint: marked.length > 0 ? "mark all" : "" }
           : "Nothing is pending.",

@@ -14,6 +14,7 @@ import {
   widthOf,
   wrapped,
 } from "../../src/format/line.ts";
+import { shortType } from "../../src/format/values.ts";
 import type { Run } from "../../src/history/index.ts";
 import { formatCount } from "../../src/text/count.ts";
 import { timeAgo } from "../../src/text/time.ts";
@@ -66,12 +67,7 @@ export function structureLines(table: TableDescription, width: number): Line[] {
   const isUnique = (name: string): boolean => uniqueKeys.some((one) => !one.partial && one.columns.join() === name);
   const rows = columns.map((column) => [
     key.includes(column.name) ? bold(column.name) : column.name,
-    dim(
-      column.type.replace(
-        /^(time(?:stamp)?)(.*) with(out)? time zone/,
-        (_, name, size, out) => `${name}${out ? "" : "tz"}${size}`,
-      ),
-    ),
+    dim(shortType(column.type)),
     key.includes(column.name)
       ? accent("key")
       : isUnique(column.name)

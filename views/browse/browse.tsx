@@ -2,8 +2,8 @@ import { type ReactElement, useRef, useState } from "react";
 import { beside, centred, clamp, pane, textPane } from "../../src/format/layout.ts";
 import { accent, bold, dim, type Line, line, type Size } from "../../src/format/line.ts";
 import { runLines } from "../../src/format/runs-text.ts";
-import { problemLines } from "../../src/format/values.ts";
 import { type Run, zoneOf } from "../../src/history/index.ts";
+import { problemLines } from "../draw/problems.ts";
 import { yamlLines } from "../draw/yaml.ts";
 import { bind } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";
@@ -102,6 +102,9 @@ export function Browse({ fromBoard }: Screens["browse"]): ReactElement {
       create: () => createDefinition(shell),
       openPlan: () => askOpenPlan(shell),
       otherDatabase: () => defineFromOtherDatabase(shell, items),
+    }),
+    ...bind("everywhere", {
+      back: inList && marked.length > 0 && !filter.text && { run: () => setMarked(new Set()), hint: "unmark all" },
     }),
     ...bind("practice", isPractice ? { nextDay: () => nextDay(shell), reset: () => resetPractice(shell) } : {}),
     ...bind("move", { right: inList && isTable && (() => setFocus("rows")) }),

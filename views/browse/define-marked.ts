@@ -1,32 +1,21 @@
 import { defineMany, type Outcome } from "../../src/commands/define-many.ts";
 import type { TableEntry } from "../../src/commands/tables.ts";
-import {
-  bad,
-  bold,
-  dim,
-  good,
-  hanging,
-  type Line,
-  line,
-  paragraph,
-  plainText,
-  wrapped,
-} from "../../src/format/line.ts";
-import { describeProblem } from "../../src/refusal.ts";
+import { bold, dim, good, hanging, type Line, line, paragraph, plainText, wrapped } from "../../src/format/line.ts";
 import { counted } from "../../src/text/count.ts";
 import { displayName } from "../../src/warehouse/sql.ts";
 import { confirm } from "../dialogs/question.tsx";
 import { showText } from "../dialogs/reader.tsx";
+import { problemLines } from "../draw/problems.ts";
 import { perform } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
 
 function outcomeLines(outcome: Outcome, width: number): Line[] {
-  const [mark, text] =
-    outcome.status === "failed"
-      ? [bad("✗ "), describeProblem(outcome.problem)]
-      : outcome.status === "skipped"
-        ? [dim("· "), dim(outcome.reason)]
-        : [good("✓ "), outcome.path];
+  if (outcome.status === "failed") {
+    const { code, cause, fix } = outcome.problem;
+    const alone = code === "no_key" ? "Press d on it alone, and mark its key with K." : fix;
+    return problemLines({ cause: `${outcome.subject}: ${cause}`, fix: alone }, width);
+  }
+  const [mark, text] = outcome.status === "skipped" ? [dim("· "), dim(outcome.reason)] : [good("✓ "), outcome.path];
   const notes = outcome.status === "defined" ? outcome.notes : [];
   const rows = [line(bold(outcome.subject), "  ", text), ...notes.map((note) => dim(note))];
   return hanging(

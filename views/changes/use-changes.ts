@@ -1,6 +1,6 @@
 import { useWindowSize } from "ink";
 import { useState } from "react";
-import type { ChangesReport } from "../../src/commands/export.ts";
+import type { ChangesReport, Exportable } from "../../src/commands/export.ts";
 import {
   changeCell,
   changeColumns,
@@ -119,10 +119,13 @@ export function useChanges(
   const toGrid = (): void => setFocus("grid");
   const noChange =
     focus === "grid" ? "There is no change under the cursor." : "That needs one change. Esc goes back to them.";
+  const nothing = !isFiltered(filter) && list.value?.count === 0 && "There are no changes.";
+  const inView = ({ exported, set: all }: ChangeSubject): Exportable =>
+    exported ? { ...exported, filter, filterText: plainText(filterLine(filter)) } : all.rows(filter);
   const commands = subject && [
     ...bind("changes", {
       choose: focus !== "grid" && (() => show(panes.filter)),
-      clear: focus === "grid" ? isFiltered(filter) && (() => show({})) : { run: toGrid, hint: "changes" },
+      clear: focus === "grid" ? isFiltered(filter) && (() => show({})) : { run: toGrid, hint: "back" },
       columns:
         changed.length === 0
           ? "No column of an existing key changed."
@@ -130,19 +133,12 @@ export function useChanges(
             ? () => setFocus(changed.length > 1 ? "columns" : "pairs")
             : unhinted(toGrid),
       timeline: change ? () => openTimeline(change) : noChange,
-      filter: async () => show(await chooseFilter(shell, subject, filter)),
+      filter: nothing || (async () => show(await chooseFilter(shell, subject, filter))),
+      export: nothing || (() => askExport(shell, `${subject.target} changes`, inView(subject))),
       details: change
         ? () => showRecord(shell, changeTitle(subject.set, change, subject.datedIn), changeRecord(subject.set, change))
         : noChange,
-      search: async () => show(await askKeyFilter(shell, filter)),
-      export: () =>
-        askExport(
-          shell,
-          `${subject.target} changes`,
-          subject.exported
-            ? { ...subject.exported, filter, filterText: plainText(filterLine(filter)) }
-            : subject.set.rows(filter),
-        ),
+      search: nothing || (async () => show(await askKeyFilter(shell, filter))),
       copy: change ? () => shell.copy(columns[grid.column]?.value(change) ?? "", "the value") : noChange,
     }),
     ...(focus === "grid" ? grid.commands : panes.commands),

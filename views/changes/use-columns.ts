@@ -122,7 +122,7 @@ export function useColumns(
         line(
           dim(repeats ? "commonest  " : "example    "),
           !top.path?.length && `${column}: `,
-          pairLine(top, width - 34, column),
+          pairLine(top, width - 13 - (top.path?.length ? 0 : widthOf(column)) - widthOf(times), column),
           times,
         );
       return [withRest(Math.max(1, fitting)), commonest ?? []];

@@ -1,10 +1,10 @@
 import { type ReactElement, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { centred, pane } from "../../src/format/layout.ts";
 import { accent, bold, dim, type Line, line, type Size, spread, warning } from "../../src/format/line.ts";
-import { problemsLines } from "../../src/format/values.ts";
 import type { Refusal } from "../../src/refusal.ts";
 import { timeAgo } from "../../src/text/time.ts";
 import { askForm } from "../dialogs/form.tsx";
+import { problemsLines } from "../draw/problems.ts";
 import { bind } from "../keys/commands.ts";
 import { Screen } from "../parts/screen.tsx";
 import { useList } from "../parts/use-list.ts";

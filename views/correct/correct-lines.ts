@@ -2,7 +2,6 @@ import { beside, clamp, filled, pane, textPane } from "../../src/format/layout.t
 import {
   accent,
   atMost,
-  bad,
   bold,
   clip,
   dim,
@@ -24,6 +23,7 @@ import { timelineHeading, versionBlocks } from "../../src/format/version-lines.t
 import type { Timeline } from "../../src/history/index.ts";
 import type { Problem } from "../../src/refusal.ts";
 import { type FormState, suggestions } from "../dialogs/form-state.ts";
+import { problemBrief } from "../draw/problems.ts";
 import { fieldLines } from "../parts/text-field.ts";
 import { FIRST_VALUE } from "./version-form.ts";
 
@@ -118,10 +118,10 @@ function statusLines({ form, problem }: CorrectView, width: number): Line[] {
       ),
     ];
   if (problem)
-    return atMost(
-      2,
-      line(bad("✗ ", problem.cause.replace(/^--from/, "From").replace(/^--to/, "To")), " ", dim(problem.fix)),
+    return problemBrief(
+      { ...problem, cause: problem.cause.replace(/^--from/, "From").replace(/^--to/, "To") },
       width,
+      2,
     );
   return atMost(2, dim(form.fields[form.focus]?.help), width);
 }

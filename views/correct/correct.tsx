@@ -1,5 +1,6 @@
 import { type ReactElement, use, useEffect, useState } from "react";
 import { correctionOf, rehearseCorrection } from "../../src/commands/correct.ts";
+import type { Mend } from "../../src/commands/mend.ts";
 import type { Correction, Version } from "../../src/history/index.ts";
 import type { EditorKey } from "../../src/repl/editor-state.ts";
 import { formKey, initialForm, moveFocus, suggestions, takeSuggestion } from "../dialogs/form-state.ts";
@@ -53,8 +54,9 @@ export function CorrectScreen({ history, timeline, index }: Screens["correct"]):
   const rehearsal = typed && kept;
 
   function preview(correction: Correction): void {
-    const mend = correctionOf(history, { ...correction, note: texts.at(-1)?.trim() || undefined });
-    openMend(shell, "Preview", history, { ...mend, afterwards: () => shell.layers.close(layer.id) });
+    const afterwards = (): void => shell.layers.close(layer.id);
+    const make = (note?: string): Mend => ({ ...correctionOf(history, { ...correction, note }), afterwards });
+    openMend(shell, "Preview", history, make, texts.at(-1)?.trim() || undefined);
   }
 
   function onKey(key: EditorKey): boolean {

@@ -1,10 +1,12 @@
 /** The one question about time, and the list of what the data suggests. Each resolves with the changed YAML. */
+
 import { examineOptions } from "../../src/commands/examine/suggest-options.ts";
 import { optionsInWords, type Suggestion, type When, whenOf } from "../../src/commands/examine/suggestion.ts";
 import { setOptions } from "../../src/definition/edit.ts";
 import type { OptionValues } from "../../src/definition/options.ts";
 import { aligned } from "../../src/format/layout.ts";
 import { dim, good, line } from "../../src/format/line.ts";
+import { shortType } from "../../src/format/values.ts";
 import { isTime } from "../../src/history/index.ts";
 import { choose } from "../dialogs/menu.tsx";
 import { performRead } from "../shell/perform.ts";
@@ -101,7 +103,7 @@ async function askColumn(
   const columns = (source.value?.columns ?? [])
     .filter((column) => isTime(column) || (values.file && column.category === "S"))
     .sort((a, b) => Number(isTime(b)) - Number(isTime(a)));
-  const labels = aligned(columns.map(({ name, type }) => [name, dim(type)]));
+  const labels = aligned(columns.map(({ name, type }) => [name, dim(shortType(type))]));
   const choices = [
     ...(when === "snapshots" && values.file ? [{ value: { at_filename: true }, label: line("each file's name") }] : []),
     ...columns.map(({ name }, at) => ({ value: { [option]: name }, label: line(labels[at]) })),
@@ -129,6 +131,7 @@ export async function askSuggestion(
 ): Promise<string | undefined> {
   const chosen = await choose(shell, {
     title: "What the data suggests",
+    verb: "take or drop",
     choices: suggestions.map((value) => {
       const words = optionsInWords(value.options) || "no option";
       const shown = words.length > 66 ? `${words.slice(0, 65)}…` : words;

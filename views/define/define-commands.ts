@@ -8,11 +8,12 @@ import { parseTableName } from "../../src/warehouse/catalog/table-name.ts";
 import { displayName } from "../../src/warehouse/sql.ts";
 import { choose } from "../dialogs/menu.tsx";
 import { bindings } from "../keys/bindings.ts";
-import { bind, type Command } from "../keys/commands.ts";
+import { bind, type Command, unhinted } from "../keys/commands.ts";
 import { openBackfill, openLoad } from "../preview/load-choices.ts";
 import { performRead, report } from "../shell/perform.ts";
 import type { LoadChoices } from "../shell/routes.ts";
 import type { Shell } from "../shell/shell.ts";
+import { following, optionWays } from "./advice.ts";
 import { askSuggestion, askWhen, withSuggestion } from "./ask-when.ts";
 import { shownRoles } from "./define-lines.ts";
 import { askSource, editOption } from "./edit-option.ts";
@@ -107,6 +108,7 @@ export function draftCommands(
     state.keep();
     open(shell, { draft, choices, onDraft: state.set });
   };
+  const advice = facts.definition && following(shell, optionWays(shell, draft, facts.problems, state.edit));
   const inSchema = (schema: string): string => displayName({ schema, name: parseTableName(values.target ?? "").name });
   return {
     first: bind("define", { preview: unready || onward(openLoad) }),
@@ -120,8 +122,9 @@ export function draftCommands(
       target: editing(shell, state, () => editOption(shell, draft, "target")),
       source: editing(shell, state, () => askSource(shell, draft)),
       checkKey: unread || (values.key_columns ? facts.checkNow : editing(shell, state, () => findKey(shell, state))),
-      suggestions:
-        facts.suggestions.length > 0
+      suggestions: advice
+        ? unhinted(advice.run)
+        : facts.suggestions.length > 0
           ? editing(shell, state, () => askSuggestion(shell, draft, facts))
           : facts.findings.value?.large
             ? "The source is too large to be searched unasked. yore define does it."

@@ -14,13 +14,15 @@ import {
   toned,
   warning,
 } from "../../src/format/line.ts";
-import { problemLines } from "../../src/format/values.ts";
+import { shortType } from "../../src/format/values.ts";
 import { displayKey } from "../../src/text/cell.ts";
 import { counted } from "../../src/text/count.ts";
 import { sqlTokens } from "../../src/text/sql-tokens.ts";
 import type { Column } from "../../src/warehouse/catalog/table.ts";
+import { problemBrief } from "../draw/problems.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
+import { advisedOptions } from "./advice.ts";
 import { answers, timeColumn } from "./ask-when.ts";
 import { optionText } from "./edit-option.ts";
 import { type ColumnRole, columnRoles } from "./roles.ts";
@@ -84,7 +86,10 @@ export function headLines(facts: Facts, width: number, most: number): Line[] {
   const paths = definition?.source.kind === "files" ? definition.source.paths : values.file;
   const files = paths && (paths.length > 1 ? counted(paths.length, "file") : basename(paths.join()));
   const source = values.source ?? (values.query ? "a query" : files);
-  const trouble = problems.flatMap((problem) => problemLines(problem, width)).slice(0, most);
+  const trouble = problems
+    .slice(0, 2)
+    .flatMap((problem, _, { length }) => problemBrief(problem, width, Math.max(1, Math.floor(most / length))));
+  const advised = definition ? advisedOptions(problems) : [];
   return [
     line(
       source ? bold(source) : (facts.isForReading ? dim : warning)("no source"),
@@ -92,12 +97,17 @@ export function headLines(facts: Facts, width: number, most: number): Line[] {
       accent(" → "),
       values.target ? bold(values.target) : dim("no target"),
     ),
-    joined(
-      [line(dim("key "), bold(values.key_columns?.join(", "))), keyVerdict(facts)],
-      values.key_columns ? "  " : "",
-    ),
+    ...(definition || values.key_columns
+      ? [
+          joined(
+            [line(dim("key "), bold(values.key_columns?.join(", "))), keyVerdict(facts)],
+            values.key_columns ? "  " : "",
+          ),
+        ]
+      : []),
     ...whenLine(facts),
     ...trouble,
+    ...(advised.length > 0 ? [line("  ", hintLine(bindings.define.suggestions, `set ${advised.join(" or ")}`))] : []),
     ...(definition || facts.isForReading
       ? []
       : [line("  ", hintLine(bindings.define.editor, "edit the YAML in your editor"))]),
@@ -120,7 +130,13 @@ export function columnLine(
 ): Line {
   const word = part ? accent(part) : role ? toned(columnRoles[role].tone, columnRoles[role].word) : dim("unlisted");
   const shown = role === "key" ? bold(name) : role === "exclude" ? toned("strike", dim(name)) : name;
-  return line(" ", padded(role === "key" ? bold(word) : word, 11), padded(shown, nameWidth), "  ", dim(type));
+  return line(
+    " ",
+    padded(role === "key" ? bold(word) : word, 11),
+    padded(shown, nameWidth),
+    "  ",
+    dim(shortType(type)),
+  );
 }
 
 export function optionLine(name: OptionName, values: OptionValues): Line {

@@ -96,12 +96,13 @@ export function Define({ draft: opened, choices }: Screens["define"]): ReactElem
     const form =
       width >= 150
         ? [columnPane(share(0.3)), optionPane(share(0.4))]
-        : [(focus === "options" ? optionPane : columnPane)(share(0.55))];
+        : [focus === "options" ? optionPane(share(width < 110 ? 1 : 0.6)) : columnPane(share(0.55))];
     const left = beside(...form);
+    const spare = width - widest(left.slice(0, 1));
     const margined = (rows: readonly Line[]): Line[] => rows.map((row) => line(" ", row));
     return [
       ...margined(head),
-      ...beside(left, yamlPane({ width: width - widest(left.slice(0, 1)), height })),
+      ...(spare > 0 ? beside(left, yamlPane({ width: spare, height })) : left),
       ...margined(filled(help, 2)),
     ];
   }

@@ -9,7 +9,7 @@ import type { Draft } from "./draft.ts";
 /** In the order in which the lists win over each other. */
 export const columnRoles = {
   key: { option: "key_columns", word: "key", tone: "blue" },
-  exclude: { option: "exclude_columns", word: "leave out", tone: "red" },
+  exclude: { option: "exclude_columns", word: "exclude", tone: "red" },
   ignore: { option: "ignore_columns", word: "ignore", tone: "magenta" },
   inplace: { option: "inplace_columns", word: "in place", tone: "cyan" },
   data: { option: "data_columns", word: "data", tone: "green" },

@@ -1,11 +1,11 @@
-import { bold, dim, fact, hanging, type Line, line, type Part, warning, wrapped } from "../../src/format/line.ts";
-import { firstGuards } from "../../src/format/plan-json.ts";
+import { bold, dim, fact, type Line, line, type Part, wrapped } from "../../src/format/line.ts";
 import { factLines } from "../../src/format/plan-text.ts";
-import { countsKeys, planFacts, planTime, planWords } from "../../src/format/receipt.ts";
-import { countsFact, problemLines } from "../../src/format/values.ts";
+import { countsKeys, planFacts, planTime, planWords, shownCounts } from "../../src/format/receipt.ts";
+import { countsFact } from "../../src/format/values.ts";
 import type { PlanSummary } from "../../src/history/index.ts";
 import { Refusal } from "../../src/refusal.ts";
 import { parseTableName } from "../../src/warehouse/catalog/table-name.ts";
+import { guardsOf, noticeOf, problemLines } from "../draw/problems.ts";
 import type { Shell } from "../shell/shell.ts";
 import { askForm } from "./form.tsx";
 import { confirm } from "./question.tsx";
@@ -14,17 +14,14 @@ function writeLines(summary: PlanSummary, database: Part, replanned: boolean, wi
   const row = (name: string, value: Part): Line[] => fact(name, value, width);
   const again = "The plan was lost with its connection, and has been made again. Check it once more.";
   return [
-    ...(replanned ? [...hanging(warning("! "), wrapped(again, width - 2)), []] : []),
+    ...(replanned ? [...problemLines(noticeOf(again), width), []] : []),
     ...row("Database", database),
     ...row("Target", bold(summary.target)),
     ...row("Time", planTime(summary)?.replace(/^at /, "")),
-    ...(countsKeys(summary) ? countsFact(summary.counts, width) : []),
+    ...(countsKeys(summary) ? countsFact(shownCounts(summary), width) : []),
     [],
     ...factLines(planFacts(summary)).flatMap((text) => wrapped(text, width)),
-    ...firstGuards(summary.guards.map(({ cause }) => cause)).flatMap((cause) => [
-      [],
-      ...problemLines({ cause, fix: "" }, width, warning("! ")),
-    ]),
+    ...guardsOf(summary).flatMap((guard) => [[], ...problemLines(guard, width)]),
   ];
 }
 

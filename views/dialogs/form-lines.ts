@@ -11,13 +11,12 @@ import {
   line,
   padded,
   type Size,
-  spaces,
   toned,
   widest,
   wrapped,
 } from "../../src/format/line.ts";
-import { problemsLines } from "../../src/format/values.ts";
 import type { Refusal } from "../../src/refusal.ts";
+import { problemsLines } from "../draw/problems.ts";
 import { fieldLines } from "../parts/text-field.ts";
 import { type FormState, suggestions } from "./form-state.ts";
 
@@ -54,6 +53,7 @@ export function formLines(form: FormState, intro: readonly Line[], error: Refusa
   const { fields, editors, focus } = form;
   const labelWidth = widest(fields.map(({ label }) => label));
   const width = room.width - labelWidth - 4;
+  const offered = suggestionLine(form);
   const rows = editors.flatMap((editor, index) => {
     const { label = "", placeholder, kind, toggle } = fields[index] ?? {};
     const isFocused = index === focus;
@@ -63,18 +63,17 @@ export function formLines(form: FormState, intro: readonly Line[], error: Refusa
     const shown =
       editor.text === "" ? [placeholderLine(placeholder, isFocused)] : isSelected ? typed.map(highlighted) : typed;
     const name = padded(label, labelWidth);
-    return hanging(
-      isFocused ? line(accent("▸ "), bold(name), "  ") : line("  ", name, "  "),
-      toggle ? [toggleLine(editor.text, isFocused)] : shown,
-    );
+    return hanging(isFocused ? line(accent("▸ "), bold(name), "  ") : line("  ", name, "  "), [
+      ...(toggle ? [toggleLine(editor.text, isFocused)] : shown),
+      ...(isFocused && offered.length > 0 ? [offered] : []),
+    ]);
   });
-  const suggests = fields.some(({ suggest, variants }) => suggest ?? variants)
-    ? [line(spaces(labelWidth + 4), suggestionLine(form))]
-    : [];
   // Room is kept for the longest help, so the box does not jump as the focus moves.
   const helps = fields.map(({ help }) => (help ? wrapped(dim(help), room.width) : []));
   const help = filled(helps[focus] ?? [], Math.max(...helps.map(({ length }) => length)));
   const below = error ? problemsLines(error.problems, room.width) : help;
-  const rest = [...rows, ...suggests, ...(below.length > 0 && suggests.length === 0 ? [[]] : []), ...below];
+  // Suggestions take the place of the gap, so they do not make the box jump either.
+  const hasGap = offered.length === 0 && (below.length > 0 || fields.some(({ suggest }) => suggest));
+  const rest = [...rows, ...(hasGap ? [[]] : []), ...below];
   return [...intro.slice(0, Math.max(0, room.height - rest.length - 1)), ...(intro.length > 0 ? [[]] : []), ...rest];
 }

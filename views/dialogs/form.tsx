@@ -44,7 +44,10 @@ function Form<T>({ request, done }: { readonly request: FormRequest<T>; done(val
   const isSeveral = fields.length > 1;
   const commands = bind("dialog", {
     accept: { run: submit, hint: request.verb ?? "ok" },
-    complete: suggestions(form).length > 0 && (() => setForm(takeSuggestion(form))),
+    complete: suggestions(form).length > 0 && {
+      run: () => setForm(takeSuggestion(form)),
+      hint: fields[form.focus]?.variants ? "format" : "complete",
+    },
     nextField: isSeveral && (() => setForm(moveFocus(form, 1))),
     previousField: isSeveral && (() => setForm(moveFocus(form, -1))),
     // The field itself takes this key; the binding puts it in the footer.

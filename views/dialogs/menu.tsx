@@ -4,7 +4,7 @@ import { dim, line, type Part, plainText, widest, wrapped } from "../../src/form
 import { bind } from "../keys/commands.ts";
 import { useFilter } from "../parts/use-filter.ts";
 import { useList } from "../parts/use-list.ts";
-import { useDerived } from "../shell/hooks.ts";
+import { useCached, useDerived } from "../shell/hooks.ts";
 import type { Shell } from "../shell/shell.ts";
 import { Dialog } from "./dialog.tsx";
 
@@ -20,6 +20,8 @@ export interface MenuRequest<T> {
   readonly title: Part;
   readonly choices: readonly Choice<T>[];
   readonly initial?: number;
+  /** What Enter does, for the footer. */
+  readonly verb?: string;
 }
 
 const groupOf = ({ group }: Choice<unknown>): string | undefined => group;
@@ -33,13 +35,17 @@ function Menu<T>({ request, done }: { readonly request: MenuRequest<T>; done(val
   );
   const list = useList(shown, { subject: filter.text, initial: filter.text ? 0 : initial, groupOf });
   const { item } = list;
+  // Room is kept for the longest note, so the box does not jump as the cursor moves.
+  const noteRows = useCached(
+    (width) => Math.min(4, Math.max(0, ...choices.map(({ note }) => (note ? wrapped(note, width).length : 0)))),
+    [choices],
+  );
   const close = (): void => done();
   const commands = bind("dialog", {
-    accept: item && { run: () => done(item.value), hint: "choose" },
+    accept: item && { run: () => done(item.value), hint: request.verb ?? "choose" },
     filter: choices.length > 5 && filter.start,
     close: filter.typing ? filter.clear : close,
   });
-  const noteHeight = choices.some(({ note }) => note) ? 2 : 0;
   return (
     <Dialog
       title={title}
@@ -48,9 +54,11 @@ function Menu<T>({ request, done }: { readonly request: MenuRequest<T>; done(val
       onKey={filter.onKey}
       commands={[...commands, ...list.commands]}
       draw={(room) => {
+        const noteHeight = noteRows(room.width);
         const height = Math.min(Math.max(1, list.height), room.height - noteHeight);
         const rows = item ? list.draw({ ...room, height }, ({ label }) => label) : [dim("Nothing matches.")];
-        const note = filled(wrapped(dim(item?.note), room.width), noteHeight);
+        const gap = list.height + noteHeight < room.height && noteHeight > 0 ? [[]] : [];
+        const note = [...gap, ...filled(wrapped(dim(item?.note), room.width), noteHeight)];
         return { lines: [...rows, ...note], aside: filter.label, position: list.height > height && list.text };
       }}
     />

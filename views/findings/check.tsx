@@ -4,10 +4,11 @@ import { centred, pane } from "../../src/format/layout.ts";
 import { bold, dim, good, type Line, line, type Size } from "../../src/format/line.ts";
 import { counted } from "../../src/text/count.ts";
 import { showSql } from "../dialogs/show.ts";
+import { noticeOf } from "../draw/problems.ts";
 import { bind } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";
 import { Screen } from "../parts/screen.tsx";
-import { useShell } from "../shell/hooks.ts";
+import { useDerived, useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
 import { useLoad } from "../shell/use-load.ts";
 import { openRepair } from "./repair-commands.ts";
@@ -22,7 +23,9 @@ const sound = [
 export function Check({ history }: Screens["check"]): ReactElement {
   const shell = useShell();
   const { value: report, error, loading } = useLoad("Checking every key", (context) => check(context, history), []);
-  const findings = useFindings(report && { blockers: report.findings, notices: report.notices });
+  const findings = useFindings(
+    useDerived(() => (report ? [...report.findings, ...report.notices.map(noticeOf)] : []), [report]),
+  );
   const repairSql = report?.repairSql;
   const sql = repairSql !== undefined && (() => showSql(shell, "SQL that removes exact duplicates", repairSql));
   function draw(size: Size): Line[] {

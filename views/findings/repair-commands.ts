@@ -11,8 +11,6 @@ import type { RepairOptions } from "../../src/history/index.ts";
 import { joinWords, splitWords } from "../../src/text/words.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
 import { askForm } from "../dialogs/form.tsx";
-import { choose } from "../dialogs/menu.tsx";
-import { withKnownKey } from "../history/known-key.ts";
 import { openMend } from "../preview/open-mend.ts";
 import { columnSuggester } from "../rows/suggest-columns.ts";
 import { performRead } from "../shell/perform.ts";
@@ -25,12 +23,8 @@ export async function openRepair(shell: Shell, history: HistoryOptions, options:
     firstDisputes(context, history),
   );
   const keep = found && (await pickRows(shell, found.first, found.count));
-  const mend =
-    keep &&
-    (await performRead(shell, "Reading the definition", (context) =>
-      repairing(context, history, { ...options, keep }),
-    ));
-  if (mend) openMend(shell, options.merge ? "Repair and merge" : "Repair", history, mend);
+  const title = options.merge ? "Repair and merge" : "Repair";
+  if (keep) openMend(shell, title, history, (note, context) => repairing(context, history, { ...options, keep, note }));
 }
 
 export async function askErase(shell: Shell, history: HistoryOptions, key?: readonly Cell[]): Promise<void> {
@@ -42,7 +36,7 @@ export async function askErase(shell: Shell, history: HistoryOptions, key?: read
   const typed = key && joinWords(key.map((value, index) => `${facts.keyColumns[index]}=${value ?? "\\N"}`));
   const intro =
     "For a person's right to erasure. A preview comes first, and once it is applied nothing brings the values back.";
-  const mend = await askForm(shell, {
+  const erasure = await askForm(shell, {
     title: `Erase from ${history.target}`,
     intro: (width) => paragraph(intro, width),
     fields: [
@@ -61,26 +55,21 @@ export async function askErase(shell: Shell, history: HistoryOptions, key?: read
       { label: "Note", placeholder: "none", help: "Why, for the ledger. It should not name the person." },
     ],
     verb: "preview",
-    step: "Looking in the source",
-    async submit([words = "", names = "", note], handle) {
-      const context = shell.context(handle);
-      const columns = names ? columnNames(names.replaceAll('"', ""), true) : undefined;
-      return erasing(context, history, {
-        key: await parseKey(context, history, splitWords(words)),
-        columns,
-        note: note || undefined,
-      });
-    },
+    submit: async ([words = "", names = "", note], handle) => ({
+      key: await parseKey(shell.context(handle), history, splitWords(words)),
+      columns: names ? columnNames(names.replaceAll('"', ""), true) : undefined,
+      note: note || undefined,
+    }),
   });
-  if (mend) openMend(shell, "Erase", history, mend);
+  if (erasure)
+    openMend(shell, "Erase", history, (note, context) => erasing(context, history, { ...erasure, note }), erasure.note);
 }
 
-export async function openRename(shell: Shell, history: HistoryOptions, names: Renaming): Promise<void> {
-  const mend = await performRead(shell, "Reading the definition", (context) => renaming(context, history, names));
-  if (mend) openMend(shell, "Rename", history, mend);
+export function openRename(shell: Shell, history: HistoryOptions, names: Renaming): void {
+  openMend(shell, "Rename", history, (note, context) => renaming(context, history, names, note));
 }
 
-async function askColumnName(shell: Shell, history: HistoryOptions): Promise<void> {
+export async function askColumnName(shell: Shell, history: HistoryOptions): Promise<void> {
   const table = await performRead(shell, "Reading the table", (context) => describeTable(context, history.target));
   if (!table) return;
   const names = await askForm(shell, {
@@ -96,38 +85,15 @@ async function askColumnName(shell: Shell, history: HistoryOptions): Promise<voi
     verb: "preview",
     submit: ([from = "", to = ""]) => ({ from: from.replace(/^"(.*)"$/, "$1"), to }),
   });
-  if (names) await openRename(shell, history, names);
+  if (names) openRename(shell, history, names);
 }
 
-async function askTableName(shell: Shell, history: HistoryOptions): Promise<void> {
+export async function askTableName(shell: Shell, history: HistoryOptions): Promise<void> {
   const table = await askForm(shell, {
     title: `Rename ${history.target}`,
     fields: [{ label: "New name", value: history.target, help: "With another schema, the table moves there." }],
     verb: "preview",
     submit: ([name = ""]) => name,
   });
-  if (table) await openRename(shell, history, { table });
-}
-
-/** All that mends a history as a whole, behind one key. */
-export async function askMend(shell: Shell, given: HistoryOptions): Promise<void> {
-  const history = await withKnownKey(shell, given);
-  if (!history) return;
-  const ways: [string, string, () => Promise<void>][] = [
-    ["Repair", "Mends overlaps, copies, bad periods, flags and reasons.", () => openRepair(shell, history)],
-    [
-      "Merge equal versions",
-      "Repairs, and joins neighbours that differ only in ignored columns.",
-      () => openRepair(shell, history, { merge: true }),
-    ],
-    [
-      "Rename a column",
-      "Runs, reading and the definition carry on under the new name.",
-      () => askColumnName(shell, history),
-    ],
-    ["Rename the table", "Its ledger, its undo data and the definition follow.", () => askTableName(shell, history)],
-    ["Erase a key", "Removes a person's rows, or some of their values, for good.", () => askErase(shell, history)],
-  ];
-  const choices = ways.map(([label, note, value]) => ({ label, note, value }));
-  await (await choose(shell, { title: `Mend ${history.target}`, choices }))?.();
+  if (table) openRename(shell, history, { table });
 }

@@ -3,20 +3,20 @@ import type { Context } from "../../src/commands/context.ts";
 import { joinExample } from "../../src/commands/ddl.ts";
 import { diff, runChanges } from "../../src/commands/diff.ts";
 import { runs } from "../../src/commands/runs.ts";
-import { planUndo } from "../../src/commands/undo.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
 import type { ChangesQuery, Run } from "../../src/history/index.ts";
 import { formatTime } from "../../src/text/time.ts";
 import type { Draft } from "../define/draft.ts";
 import { askForm } from "../dialogs/form.tsx";
-import { askMend } from "../findings/repair-commands.ts";
 import type { bindings } from "../keys/bindings.ts";
 import { bind, type Command } from "../keys/commands.ts";
+import { openUndo } from "../preview/open-mend.ts";
 import { performRead } from "../shell/perform.ts";
 import type { RowSource } from "../shell/routes.ts";
 import type { Shell } from "../shell/shell.ts";
 import { askPeriod, timeHelp } from "./ask-period.ts";
 import { withKnownKey } from "./known-key.ts";
+import { askMend } from "./mend-menu.ts";
 import { findTimeline } from "./open-timeline.ts";
 
 /** `label` is the time as people read it. */
@@ -128,13 +128,9 @@ export function historyCommands(
       const period = await askPeriod(shell, history, `Every change in ${history.target}`, { from: "3 months ago" });
       if (period) await openChanges(shell, history, period);
     },
-    mend: () => askMend(shell, history),
+    mend: () => askMend(shell, history, draft),
     join: () => openJoin(shell, history),
-    undo: () =>
-      layers.open({
-        screen: "preview",
-        request: { kind: "mend", title: "Undo", history, plan: (context) => planUndo(context, history) },
-      }),
+    undo: () => openUndo(shell, history),
     async check() {
       const keyed = await withKnownKey(shell, history);
       if (keyed) layers.open({ screen: "check", history: keyed });

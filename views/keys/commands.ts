@@ -84,8 +84,8 @@ export function reachable(commands: readonly Command[]): Command[] {
 }
 
 /** `a apply` */
-export function hintLine({ keys, hint }: Binding, word: string | undefined = hint): Line {
-  return line(bold(accent(keyLabel(keys[0] ?? ""))), " ", dim(word));
+export function hintLine({ keys, hint, label }: Binding, word: string | undefined = hint): Line {
+  return line(bold(accent(label ?? keyLabel(keys[0] ?? ""))), " ", dim(word));
 }
 
 /** As many hints as fit. The one for help is never dropped, since it leads to the rest. */

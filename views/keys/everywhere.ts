@@ -31,7 +31,7 @@ async function showHelp(shell: Shell, commands: readonly Command[]): Promise<voi
     ),
     note: command.disabled,
   }));
-  const chosen = await choose(shell, { title: "Keys", choices });
+  const chosen = await choose(shell, { title: "Keys", choices, verb: "run" });
   if (chosen?.disabled) shell.notice.set({ kind: "warning", text: chosen.disabled });
   else chosen?.run?.();
 }

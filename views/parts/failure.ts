@@ -1,6 +1,6 @@
 import { type Line, line } from "../../src/format/line.ts";
-import { problemsLines } from "../../src/format/values.ts";
 import type { Refusal } from "../../src/refusal.ts";
+import { problemsLines } from "../draw/problems.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
 

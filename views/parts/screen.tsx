@@ -5,6 +5,7 @@ import {
   accent,
   bold,
   dim,
+  faded,
   joined,
   type Line,
   line,
@@ -31,6 +32,7 @@ interface ScreenProps extends Input {
 function screenTitle({ route }: Layer): string | undefined {
   if (!route) return undefined;
   if (route.screen === "preview" && route.request.kind === "mend") return route.request.title;
+  if (route.screen === "blockers" && route.remarks.every(({ weight }) => weight)) return "Notices";
   if (route.screen === "period") return "Changes";
   return route.screen === "repl" ? "REPL" : route.screen.replace(/^./, (first) => first.toUpperCase());
 }
@@ -63,9 +65,4 @@ export function Screen({ draw, typing, ...input }: ScreenProps): ReactElement | 
   const footer = footerLines(top ? commands : [], footerSize).map((row) => line(" ", row));
   const lines = [headerLine(layers, warehouse?.info, width), ...body, ...footer].slice(0, rows);
   return <Lines lines={top ? lines : lines.map(faded)} width={width} />;
-}
-
-/** Behind a dialog. */
-function faded(row: Line): Line {
-  return row.map((span) => ({ ...span, tones: ["dim"] }));
 }

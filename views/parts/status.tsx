@@ -54,14 +54,14 @@ export function Status(): ReactElement | null {
     return () => clearInterval(timer);
   }, [task]);
   const { columns, rows } = useWindowSize();
-  const room = columns - 6;
+  const room = columns - (notice ? 2 : 6);
   const lines = [
     ...(notice ? noticeLines(notice, room) : []),
     ...(task && now > task.startedAt ? [taskLine(task, now, shell.keys.waiting, room)] : []),
   ];
   if (lines.length === 0 || rows < 8) return null;
-  // One row lies in a pane's edge. More cover whole rows, so that no scraps of text show beside them.
-  const [left, width] = lines.length > 1 ? [0, columns] : [2, widest(lines) + 2];
+  // Work alone lies in a pane's edge. A notice covers whole rows, so that no scraps of text show beside it.
+  const [left, width] = notice ? [0, columns] : [2, widest(lines) + 2];
   const block = lines.map((row) => padded(line(" ", row), width));
   return <Lines lines={block} width={width} at={{ top: rows - footerHeight(columns, rows) - lines.length, left }} />;
 }

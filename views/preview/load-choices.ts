@@ -126,12 +126,14 @@ export async function askChoices(shell: Shell, draft: Draft, choices: LoadChoice
   });
 }
 
-export async function askNote(shell: Shell, choices: LoadChoices): Promise<LoadChoices | undefined> {
-  return askForm(shell, {
-    title: "A note on this load",
-    fields: [{ ...fields.note, value: choices.note }],
-    submit: ([note]) => ({ ...choices, note: note || undefined }),
-  });
+/** Resolves with empty text where the note is taken away. */
+export function askNote(shell: Shell, value: string | undefined): Promise<string | undefined> {
+  return askForm(shell, { title: "A note on this run", fields: [{ ...fields.note, value }], submit: ([note]) => note });
+}
+
+/** Whether this text names any of the form's choices. */
+export function namesChoice(text: string): boolean {
+  return names.some((name) => text.includes(flagOf(name)));
 }
 
 /** What saving keeps: a replay of the definition's own source belongs to the definition. */

@@ -1,13 +1,15 @@
 /** What the preview's keys do. */
+
 import { applyPlan } from "../../src/commands/apply.ts";
 import { setOption } from "../../src/definition/edit.ts";
 import { receiptText } from "../../src/format/receipt.ts";
-import { styleFor, wantsColour } from "../../src/format/style.ts";
+import { terminalStyle, wantsColour } from "../../src/format/style.ts";
 import type { ChangeFilter, Plan, PlanSummary, Receipt } from "../../src/history/index.ts";
 import { counted } from "../../src/text/count.ts";
 import type { Draft } from "../define/draft.ts";
 import { withRole } from "../define/roles.ts";
 import { choose } from "../dialogs/menu.tsx";
+import { noticeOf, type Remark } from "../draw/problems.ts";
 import { perform } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
 import type { Planned, PlanState } from "./use-plan.ts";
@@ -20,15 +22,17 @@ export function applyObstacle({ blockers, missingRights }: PlanSummary): string 
     : undefined;
 }
 
-export function planNotices({ plan, otherActions }: Planned): string[] {
+/** The weightiest first. */
+export function planRemarks({ plan: { summary }, otherActions }: Planned, guards: readonly Remark[]): Remark[] {
   const others =
     otherActions.length > 0 ? [`yore does not run the file's other actions: ${otherActions.join(", ")}.`] : [];
-  return [...others, ...plan.summary.notices];
+  const warnings = [...summary.missingRights, ...guards].map((one): Remark => ({ ...one, weight: "warning" }));
+  return [...summary.blockers, ...warnings, ...[...others, ...summary.notices].map(noticeOf)];
 }
 
 /** For the scrollback, once the screens are gone. */
 export function keepReceiptText(shell: Shell, receipt: Receipt): void {
-  shell.keep(receiptText(receipt, styleFor(wantsColour(process.stdout))));
+  shell.keep(receiptText(receipt, terminalStyle(wantsColour(process.stdout))));
 }
 
 export function keepReceipt(shell: Shell, receipt: Receipt): void {

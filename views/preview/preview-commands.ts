@@ -1,21 +1,23 @@
 import { historyAfter } from "../../src/commands/rename.ts";
+import type { HistoryOptions } from "../../src/definition/definition.ts";
 import { plainText } from "../../src/format/line.ts";
 import { loadLines } from "../../src/format/plan-text.ts";
-import { type Blocker, type Change, whyUnsavable } from "../../src/history/index.ts";
+import { type Change, whyUnsavable } from "../../src/history/index.ts";
 import { isFiltered } from "../changes/filters.ts";
 import type { ChangeBrowser } from "../changes/use-changes.ts";
+import { following, optionWays, type Way } from "../define/advice.ts";
 import { type Draft, isUnsaved, readDraft } from "../define/draft.ts";
 import { askSave, keepDraft } from "../define/save-draft.ts";
 import { showText } from "../dialogs/reader.tsx";
 import { showSql } from "../dialogs/show.ts";
-import { openRename } from "../findings/repair-commands.ts";
-import { type Suggestion, suggestionHint } from "../findings/use-findings.ts";
+import type { Remark } from "../draw/problems.ts";
+import { openRename, openRepair } from "../findings/repair-commands.ts";
 import { bind, type Command, type Handler, unhinted } from "../keys/commands.ts";
 import { nextDay } from "../parts/practice.ts";
-import type { LoadChoices, LoadRequest } from "../shell/routes.ts";
+import type { LoadRequest } from "../shell/routes.ts";
 import type { Shell } from "../shell/shell.ts";
-import { askChoices, askNote, draftToSave } from "./load-choices.ts";
-import { apply, applyObstacle, chooseNewColumns, leaveOutAll, planNotices, withIgnored } from "./plan-actions.ts";
+import { askChoices, askNote, draftToSave, namesChoice } from "./load-choices.ts";
+import { apply, applyObstacle, chooseNewColumns, leaveOutAll, planRemarks, withIgnored } from "./plan-actions.ts";
 import { askSavePlan } from "./saved-plans.ts";
 import type { Planned, PlanState } from "./use-plan.ts";
 
@@ -29,31 +31,64 @@ function setDraft(shell: Shell, state: PlanState, load: LoadRequest, draft: Draf
   state.change({ ...load, draft });
 }
 
-/** Plans again with the suggested end, or previews the rename that has to come first. */
-function takeSuggestion(shell: Shell, { request, change }: PlanState, { rename, until }: Suggestion): void {
-  if (request.kind !== "load") return;
-  if (rename) openRename(shell, readDraft(request.draft, request.choices).definition, rename);
-  else change({ ...request, choices: { ...request.choices, until } });
+async function chooseTime(shell: Shell, state: PlanState, load: LoadRequest): Promise<void> {
+  const choices = await askChoices(shell, load.draft, load.choices);
+  if (choices) state.change({ ...load, choices });
 }
 
-/** What stopped the planning may suggest something too. */
-function acceptCommands(shell: Shell, state: PlanState): Command[] {
-  const problems: readonly Blocker[] = state.planned?.plan.summary.blockers ?? state.error?.problems ?? [];
-  const suggestion = problems.find((problem) => problem.suggestion)?.suggestion;
-  const accept = suggestion && {
-    run: () => takeSuggestion(shell, state, suggestion),
-    hint: suggestionHint(suggestion),
-  };
-  return bind("preview", { accept: accept ?? "No blocker suggests anything." });
+async function writeNote(shell: Shell, { request, change }: PlanState): Promise<void> {
+  const typed = await askNote(shell, request.kind === "load" ? request.choices.note : request.note);
+  const note = typed || undefined;
+  if (typed === undefined) return;
+  change(request.kind === "load" ? { ...request, choices: { ...request.choices, note } } : { ...request, note });
+}
+
+/** What the problems' advice comes to on this screen. An exact suggestion stands alone. */
+function waysOf(shell: Shell, state: PlanState, problems: readonly Remark[]): Way[] {
+  const { request } = state;
+  const advice = problems.map(({ fix }) => fix).join(" ");
+  const history = (): HistoryOptions =>
+    request.kind === "load" ? readDraft(request.draft, request.choices).definition : request.history;
+  const dropFuture = advice.includes("--drop-future");
+  const repair = advice.includes("yore repair")
+    ? [{ label: "repair the history", run: () => openRepair(shell, history(), { dropFuture }) }]
+    : [];
+  if (request.kind !== "load") return repair;
+  const { rename, until } = problems.find((problem) => problem.suggestion)?.suggestion ?? {};
+  if (rename)
+    return [{ label: `rename ${rename.from} to ${rename.to}`, run: () => openRename(shell, history(), rename) }];
+  if (until) {
+    const run = (): void => state.change({ ...request, choices: { ...request.choices, until } });
+    return [{ label: `plan with until ${until}`, run }];
+  }
+  return [
+    ...repair,
+    ...optionWays(shell, request.draft, problems, (yaml) =>
+      setDraft(shell, state, request, { ...request.draft, yaml }),
+    ),
+    ...(namesChoice(advice) ? [{ label: "set the time and scope", run: () => chooseTime(shell, state, request) }] : []),
+  ];
+}
+
+/** What stopped the planning has advice too. */
+function adviceCommands(shell: Shell, state: PlanState): Command[] {
+  const problems = state.planned?.plan.summary.blockers ?? state.error?.problems ?? [];
+  return bind("preview", {
+    advice: following(shell, waysOf(shell, state, problems)) || "No blocker names anything to do here.",
+  });
 }
 
 function problemsHandler(shell: Shell, state: PlanState, planned: Planned): Handler {
-  const { blockers, guards, missingRights } = planned.plan.summary;
-  const [warnings, notices] = [[...missingRights, ...guards], planNotices(planned)];
-  const suggest = (suggestion: Suggestion): void => takeSuggestion(shell, state, suggestion);
-  const open = (): void => shell.layers.open({ screen: "blockers", blockers, warnings, notices, suggest });
+  const { blockers, guards } = planned.plan.summary;
+  const passed = guards.map((guard) => ({
+    ...guard,
+    fix: `${guard.fix} Here, typing the table's name stands for --force.`,
+  }));
+  const remarks = planRemarks(planned, passed);
+  const open = (): void =>
+    shell.layers.open({ screen: "blockers", remarks, waysOf: (remark) => waysOf(shell, state, [remark]) });
   if (blockers.length > 0) return open;
-  return warnings.length + notices.length > 0 ? unhinted(open) : "This plan has no blockers or notices.";
+  return remarks.length > 0 ? unhinted(open) : "This plan has no blockers or notices.";
 }
 
 function leavingCommands(shell: Shell, state: PlanState, { change, scope, down }: ChangeBrowser): Command[] {
@@ -91,6 +126,7 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
     setDraft(shell, state, request, await chooseNewColumns(shell, request.draft, summary));
   }
   const { column } = browser;
+  const verb = summary.kind === "undo" ? "apply the undo" : "apply";
   function ignore(request: LoadRequest, name: string): void {
     browser.show({});
     setDraft(shell, state, request, withIgnored(request.draft, planned.plan, name));
@@ -102,7 +138,7 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
   }
   return [
     ...bind("preview", {
-      apply: applyObstacle(summary) ?? { run: applyNow, hint: summary.kind === "undo" ? "apply the undo" : "apply" },
+      apply: applyObstacle(summary) ?? { run: applyNow, hint: browser.inGrid ? verb : "" },
       savePlan:
         whyUnsavable(summary) ??
         (summary.blockers.length > 0
@@ -116,7 +152,7 @@ function planCommands(shell: Shell, state: PlanState, planned: Planned, browser:
         ? notALoad
         : column === undefined
           ? "Put the cursor on a column that changed. c lists them."
-          : { run: () => ignore(load, column), hint: browser.inGrid ? "" : "ignore column" },
+          : { run: () => ignore(load, column), hint: browser.inGrid ? "" : "ignore" },
       problems: problemsHandler(shell, state, planned),
       loads: summary.replay ? showLoads : "This plan is no replay.",
       replan: summary.details.planId
@@ -136,7 +172,10 @@ function definitionCommands(shell: Shell, state: PlanState, load: LoadRequest): 
   }
   return [
     ...bind("preview", {
-      define: () => shell.layers.open({ screen: "define", draft, choices }, ["preview", "define"]),
+      define: {
+        run: () => shell.layers.open({ screen: "define", draft, choices }, ["preview", "define"]),
+        hint: state.error || state.planned?.plan.summary.blockers.length ? "edit" : "",
+      },
       save:
         isUnsaved(toSave) || !draft.path
           ? async () => setDraft(shell, state, load, await askSave(shell, toSave))
@@ -150,20 +189,13 @@ function definitionCommands(shell: Shell, state: PlanState, load: LoadRequest): 
 export function previewCommands(shell: Shell, state: PlanState, browser: ChangeBrowser): Command[] {
   const { planned, request } = state;
   const load = request.kind === "load" ? request : undefined;
-  function choose(ask: (load: LoadRequest) => Promise<LoadChoices | undefined>): Handler {
-    if (!load) return notALoad;
-    return async () => {
-      const choices = await ask(load);
-      if (choices) state.change({ ...load, choices });
-    };
-  }
   const options = bind("preview", {
-    options: choose(({ draft, choices }) => askChoices(shell, draft, choices)),
-    note: choose(({ choices }) => askNote(shell, choices)),
+    options: load ? () => chooseTime(shell, state, load) : notALoad,
+    note: { run: () => writeNote(shell, state), hint: load ? "" : "note" },
   });
   const noPlan = "There is no plan yet.";
   return [
-    ...acceptCommands(shell, state),
+    ...adviceCommands(shell, state),
     ...(planned
       ? planCommands(shell, state, planned, browser)
       : bind("preview", { apply: noPlan, savePlan: noPlan, leaveOut: noPlan, problems: noPlan })),

@@ -1,21 +1,30 @@
 import { type ReactElement, use, useEffect, useEffectEvent } from "react";
-import { centred, pane } from "../../src/format/layout.ts";
+import { centred, clamp, pane } from "../../src/format/layout.ts";
 import { bold, dim, good, type Line, line, type Size } from "../../src/format/line.ts";
-import type { Change } from "../../src/history/index.ts";
+import { datedIn, renamedText } from "../../src/format/receipt.ts";
+import { totalChanges } from "../../src/format/values.ts";
+import type { Change, PlanSummary } from "../../src/history/index.ts";
 import { useChanges } from "../changes/use-changes.ts";
 import { draftTitle } from "../define/draft.ts";
+import { guardsOf } from "../draw/problems.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";
 import { Screen } from "../parts/screen.tsx";
 import { LayerContext, useShell } from "../shell/hooks.ts";
 import type { Screens } from "../shell/routes.ts";
-import { planNotices } from "./plan-actions.ts";
+import { planRemarks } from "./plan-actions.ts";
 import { previewCommands } from "./preview-commands.ts";
 import { problemDigest, summaryLines } from "./summary-lines.ts";
 import { type PlanState, planLostNotice, usePlan } from "./use-plan.ts";
 
-const nothingChanged = [bold(good("✓ Nothing has changed.")), dim("An apply only notes in the ledger that it looked.")];
+function emptyLines({ kind, blockers, writes, details }: PlanSummary): Line[] {
+  const renamed = renamedText(details);
+  if (renamed) return [bold(renamed), dim("Only the name changes.")];
+  if (kind !== "load" || blockers.length > 0 || writes) return [dim("No changes to show.")];
+  return [bold(good("✓ Nothing has changed.")), dim("An apply only notes in the ledger that it looked.")];
+}
+
 const waysOn = [
   hintLine(bindings.preview.define, "edit the definition"),
   hintLine(bindings.preview.options, "time and scope"),
@@ -43,11 +52,17 @@ export function Preview({ request }: Screens["preview"]): ReactElement {
     shell.layers.open({ screen: "timeline", history: planned.history, timeline: both.after, before: both.before });
   }
   const set = planned?.plan.changes;
-  const datedIn = summary?.replay || summary?.ownTimes ? summary.timeZone : undefined;
   const browser = useChanges(
     set &&
       planned &&
-      summary && { ...summary, set, exported: { plan: planned.plan }, datedIn, generation, version: summary },
+      summary && {
+        ...summary,
+        set,
+        exported: { plan: planned.plan },
+        datedIn: datedIn(summary),
+        generation,
+        version: summary,
+      },
     openTimelines,
   );
   const isLost = use(LayerContext).top && browser.error?.has("plan_lost") === true;
@@ -56,14 +71,12 @@ export function Preview({ request }: Screens["preview"]): ReactElement {
 
   function draw({ width, height }: Size): Line[] {
     if (!planned || !summary) return unplannedLines(state, { width, height });
-    const isBlocked = summary.blockers.length > 0;
-    const problemRows = Math.max(3, Math.floor(height / (isBlocked ? 3 : 6)));
-    const above = [
-      ...summaryLines(summary, width - 2),
-      ...problemDigest(summary, planNotices(planned), width - 2, problemRows),
-    ];
-    const empty =
-      summary.kind === "load" && !isBlocked && !summary.writes ? nothingChanged : [dim("No changes to show.")];
+    const head = summaryLines(summary, width - 2);
+    // A few changes leave their room to what should be read.
+    const spare = height - head.length - clamp(totalChanges(summary.counts) + summary.leftOut, 3, height) - 5;
+    const most = Math.max(3, spare, Math.floor(height / (summary.blockers.length > 0 ? 3 : 4)));
+    const above = [...head, ...problemDigest(planRemarks(planned, guardsOf(summary)), width - 2, most)];
+    const empty = emptyLines(summary);
     return [...above.map((row) => line(" ", row)), ...browser.draw({ width, height: height - above.length }, empty)];
   }
   return (

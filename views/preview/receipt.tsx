@@ -25,7 +25,7 @@ export function ReceiptScreen({ receipt, history, lastKey, ...props }: Screens["
       timeline: hasChanges && lastKey && (() => openKey(shell, history, lastKey)),
       changes: hasChanges && (() => openRunNumber(shell, history, run)),
     }),
-    ...historyCommands(shell, history, draft, ["timeline", "undo", "runs"]),
+    ...historyCommands(shell, history, draft, summary.details.barrier ? ["runs"] : ["timeline", "undo", "runs"]),
     ...bind("receipt", { done: () => goHome(shell) }),
   ]);
   function draw(size: Size): Line[] {

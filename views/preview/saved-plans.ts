@@ -47,5 +47,5 @@ export async function askOpenPlan(shell: Shell): Promise<void> {
     step: "Checking the file",
     submit: ([typed = ""], { signal }) => readSavedPlan(expandHome(pathOf(typed)), signal),
   });
-  if (saved) openMend(shell, "Saved plan", historyOfSaved(saved), mendOfSaved(saved));
+  if (saved) openMend(shell, "Saved plan", historyOfSaved(saved), (note) => mendOfSaved(saved, note));
 }

@@ -1,25 +1,22 @@
 import {
   accent,
   atMost,
-  bad,
   bold,
   dim,
   good,
-  hanging,
   joined,
   type Line,
   line,
   spread,
   warning,
   widthOf,
-  wrapped,
 } from "../../src/format/line.ts";
-import { firstGuards } from "../../src/format/plan-json.ts";
 import { factLines } from "../../src/format/plan-text.ts";
-import { countsKeys, planFacts, planTime, planWords } from "../../src/format/receipt.ts";
+import { countsKeys, planFacts, planTime, planWords, shownCounts } from "../../src/format/receipt.ts";
 import { countsLines } from "../../src/format/values.ts";
 import type { PlanSummary, Receipt } from "../../src/history/index.ts";
 import { formatDuration } from "../../src/text/time.ts";
+import { problemBrief, problemLines, type Remark } from "../draw/problems.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
 
@@ -48,34 +45,22 @@ export function summaryLines(summary: PlanSummary, width: number): Line[] {
   const past = factsLine(summary);
   return [
     ...paired(line(route, bold(target), note.length > 0 && line("  ", note)), line(planTime(summary)), width),
-    ...(countsKeys(summary) ? countsLines(summary.counts, width) : []),
+    ...(countsKeys(summary) ? countsLines(shownCounts(summary), width) : []),
     ...(past ? atMost(2, past, width) : []),
     ...(summary.details.note ? atMost(1, line(accent("note  "), summary.details.note), width) : []),
   ];
 }
 
-/** Blockers first. What does not fit in `most` rows is one key away. */
-export function problemDigest(summary: PlanSummary, notices: readonly string[], width: number, most: number): Line[] {
-  const entries = [
-    ...summary.blockers.map(({ cause, fix }) => ({ mark: bad("✗ "), text: line(bad(cause), " ", fix) })),
-    ...summary.missingRights.map(({ cause, fix }) => ({ mark: bad("! "), text: line(cause, " ", dim(fix)) })),
-    ...firstGuards(summary.guards.map(({ cause }) => cause)).map((cause) => ({
-      mark: warning("! "),
-      text: warning(cause),
-    })),
-    ...notices.map((notice) => ({ mark: accent("• "), text: line(notice) })),
-  ];
-  const whole = entries.flatMap(({ mark, text }) => hanging(mark, wrapped(text, width - 2)));
+/** What does not fit in `most` rows is one key away. */
+export function problemDigest(remarks: readonly Remark[], width: number, most: number): Line[] {
+  const whole = remarks.flatMap((remark) => problemLines(remark, width));
   if (whole.length <= most) return whole;
-  const share = Math.max(1, Math.floor((most - 1) / entries.length));
-  const short = entries.slice(0, most - 1).flatMap(({ mark, text }) => hanging(mark, atMost(share, text, width - 2)));
-  return [
-    ...short,
-    line(
-      "  ",
-      hintLine(bindings.preview.problems, `read ${entries.length === 1 ? "it" : `all ${entries.length}`} in full`),
-    ),
-  ];
+  const shown = remarks.slice(0, most - 1);
+  const rows: Line[] = [];
+  for (const [at, remark] of shown.entries())
+    rows.push(...problemBrief(remark, width, Math.ceil((most - 1 - rows.length) / (shown.length - at))));
+  const which = ["it", "both"][remarks.length - 1] ?? `all ${remarks.length}`;
+  return [...rows, line("  ", hintLine(bindings.preview.problems, `read ${which} in full`))];
 }
 
 /** What a run did, for the screen that follows it. */
@@ -85,7 +70,7 @@ export function receiptLines({ summary, milliseconds }: Receipt, width: number):
   const facts = summary.skipped ? [line("There was nothing to load.")] : factLines(planFacts(summary, true));
   return [
     line(bold(summary.target), dim("  ", when)),
-    ...(summary.skipped || !countsKeys(summary) ? [] : countsLines(summary.counts, width)),
+    ...(summary.skipped || !countsKeys(summary) ? [] : countsLines(shownCounts(summary), width)),
     ...facts,
     dim(`It took ${formatDuration(milliseconds)}.`),
   ];

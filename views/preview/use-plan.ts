@@ -41,24 +41,28 @@ export const planLostNotice: Notice = {
   text: "The connection was lost, so yore planned again. Your choices are kept.",
 };
 
-async function makePlan(context: Context, request: PlanRequest, byHand: readonly Choice[]): Promise<Planned> {
+async function planOf(context: Context, request: PlanRequest): Promise<Planned> {
   if (request.kind === "mend") {
-    return { plan: await request.plan(context), history: request.history, otherActions: [] };
+    return { plan: await request.plan(context, request.note), history: request.history, otherActions: [] };
   }
   const { source, files, ...options } = request.choices;
   const { definition, otherActions } = readDraft(request.draft, { source, files });
-  const plan = await planLoad(context, definition, options);
+  return { plan: await planLoad(context, definition, options), history: definition, otherActions };
+}
+
+async function makePlan(context: Context, request: PlanRequest, byHand: readonly Choice[]): Promise<Planned> {
+  const planned = await planOf(context, request);
   try {
-    for (const { filter, leave } of byHand) await plan.leaveOut(context, filter, leave);
+    for (const { filter, leave } of byHand) await planned.plan.leaveOut(context, filter, leave);
   } catch (error) {
-    await plan.dispose(context);
+    await planned.plan.dispose(context);
     throw error;
   }
-  return { plan, history: definition, otherActions };
+  return planned;
 }
 
 function inputsOf(request: PlanRequest): unknown[] {
-  return request.kind === "load" ? [request.draft.yaml, request.choices] : [];
+  return request.kind === "load" ? [request.draft.yaml, request.choices] : [request.note];
 }
 
 export function usePlan(first: PlanRequest): PlanState {

@@ -19,7 +19,7 @@ export function chooseValue(
       clip(cellLine(value), 30),
       formatCount(count),
       dim(count * 1000 < rows ? "<0.1%" : `${((count / rows) * 100).toFixed(1)}%`),
-      accent(bar(count, values[0]?.count ?? 1, 18)),
+      accent(bar(count, rows, 18)),
     ]),
     [1, 2],
   );

@@ -116,16 +116,16 @@ export function useRows(source: RowSource | undefined, active: boolean, subject:
   // Rows that were opened narrowed go back with one Esc, as they came with one key.
   const isOwnFilter = where !== initial.where || equal !== initial.equal;
   const commands = bind("rows", {
+    clear: isOwnFilter && (() => setOptions({ ...initial, sort })),
     timeline: history && (noRow || (() => openTimeline(shell, history, record))),
     record: noRow || (() => showRecord(shell, title, record)),
     values: fixed || noColumn || noRow || (() => askValue(column ?? "")),
     where: fixed || source?.noWhere || (source && (() => askWhere(source))),
-    clear: isOwnFilter && (() => setOptions({ ...initial, sort })),
+    export: source && rows ? () => askExport(shell, source.name, rows) : noRow,
     sort:
       fixed ||
       (!sort && noColumn) ||
       (() => setOptions({ ...options, sort: column === undefined ? undefined : nextSort(sort, column) })),
-    export: source && rows ? () => askExport(shell, source.name, rows) : noRow,
     copy: noRow || (() => shell.copy(row?.[order[grid.column] ?? 0] ?? "", `the value of ${column}`)),
     copyRow: noRow || (() => shell.copy(record.map(({ value }) => value ?? "").join("\t"), "the row")),
   });

@@ -1,10 +1,9 @@
 /** What can be done to the run under the cursor, or why not. */
-import type { Context } from "../../src/commands/context.ts";
+
 import { examineRetraction, retractionOf } from "../../src/commands/retract.ts";
-import { planUndo } from "../../src/commands/undo.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
 import { paragraph } from "../../src/format/line.ts";
-import type { Plan, Retracted, Retraction, Run } from "../../src/history/index.ts";
+import type { Retracted, Retraction, Run } from "../../src/history/index.ts";
 import { formatTime } from "../../src/text/time.ts";
 import type { Draft } from "../define/draft.ts";
 import { askForm } from "../dialogs/form.tsx";
@@ -12,24 +11,23 @@ import { choose } from "../dialogs/menu.tsx";
 import { bindings } from "../keys/bindings.ts";
 import type { Handler } from "../keys/commands.ts";
 import { openRestate } from "../preview/load-choices.ts";
-import { openMend } from "../preview/open-mend.ts";
+import { openMend, openUndo } from "../preview/open-mend.ts";
 import { performRead } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
 
 const stands = ({ kind, status }: Run): boolean => kind !== "undo" && status === "applied";
 
-/** An undo passes over loads that wrote nothing. */
+/** An undo passes over loads that wrote nothing, and an erasure stays. */
 function counts({ kind, rows }: Run): boolean {
-  return kind !== "load" || Object.values(rows).some((count) => count > 0);
+  return kind === "load" ? Object.values(rows).some((count) => count > 0) : kind !== "erase";
 }
 
 /** `all` is newest first. The plan names the run, so it is refused if another has landed since the list was read. */
 export function undoHandler(shell: Shell, history: HistoryOptions, run: Run, all: readonly Run[]): Handler {
   const next = all.find((each) => stands(each) && counts(each));
+  if (run.kind === "erase") return "An erasure cannot be undone.";
   if (!next) return "No run is left to undo.";
-  const plan = (context: Context): Promise<Plan> => planUndo(context, history, { run: run.run });
-  if (run === next)
-    return () => shell.layers.open({ screen: "preview", request: { kind: "mend", title: "Undo", history, plan } });
+  if (run === next) return () => openUndo(shell, history, run.run);
   if (run.run > next.run || !stands(run)) return `Run ${run.run} has nothing to undo. Run ${next.run} is next in line.`;
   const instead = run.kind === "load" ? ` ${bindings.runs.retract.keys[0]} retracts run ${run.run} alone.` : "";
   return `Undo goes back in order, and run ${next.run} is next.${instead}`;
@@ -74,5 +72,6 @@ async function askRetraction(shell: Shell, history: HistoryOptions, run: number)
     verb: "preview",
     submit: ([note]): Retraction => ({ run, until, note: note || undefined }),
   });
-  if (retraction) openMend(shell, "Retract", history, retractionOf(history, retraction));
+  if (retraction)
+    openMend(shell, "Retract", history, (note) => retractionOf(history, { ...retraction, note }), retraction.note);
 }

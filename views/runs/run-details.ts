@@ -13,8 +13,8 @@ import {
   toned,
   warning,
 } from "../../src/format/line.ts";
-import { datedText, rowCountsText } from "../../src/format/receipt.ts";
-import { runKindText } from "../../src/format/runs-text.ts";
+import { datedText, rowCountsText, shownCounts } from "../../src/format/receipt.ts";
+import { runKindText, usualMost } from "../../src/format/runs-text.ts";
 import { kindMarks } from "../../src/format/style.ts";
 import { countsFact, totalChanges } from "../../src/format/values.ts";
 import { type ChangeKind, type Counts, changeKinds, type Run } from "../../src/history/index.ts";
@@ -35,7 +35,7 @@ export function runDetails(run: Run, zone: string, width: number): Line[] {
     ...row("Recorded", `${formatTime(run.recordedAt, zone)} by ${run.recordedBy}`),
     ...row("Source", run.source),
     ...row("Run id", run.runId ?? undefined),
-    ...countsFact(run.counts, width),
+    ...countsFact(shownCounts(run), width),
     ...row("Left out", run.leftOut > 0 && counted(run.leftOut, "key")),
     ...row("Where", run.where ?? undefined),
     ...row("Rows", rowCountsText(run.rows)),
@@ -60,8 +60,8 @@ export function chartLines(newestFirst: readonly Run[], current: number, { width
   const fits = Math.max(1, Math.floor((width - labelWidth) / step));
   const skipped = Math.max(0, current - fits + 1);
   const runs = newestFirst.slice(skipped, skipped + fits).toReversed();
-  const [largest = 0, second = 0] = runs.map(({ counts }) => totalChanges(counts)).sort((a, b) => b - a);
-  const top = Math.max(1, second > 0 && largest > 4 * second ? second : largest);
+  const [largest, usual] = [Math.max(1, ...runs.map(({ counts }) => totalChanges(counts))), usualMost(runs)];
+  const top = usual > 0 && largest > 4 * usual ? usual : largest;
   const thickness = Math.max(1, step - 1);
   const levels = height - 1;
   const rows = Array.from({ length: levels }, (_, row) => {

@@ -1,5 +1,5 @@
 import type { SessionEvent, SessionSummary } from "../../sessions/model.ts";
-import { accent, bad, dim, good, joined, type Line, line, spread } from "../../src/format/line.ts";
+import { accent, bad, dim, good, joined, type Line, line, padded, spread, widthOf } from "../../src/format/line.ts";
 import { shortCounts } from "../../src/format/values.ts";
 import { counted } from "../../src/text/count.ts";
 import { formatDuration, formatTime } from "../../src/text/time.ts";
@@ -15,7 +15,11 @@ const oneLine = (text: string): string => text.replace(/\s+/g, " ");
 export function sessionLine({ startedAt, kind, commands, runs, firstCommand }: SessionSummary, width: number): Line {
   const size = runs > 0 ? good(counted(runs, "run")) : dim(commands > 1 ? `${commands} typed` : "");
   return spread(
-    line(localTime(startedAt).slice(5), "  ", firstCommand ? oneLine(firstCommand) : dim(kind)),
+    line(
+      localTime(startedAt).slice(5),
+      "  ",
+      firstCommand ? oneLine(firstCommand) : dim(kind === "screen" ? "workbench" : kind),
+    ),
     size,
     width,
   );
@@ -26,13 +30,20 @@ export function eventLine(event: SessionEvent): Line {
   if (event.kind === "command") return line(" ", time, "  ", oneLine(event.text));
   const { action, outcome, target, run, counts, milliseconds } = event;
   const verdict =
-    run !== undefined ? good(`✓ run ${run}`) : outcome === "planned" ? accent("plan") : bad(`✗ ${action}: ${outcome}`);
+    run !== undefined
+      ? good(`✓ run ${run}`)
+      : outcome === "planned"
+        ? accent("plan")
+        : outcome === "declined"
+          ? dim(outcome)
+          : bad(`✗ ${action}`);
+  const isRefused = run === undefined && !["planned", "declined"].includes(outcome);
   const parts = [
     time,
-    verdict,
+    padded(verdict, Math.max(9, widthOf(verdict))),
     action === "undo" && "undo",
     target,
-    counts && shortCounts(counts),
+    isRefused ? bad(outcome.replaceAll("_", " ")) : counts && shortCounts(counts),
     dim(formatDuration(milliseconds)),
   ];
   return line(" ", joined(parts, "  "));

@@ -87,12 +87,14 @@ export function Sessions(): ReactElement {
   }
   function draw({ width, height }: Size): Line[] {
     if (!inList && width < 120) return details({ width, height });
-    const left = clamp(Math.floor(width * 0.45), 20, 70);
     const frame = { title: filter.label ?? "History on this machine", focused: inList, position: list.text };
-    return beside(
-      pane(frame, { width: left, height }, (inner) => list.draw(inner, entryLine, inList)),
-      details({ width: width - left, height }),
-    );
+    const entryPane = (size: Size): Line[] => pane(frame, size, (inner) => list.draw(inner, entryLine, inList));
+    if (width < 120) {
+      const upper = clamp(list.height + 2, 3, Math.ceil(height * 0.6));
+      return [...entryPane({ width, height: upper }), ...details({ width, height: height - upper })];
+    }
+    const left = clamp(Math.floor(width * 0.45), 20, 70);
+    return beside(entryPane({ width: left, height }), details({ width: width - left, height }));
   }
   const commands = [...filterCommands(filter, own), ...(inList ? list : eventList).commands];
   return <Screen commands={commands} onKey={filter.onKey} typing={filter.typing} draw={draw} />;

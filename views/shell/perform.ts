@@ -1,8 +1,8 @@
 import type { Context } from "../../src/commands/context.ts";
-import { problemsLines } from "../../src/format/values.ts";
 import { asRefusal, type Refusal } from "../../src/refusal.ts";
 import { printableLines } from "../../src/text/cell.ts";
 import { showText } from "../dialogs/reader.tsx";
+import { problemsLines } from "../draw/problems.ts";
 import type { Shell } from "./shell.ts";
 import { reconnecting } from "./use-load.ts";
 

@@ -2,10 +2,11 @@ import type { TimeStep } from "../../src/commands/asof.ts";
 import type { Context } from "../../src/commands/context.ts";
 import type { RowOptions, TableRows } from "../../src/commands/select-rows.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
-import type { Blocker, ChangesQuery, Diff, LoadOptions, Plan, Receipt, Timeline } from "../../src/history/index.ts";
+import type { ChangesQuery, Diff, LoadOptions, Plan, Receipt, Timeline } from "../../src/history/index.ts";
 import type { Cell } from "../../src/warehouse/warehouse.ts";
+import type { Way } from "../define/advice.ts";
 import type { Draft } from "../define/draft.ts";
-import type { Suggestion } from "../findings/use-findings.ts";
+import type { Remark } from "../draw/problems.ts";
 
 export interface Destination {
   /** As `--db` takes it. Without it, the environment says where. */
@@ -34,7 +35,8 @@ export interface MendRequest {
   /** For the screen's heading: `Undo`. */
   readonly title: string;
   readonly history: HistoryOptions;
-  plan(context: Context): Promise<Plan>;
+  readonly note?: string;
+  plan(context: Context, note?: string): Promise<Plan>;
 }
 
 export type PlanRequest = LoadRequest | MendRequest;
@@ -92,12 +94,7 @@ export interface Screens {
   };
   runs: { readonly history: HistoryOptions; readonly draft?: Draft };
   check: { readonly history: HistoryOptions };
-  blockers: {
-    readonly blockers: readonly Blocker[];
-    readonly warnings: readonly Blocker[];
-    readonly notices: readonly string[];
-    suggest(suggestion: Suggestion): void;
-  };
+  blockers: { readonly remarks: readonly Remark[]; waysOf(remark: Remark): Way[] };
   sessions: Record<never, never>;
   repl: { readonly text?: string };
 }

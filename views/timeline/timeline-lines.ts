@@ -20,7 +20,9 @@ function versionList({ blocks, current, scroll }: TimelineView, { width, height 
   ];
   scroll.height = Math.max(1, Math.floor(height / 2));
   scroll.top = clamp(clamp(scroll.top, last - height + 1, first), 0, rows.length - height);
-  return rows.slice(scroll.top, scroll.top + height).map(({ index, row, isFirst, isGap }) => {
+  // The tail of a version would read as the head of the next.
+  const top = rows.findIndex(({ isFirst }, at) => at >= scroll.top && isFirst);
+  return rows.slice(top, top + height).map(({ index, row, isFirst, isGap }) => {
     if (index !== current || isGap) return listRow(line(" ", row), width, false);
     return isFirst ? listRow(line(" ", row), width, true) : highlighted(padded(line("  ", row), width));
   });

@@ -68,7 +68,7 @@ export function TimelineScreen(props: Screens["timeline"]): ReactElement {
 
   function remove({ from, to }: Version): void {
     const correction = { keys: [shown.key], from, to: to ?? undefined, delete: true };
-    openMend(shell, "Correct", history, correctionOf(keyed, correction));
+    openMend(shell, "Correct", history, (note) => correctionOf(keyed, { ...correction, note }));
   }
 
   const commands = [

@@ -3,6 +3,8 @@ export interface Binding {
   readonly does: string;
   /** Its word in the footer. Without one, it shows only in the help. */
   readonly hint?: string;
+  /** How the footer names it, where one hint stands for a pair of keys. */
+  readonly label?: string;
   /** Its heading in the help, where that is not its screen's name. */
   readonly job?: string;
 }

@@ -45,8 +45,8 @@ export const loadingKeys = {
     }),
     ...job("Change the load", {
       options: key("o @", "Set the time, interval, scope and source of the load", "time"),
-      accept: key("!", "Do what the blocker suggests"),
-      ignore: key("i", "Ignore changes of this column, and plan again", "ignore column"),
+      advice: key("!", "Follow the blocker's advice"),
+      ignore: key("i", "Ignore changes of this column, and plan again", "ignore"),
       newColumn: key("n", "Add the source's new columns, or ignore them", "new column"),
       define: key("d", "Edit the definition"),
       save: key("w", "Save the definition"),
@@ -68,7 +68,7 @@ export const loadingKeys = {
     target: key("t", "Name the target", "target"),
     writable: key("T", "Put the target in a schema that this role can write"),
     when: key("o @", "Say when these rows changed", "when"),
-    suggestions: key("!", "List what the data suggests, and take or drop one"),
+    suggestions: key("!", "Follow a problem's advice, or what the data suggests"),
     checkKey: key("c", "Check the key for duplicates, or look for one", "check key"),
     ...job("Columns and options", {
       edit: key("enter", "Change this option, or choose this column's role", "change"),
@@ -76,8 +76,8 @@ export const loadingKeys = {
       data: key("d", "Data: a change opens a new version"),
       ignore: key("i", "Ignore: stored, but never compared"),
       inplace: key("=", "In place: a change overwrites the open version"),
-      exclude: key("x", "Leave out: never read or stored"),
-      unset: key("backspace delete", "Put this option back to its default", "default"),
+      exclude: key("x", "Exclude: never read or stored"),
+      unset: key("delete backspace", "Put this option back to its default", "default"),
       filter: key("/", "Filter the columns or options by name", "filter"),
     }),
     ...job("YAML", {

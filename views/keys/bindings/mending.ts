@@ -7,11 +7,11 @@ export const mendingKeys = {
     cancel: key("escape ctrl+c", "Go back, and change nothing", "cancel"),
   },
   findings: {
-    suggestion: key("enter", "Do what the blocker suggests", "take suggestion"),
+    advice: key("!", "Follow this advice"),
     rows: key("enter tab", "Browse the rows concerned", "browse rows"),
     read: key("enter v", "Read the message whole"),
     repair: key("r", "Preview a repair of all that was found", "repair"),
-    merge: key("m", "Preview a repair that also merges equal neighbours", "merge"),
+    merge: key("m", "Preview a repair that also merges equal neighbours", "merge equals"),
     dropFuture: key("F", "Preview a repair that also takes out future times", "drop future"),
     sql: key("s", "Show the SQL that removes exact duplicates", "SQL"),
     copy: key("y", "Copy the message", "copy"),
