@@ -17,7 +17,7 @@ export interface Outcome {
 export interface Recorder {
   recordOutcome(outcome: Outcome): void;
   /** Rewrites every stored text that may name a person, and takes the old text off the disk. False if it could not. */
-  scrub?(scrubberFor: (texts: readonly string[]) => (text: string) => string): boolean;
+  scrub?(scrubberFor: (texts: readonly string[], isProse: boolean) => (text: string) => string): boolean;
 }
 
 export type SessionKind = "screen" | "repl" | "command";

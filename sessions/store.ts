@@ -106,10 +106,16 @@ function nameOf(command: string): string {
 
 const TEXTS = { commands: "text", outcomes: "definition", drafts: "yaml" } as const;
 
-function scrub(db: Database, scrubberFor: (texts: readonly string[]) => (text: string) => string): boolean {
+function scrub(
+  db: Database,
+  scrubberFor: (texts: readonly string[], isProse: boolean) => (text: string) => string,
+): boolean {
   db.transaction(() => {
     for (const [table, column] of Object.entries(TEXTS)) {
-      const scrubbed = scrubberFor(db.prepare(`SELECT DISTINCT ${column} FROM ${table}`).pluck().all() as string[]);
+      const scrubbed = scrubberFor(
+        db.prepare(`SELECT DISTINCT ${column} FROM ${table}`).pluck().all() as string[],
+        table === "commands",
+      );
       db.function(
         "scrubbed",
         table === "commands" ? (text: string) => (scrubbed(text) === text ? text : nameOf(text)) : scrubbed,

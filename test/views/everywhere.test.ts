@@ -60,7 +60,7 @@ describe("keys", () => {
     const { user, s } = await waitingLoad("query: SELECT 1 AS id UNION ALL SELECT 1");
     const yore = user.open();
     await yore.press(`${enter}a`, "1 blocker must be mended first");
-    await yore.press("b", "Cause and fix", "The rows concerned");
+    await yore.press("b", "1 blocker: nothing can be applied yet", "The rows concerned");
     await yore.press(`${esc}${esc}${keys.tab}/${s}.item${enter}${enter}jly`, "Copied");
     expect(yore.state.clipboard).toBe("item 2");
   });
