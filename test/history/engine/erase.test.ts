@@ -119,6 +119,17 @@ test("parts of the person's values go too, but for those that others share, and 
   ).toMatch(/^Mrs ERASED, or Zelda, by phone: ERASED .*select \* from .* ~ 'ERASED\|\.'/s);
 });
 
+test("so does a value that only undo data holds, under a column's earlier name", async () => {
+  const shop = await people({ inplace_columns: ["email"] });
+  await shop.exec("UPDATE $s.src SET email = id || '@example.org'");
+  await shop.apply({ note: "was ann@example.org" });
+  await shop.exec("ALTER TABLE $s.hist RENAME email TO mail");
+  await mendUnattended(db.context(), await erasing(db.context(), { target: `${shop.schema}.hist` }, { key: ["17"] }), {
+    force: true,
+  });
+  expect(await shop.lines("SELECT shape #>> '{details,note}' FROM $s.yore_runs WHERE run = 2")).toEqual(["was ERASED"]);
+});
+
 test("it needs force, a key that is known, and columns that can be NULL", async () => {
   const shop = await people();
   await shop.exec("ALTER TABLE $s.hist ALTER tier SET NOT NULL");

@@ -60,7 +60,7 @@ export async function stageErase(
     throw new Refusal({
       code: "unknown_key",
       cause,
-      fix: "To find a key by any value that it ever had, use yore timeline --find TEXT.",
+      fix: "To find a key by any value that it ever had, use `yore timeline --find TEXT`.",
     });
   }
   const telling = await tellingValues(db, subject);

@@ -98,8 +98,12 @@ export async function tellingValues(db: Connection, subject: Subject): Promise<T
   const { rows } = await db.query(
     `SELECT DISTINCT name, value FROM (${[stored, ...undoneValuesSql(subject)].map((sql) => `SELECT name, value COLLATE "C" FROM (${sql}) v(name, value)`).join(" UNION ALL ")}) v`,
   );
+  // Undo data knows a column by its name of that time, so what it has under a name that is gone may be any column's.
+  const names = namesOf(history.table.columns);
   const held = columns.map(({ name }) =>
-    rows.flatMap(([of, value]) => (of === name && value && !COMMONPLACE.test(value) ? value : [])),
+    rows.flatMap(([of, value]) =>
+      (of === name || !names.includes(of ?? name)) && value && !COMMONPLACE.test(value) ? value : [],
+    ),
   );
   const shared = columns.flatMap((column, index) =>
     held[index]?.length
