@@ -5,8 +5,10 @@ import { months } from "../cells/times.ts";
 const year = String.raw`(?<year>(?:19|20)\d\d)`;
 const gap = "[-_. ]";
 const monthName = `(?<![a-z])(?<month>${months.map((name) => `${name}|${name.slice(0, 3)}`).join("|")}|sept)(?![a-z])`;
+/** After anything less than ISO's own form, a hyphen may lead to a second time or a part's number. */
+const west = String.raw`(?<=t\d\d[-_.:]?\d\d[-_.:]?\d\d(?:\.\d+)?)-(?:0[1-9]|1[0-2]):?[03]0`;
 /** Hours and minutes must both be there, since a lone number after a date is more often a part's. A second date is no time. */
-const clock = String.raw`(?:(?<lead>t|[-_ ]|\sat\s|)(?!(?:19|20)\d\d[-_.]\d\d)(?<hours>[01]\d|2[0-3]|(?<=\s)\d(?=[.:]\d\d))(?<mark>[-_.:h]?)(?<minutes>[0-5]\d)(?:\k<mark>(?<seconds>[0-5]\d)(?:\.\d{3,6})?)?(?<zone>z(?![a-z])|\+\d\d:?\d\d)?(?: ?(?<half>[ap])m(?![a-z]))?)?`;
+const clock = String.raw`(?:(?<lead>t|[-_ ]|\sat\s|)(?!(?:19|20)\d\d[-_.]\d\d)(?<hours>[01]\d|2[0-3]|(?<=\s)\d(?=[.:]\d\d))(?<mark>[-_.:h]?)(?<minutes>[0-5]\d)(?:\k<mark>(?<seconds>[0-5]\d)(?:\.\d{3,6})?)?(?<zone>z(?![a-z])|\+\d\d:?\d\d|${west})?(?: ?(?<half>[ap])m(?![a-z]))?)?`;
 
 /** From the most exact to the least. The first kind that a name holds counts. */
 const forms = [
