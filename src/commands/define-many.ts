@@ -55,7 +55,7 @@ export async function defineMany(
     if (histories.has(subject)) return "It is a history.";
     if (definedAs.has(subject)) return `It is the source of ${definedAs.get(subject)} already.`;
     const adoption = sourceDb ? undefined : await suggestAdoption(context, subject);
-    if (adoption?.isHistory) return `It looks like a history. To adopt it: yore define ${joinWords([subject])}`;
+    if (adoption?.isHistory) return `It looks like a history. To adopt it: \`yore define ${joinWords([subject])}\``;
     const pattern = options.target === undefined ? undefined : parseTableName(options.target);
     const target = pattern
       ? displayName({ schema: pattern.schema ?? schema, name: pattern.name.replace("*", () => name) })

@@ -143,7 +143,7 @@ export async function define(context: Context, request: DefineRequest): Promise<
     yaml: setOptions("", values),
     notes: [
       ...(own?.notes ?? []),
-      ...(habits ? [`${habits.why} It is adopted as it is: run yore check on it first.`] : []),
+      ...(habits ? [`${habits.why} It is adopted as it is: run \`yore check\` on it first.`] : []),
       ...suggestions.map(noteOn),
       ...(encoding
         ? [`Give each load of such files --encoding ${encoding}, or add encoding if all will have it.`]
@@ -186,7 +186,7 @@ async function ownDefinition(
     return { name, yaml, notes: found.sure ? [`${found.why} If it is a history itself, add --adopt.`] : [] };
   }
   const notes = [
-    `${found.why} This definition reads it. To load it too: yore define SOURCE --target ${joinWords([table])}`,
+    `${found.why} This definition reads it. To load it too: \`yore define SOURCE --target ${joinWords([table])}\``,
     "If it is a source and no history, name a history table for it with --target.",
   ];
   return { name, yaml, notes, ofHistory: true };
@@ -211,13 +211,15 @@ async function spelledOut(context: Context, option: string, source: string, sour
 
 async function foundKey(context: Context, definition: Definition, { key, suggestions }: Findings): Promise<string[]> {
   const series = suggestions.find(({ options }) => options.key_columns);
-  if (key && !definition.eventTime && !definition.atColumn) return key.columns;
+  if (key?.verified && !definition.eventTime && !definition.atColumn) return key.columns;
   const columns = namesOf(await sourceColumns(context, definition));
   throw new Refusal({
     code: "no_key",
     cause: series
       ? `The data does not prove a key. ${series.why}`
-      : "No column of the source, and no likely set of a few, is unique.",
+      : key && !key.verified
+        ? "The source has no rows and no unique index, so nothing shows its key."
+        : "No column of the source, and no likely set of a few, is unique.",
     fix: `Name the key with --key, which shows the rows that repeat. The columns are ${columns.slice(0, 30).join(", ")}.`,
   });
 }

@@ -113,7 +113,7 @@ export function selectDefinitions(refs: readonly string[], ready: readonly Ready
     const found = matching(ref, ready);
     if (found.length > 0) return found.map((saved) => ({ ...saved, ref: saved.path ?? saved.name, named: false }));
     const cause = ref === "*" ? "There are no definitions under histories/." : `No definition matches ${ref}.`;
-    const fix = ref === "*" ? "Write some with yore define 'schema.*' --save." : "yore status lists them all.";
+    const fix = ref === "*" ? "Write some with `yore define 'schema.*' --save`." : "`yore status` lists them all.";
     throw new Refusal({ code: "unknown_definition", cause, fix });
   });
   const byFile = new Map<string, SelectedDefinition>();
@@ -171,6 +171,6 @@ function unknownDefinition(ref: string, ready: readonly ReadyDefinition[]): Refu
   return new Refusal({
     code: "unknown_definition",
     cause: `There is no definition ${ref}, neither as a file nor under histories/.`,
-    fix: suggestNearest(ref, names) || "Check the path, or write a definition with yore define.",
+    fix: suggestNearest(ref, names) || "Check the path, or write a definition with `yore define`.",
   });
 }

@@ -31,7 +31,7 @@ export async function erasing(context: Context, history: HistoryOptions, erasure
       if (recorder.scrub?.(scrubberOf.bind(undefined, telling)) !== false) return;
       const cause = "The erase has landed, but this machine's session history could not be scrubbed.";
       throw new Refusal(
-        { code: "unwritable_file", cause, fix: "Close yore's other sessions, and run: yore sessions --clear" },
+        { code: "unwritable_file", cause, fix: "Close yore's other sessions, and run `yore sessions --clear`." },
         "failed",
       );
     },

@@ -56,7 +56,7 @@ function checkedEntries(
   for (const entry of written) checkEntry(file, entry);
   if (written.length === 0) {
     const nearest = others[0] && suggestNearest(others[0].action, options.do.choices ?? []);
-    const fix = nearest ?? "A definition needs at least a target and a source.";
+    const fix = nearest || "A definition needs at least a target and a source.";
     file.complain(others[0]?.node, "no_definition", "There is no definition here.", fix);
   }
   const aimed = override(file, written, overrides).map((entry) => withAbsolutePaths(entry, path));

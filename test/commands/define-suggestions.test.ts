@@ -52,6 +52,12 @@ describe("one row for each key", () => {
   });
 });
 
+test("an empty table proves no key", async () => {
+  const empty = await table("a int, b int", "(1, 2)");
+  await db.exec(`DELETE FROM ${empty}`);
+  await expect(defined(empty)).rejects.toThrow("has no rows");
+});
+
 describe("logs", () => {
   const audit = "id serial PRIMARY KEY, order_id int, line_no int, op text, changed_at date, qty int";
 

@@ -61,6 +61,8 @@ export async function suggestSourceKey(
   if (large && definition.source.kind === "files") return suggest(likeliest, "its name", false);
   return source.read(async ({ db, relation, file }) => {
     if (large) return suggest((await uniqueInSample(db, relation, candidates))[0], "unique in the first rows", false);
+    if (declared.length === 0 && (await db.query(`SELECT FROM ${relation} s LIMIT 1`)).rowCount === 0)
+      return suggest(likeliest, "its name", false);
     const inEachFile = candidates.map((key) => [...key, ...file]);
     const found = await firstUnique(db, relation, inEachFile);
     const basis = file.length > 0 ? "unique in every file" : "unique in the data";

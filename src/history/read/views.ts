@@ -117,13 +117,13 @@ export async function joinSql(db: Connection, history: History): Promise<string>
   const isMade = await db.count("SELECT count(to_regprocedure($1))", [`${qualified(asOf)}(timestamptz)`]);
   const sameKey = keys.map((key, index) => `h.${key} = o.${facts.keys[index]}`).join(" AND ");
   return [
-    ...(found ? [] : ["-- Put a table of your own, with the key and a time, in the place of o."]),
-    ...(isMade ? [] : [`-- \\ddl ${displayName(history.name)} --views prints a function that shortens this.`]),
+    ...(found ? [] : ["-- For o, put a table of your own, with the key and a time."]),
+    ...(isMade ? [] : [`-- \\ddl ${displayName(history.name)} --views`, "-- prints a function that shortens this."]),
     `SELECT ${["o.*", ...values.map((name) => `h.${name}`)].join(", ")}`,
     `FROM ${facts.table} o`,
     isMade
       ? `LEFT JOIN ${schema}.${asOfName}(${facts.time}) h ON ${sameKey}`
-      : `LEFT JOIN ${schema}.${table} h ON ${sameKey}\n  AND ${holdsAt(history, "h", facts.time)}`,
+      : `LEFT JOIN ${schema}.${table} h ON ${sameKey}\n  AND ${holdsAt(history, "h", facts.time).replace(" AND ", "\n  AND ")}`,
     "LIMIT 100;",
   ].join("\n");
 }

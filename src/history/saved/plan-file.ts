@@ -115,7 +115,7 @@ function digestOf(path: string, head: string, tail: string): string {
     throw new Refusal({
       code: "not_a_plan",
       cause: `${path} is not a saved plan.`,
-      fix: "yore plan DEF --save FILE writes one.",
+      fix: "`yore plan DEF --save FILE` writes one.",
     });
   }
   throw new Refusal({

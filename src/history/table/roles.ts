@@ -110,6 +110,6 @@ function notAHistory(table: Table, layout: Layout): Refusal {
     cause: `${displayName(table)} lacks the period columns of the ${layout.name} layout, ${valid_from.name} and ${valid_to.name}.`,
     fix: recognised
       ? `It has those of ${recognised}: set layout: ${recognised}, or leave layout out.`
-      : "Name its period columns in a definition, as columns: {valid_from: …, valid_to: …}, or choose another target.",
+      : "If it is a source, name its definition or its target instead. If it is a history, name its period columns in a definition, as columns: {valid_from: …, valid_to: …}.",
   });
 }
