@@ -43,6 +43,8 @@ export interface ChangeParts {
   readonly new: Side;
   /** Left out where every change is an insert. */
   readonly old?: Side;
+  /** Where most changes are inserts: true of the others. */
+  readonly hasOld?: string;
   /** Only a person reads the old values, so a run with no preview spares itself their text. */
   readonly shown: boolean;
 }
@@ -50,17 +52,19 @@ export interface ChangeParts {
 /** The select list of the one form, less its ids. `storedColumns` start with the value columns, and are all staged. */
 export function changeList(
   columns: Pick<StagedChanges, "keyColumns" | "valueColumns"> & { readonly storedColumns?: readonly Column[] },
-  { at, kind, key, new: fresh, old, shown }: ChangeParts,
+  { at, kind, key, new: fresh, old, hasOld, shown }: ChangeParts,
 ): string {
   const { keyColumns, valueColumns, storedColumns = valueColumns } = columns;
   const marks = valueColumns.map((column, index) => old && differs(column, fresh(column, index), old(column, index)));
+  const ifOld = (array: string): string => (hasOld ? `CASE WHEN ${hasOld} THEN ${array} END` : array);
   return [
     `(${at})::timestamptz AS at`,
     `(${kind})::text AS kind`,
+    // Before the values, so that counting changes need not unpack those.
+    `${old ? ifOld(`ARRAY[${marks.join(", ")}]::boolean[]`) : "NULL::boolean[]"} AS differs`,
     ...stageAs(keyColumns, key, "k"),
     ...stageAs(storedColumns, fresh, "v"),
-    `${old && shown ? textArray(valueColumns, old) : "NULL::text[]"} AS old`,
-    `${old ? `ARRAY[${marks.join(", ")}]` : "NULL"}::boolean[] AS differs`,
+    `${old && shown ? ifOld(textArray(valueColumns, old)) : "NULL::text[]"} AS old`,
   ].join(",\n  ");
 }
 

@@ -56,19 +56,28 @@ function heldSql({ target, keyColumns, storedColumns }: RowShape, { key, keys }:
 FROM ${rowsOfKeys(target, key, keys)} WHERE ${isOpen(target, "t")} AND ${isLive(target, "t")}`;
 }
 
-/**
- * The claim `c` as a change from the one before it in the window `time`; `kind` is NULL if it is none. `held` is true of
- * an open version that stands in for a claim. In-place values count only if the last claims stay `open`.
- */
-export function besidePrevious({ shape, previewed }: Work, held: string, open: boolean): string {
+/** How the claim `c` stands to the one before it in the window `time`, as SQL. */
+export interface Succession {
+  readonly at?: string;
+  /** The key is live just before it. */
+  readonly follows?: string;
+  /** It is an open version that stands in for a claim. */
+  readonly held?: string;
+  /** The last claims stay open. Only then do in-place values count. */
+  readonly open: boolean;
+}
+
+/** The claim `c` as a change from the one before it; `kind` is NULL if it is none. */
+export function besidePrevious({ shape, previewed }: Work, succession: Succession): string {
+  const { at = "c.start", follows = "lag(c.live) OVER time", held = "false", open } = succession;
   const previous: Side = (_, index) => `lag(c.v${index + 1}) OVER time`;
   const differ = (use: LoadColumn["use"]): string =>
     anyDiffers(shape.valueColumns, staged("c", "v"), previous, isReadAs(use));
   // A second open version makes a change, so that its key is found to be broken.
-  const kind = `CASE WHEN lag(c.live) OVER time IS NOT TRUE THEN CASE WHEN c.live AND NOT (${held}) THEN 'inserted' END
+  const kind = `CASE WHEN (${follows}) IS NOT TRUE THEN CASE WHEN c.live AND NOT (${held}) THEN 'inserted' END
     WHEN NOT c.live THEN 'deleted' WHEN ${held} OR ${differ("data")} THEN 'updated' WHEN ${open && differ("inplace")} THEN 'inplace' END`;
-  const parts = { at: "c.start", kind, key: staged("c", "k"), new: staged("c", "v"), old: previous, shown: previewed };
-  return changeList(shape, parts);
+  const parts = { at, kind, key: staged("c", "k"), new: staged("c", "v"), old: previous, shown: previewed };
+  return changeList(shape, { ...parts, hasOld: follows });
 }
 
 /** When the version that `c` starts ends, and when the next one starts, where each row of the window `time` is a boundary. */
@@ -88,7 +97,7 @@ function changesSql(work: Work, { relation }: Claims, held: string | undefined, 
     `SELECT c.id, c.key_id, ${keyAndValues(shape, "c")}, c.start, c.live FROM ${relation} c`,
     ...(held ? [`SELECT NULL, h.key_id, ${keyAndValues(shape, "h")}, h.start, true FROM ${held} h`] : []),
   ];
-  const beside = `SELECT c.id AS claim_id, c.key_id, c.start, c.live, ${besidePrevious(work, "c.id IS NULL", open)}
+  const beside = `SELECT c.id AS claim_id, c.key_id, c.start, c.live, ${besidePrevious(work, { held: "c.id IS NULL", open })}
 FROM (${sequence.join(" UNION ALL ")}) c WINDOW time AS (PARTITION BY c.key_id ORDER BY c.start)`;
   return `SELECT row_number() OVER () AS id, * FROM ${fenced(beside)} c WHERE kind IS NOT NULL`;
 }

@@ -1,6 +1,7 @@
 import type { Horizon } from "../load/horizon.ts";
 import type { LoadColumn } from "../load/load.ts";
 import { isUsedAs } from "../load/load.ts";
+import { fenced } from "../patch/stage.ts";
 import type { KeyMatch } from "../patch/steps.ts";
 import { planAppend } from "./append.ts";
 import { planOverwrite } from "./overwrite.ts";
@@ -41,4 +42,9 @@ export function planClaims(work: Work, claims: Claims): Promise<Planned> {
   return claims.appendsUntil && !takesOver
     ? planAppend(work, claims, claims.appendsUntil)
     : planOverwrite(work, claims);
+}
+
+/** Gives `id` and `key_id` to a select that is sorted by key and time, and counts each key's rows from 1 as `place`. */
+export function inSequence(sorted: string): string {
+  return `SELECT row_number() OVER () AS id, row_number() OVER () - place + 1 AS key_id, * FROM ${fenced(sorted)} s`;
 }

@@ -15,6 +15,7 @@ export const ALL_KEYS: Shares = { shares: [() => "true"], settings: {} };
 
 const FEWEST_TO_SPLIT = 200_000;
 const SAMPLED_ROWS = 20_000;
+const LEAST_SAMPLED_PERCENT = 0.5;
 const MOST_OUT_OF_ORDER = 0.002;
 
 /** In the planner's units. A plain scan costs about a fifth of this. */
@@ -50,7 +51,7 @@ export async function keyShares(planning: Planning, rows: number): Promise<Share
   const { median: found, sorted } = await stage.db.one<{ median: string | null; sorted: boolean | null }>(
     `SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY key)::text AS median, avg((key < previous)::int) < ${MOST_OUT_OF_ORDER} AS sorted
      FROM (SELECT ${value(inSample)} AS key, lag(${value(inSample)}) OVER () AS previous
-       FROM ${sampled} s TABLESAMPLE SYSTEM (${(100 * SAMPLED_ROWS) / rows})) sample
+       FROM ${sampled} s TABLESAMPLE SYSTEM (${Math.max(LEAST_SAMPLED_PERCENT, (100 * SAMPLED_ROWS) / rows)})) sample
      WHERE current_setting('max_parallel_workers_per_gather') <> '0'`,
   );
   if (found === null) return ALL_KEYS;

@@ -14,8 +14,7 @@ import type { Measured } from "../patch/patch.ts";
 import type { Tally } from "../patch/staged-changes.ts";
 import { countsOf, isKept, timesOf, totalOf } from "../patch/staged-changes.ts";
 import type { LoadSummary, PlanSummary } from "../patch/summary.ts";
-import { snapshotClaims } from "./claims/snapshots.ts";
-import { planClaims } from "./claims.ts";
+import { planSnapshots } from "./claims/snapshots.ts";
 import { withDamage } from "./damage.ts";
 import { planForward } from "./forward.ts";
 import type { Loading, Planned, Planning } from "./planner.ts";
@@ -70,9 +69,7 @@ async function choosePlanner(planning: Planning, mayReadInPlace: boolean): Promi
     const hashedAfar = load.target.cluster && load.storedColumns.some(isUsedAs("hash"));
     return planForward(planning, mayReadInPlace && asItIs && !hashedAfar);
   }
-  const { claims, ...read } = await snapshotClaims(planning);
-  planning.stage.progress("Rewriting periods");
-  return { ...(await planClaims(planning, claims)), ...read };
+  return planSnapshots(planning);
 }
 
 async function judgeSnapshots(

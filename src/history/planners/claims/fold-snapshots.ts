@@ -8,6 +8,7 @@ import { fenced } from "../../patch/stage.ts";
 import { nullOf, stagedType } from "../../patch/staged-changes.ts";
 import { keyNames } from "../../patch/steps.ts";
 import { comparableList, staged } from "../../table/comparing.ts";
+import { inSequence } from "../claims.ts";
 import { type KeyShare, keyShares } from "../key-shares.ts";
 import type { Planning } from "../planner.ts";
 
@@ -32,21 +33,35 @@ interface Stretch {
   readonly repeated: boolean;
 }
 
-export async function foldSnapshots(planning: Planning): Promise<Folded> {
+/**
+ * With `inWindow`, the runs are `inSequence`, and have those columns in the place of their key and values. They speak
+ * of the run `c` in the window `time`.
+ */
+export async function foldSnapshots(planning: Planning, inWindow: string | undefined): Promise<Folded> {
   const { stage, load } = planning;
   const { snapshots } = planning.schedule;
   const rows = snapshots.reduce((sum, snapshot) => sum + (snapshot.rows ?? 0), 0);
-  const folds = (await keyShares(planning, rows)).shares.map((share) => foldSql(planning, share));
+  const { shares } = await keyShares(planning, rows);
+  const folded = `(${shares.map((share) => runsSql(load, foldSql(planning, share))).join("\nUNION ALL\n")})`;
+  const key = comparableList(load.keyColumns, staged("c", "k"));
+  const besideNext = (relation: string, columns: readonly string[]): string =>
+    `SELECT ${["first, last, repeated OR (lead(first) OVER time <= last) IS TRUE AS repeated", ...columns].join(", ")}
+FROM ${relation} c WINDOW time AS (PARTITION BY ${key} ORDER BY first)`;
+  // Sorted in a select of their own, each half is sorted by its worker.
+  const select = inWindow
+    ? inSequence(
+        besideNext(`(SELECT * FROM ${folded} c ORDER BY ${key}, first)`, [
+          "(row_number() OVER time)::int AS place",
+          inWindow,
+        ]),
+      )
+    : `SELECT * FROM ${fenced(`SELECT * FROM ${folded} c`)} c`;
   // The server expects a group for each row. At this cost it hands on each half's groups, and not its rows.
-  const { name: runs } = await stage.withSettings({ enable_sort: "off", parallel_tuple_cost: "0.04" }, () =>
-    stage.table("runs", runsSql(load, fenced(folds.join("\nUNION ALL\n"))), keyNames(load.keyColumns)),
+  const { name: runs } = await stage.withSettings({ parallel_tuple_cost: "0.04" }, () =>
+    stage.table("runs", select, inWindow ? ["key_id", "kind"] : [...keyNames(load.keyColumns), "first", "last"]),
   );
   const stretches = await stage.db.records<Stretch>(
-    `SELECT first, last, count(*), bool_or(repeated OR clashes) AS repeated FROM (
-       SELECT first, last, repeated,
-         first <= lag(last) OVER (PARTITION BY ${comparableList(load.keyColumns, staged("c", "k"))} ORDER BY first) AS clashes
-       FROM ${runs} c
-     ) r GROUP BY first, last`,
+    `SELECT first, last, count(*), bool_or(repeated) AS repeated FROM ${inWindow ? runs : `(${besideNext(runs, [])})`} r GROUP BY first, last`,
   );
   const steps = snapshots.map(() => 0);
   for (const { first, last, count } of stretches) {
@@ -82,15 +97,17 @@ function foldSql({ load, source, schedule: { snapshots } }: Planning, share: Key
   const lacks = snapshots.map(({ missing }) => missing.join("\0"));
   const shapes = [...new Set(lacks)];
   const shape = `(${arrayLiteral(lacks.map((each) => shapes.indexOf(each)))}::int[])[slot + 1]`;
+  const bits = `bit(${Math.min(snapshots.length, BLOCK)})`;
+  // An xid cannot be sorted, so the server has to hash the rows. A bigint is quicker to fold than a string of bits.
   const dates = `SELECT dated, slot / ${BLOCK} * ${BLOCK} AS base, ${shape} AS shape,
-    set_bit(0::bit(${Math.min(snapshots.length, BLOCK)}), slot % ${BLOCK}, 1) AS bit FROM ${slotsSql(load, snapshots)} d`;
-  const [blocks, differently] = [snapshots.length > BLOCK, shapes.length > 1];
+    set_bit(0::${bits}, slot % ${BLOCK}, 1)${snapshots.length <= 64 ? "::bigint" : ""} AS bit FROM ${slotsSql(load, snapshots)} d`;
+  const blocks = snapshots.length > BLOCK;
   // Fenced by a bigint: the server takes the cast in OFFSET 0 for a real offset, which no parallel worker may run.
   return `SELECT ${read.map(({ name }, index) => `${grouped[index]} AS ${name}`).join(", ")},
-    ${blocks ? "d.base" : "0"} AS base, count(*) AS rows, bit_or(d.bit) AS slots
+    ${blocks ? "d.base" : "0"} AS base, count(*) AS rows, bit_or(d.bit)::${bits} AS slots
   FROM ${source} s JOIN (${dates} OFFSET '0') d USING (dated)
   WHERE ${share(staged("s", "k"))}
-  GROUP BY ${[...grouped, ...(blocks ? ["d.base"] : []), ...(differently ? ["d.shape"] : [])].join(", ")}`;
+  GROUP BY ${[...grouped, "'0'::xid", ...(shapes.length > 1 ? ["d.shape"] : []), ...(blocks ? ["d.base"] : [])].join(", ")}`;
 }
 
 /** Each unbroken stretch of a folded row's bits is a run. Most rows have one, which is found without listing the bits. */
@@ -100,14 +117,10 @@ function runsSql(load: Load, folded: string): string {
     const collated = column.collatable && !column.collation ? ' COLLATE "default"' : "";
     return isExact(column) ? `g.${name}` : `g.${name}::${stagedType(column)}${collated} AS ${name}`;
   });
-  return `SELECT ${restored.join(", ")}, g.base + r.first AS first, g.base + r.last AS last, g.rows > b.count AS repeated FROM ${folded} g,
-LATERAL (SELECT position(B'1' IN g.slots) - 1 AS first, bit_count(g.slots)::int AS count) b,
-LATERAL (SELECT bit_count(substring(g.slots FROM b.first + 1 FOR b.count)) = b.count AS unbroken) u,
-LATERAL (
-  SELECT b.first, b.first + b.count - 1 AS last WHERE u.unbroken
-  UNION ALL
-  SELECT lower(r), upper(r) - 1 FROM unnest((
-    SELECT range_agg(int4range(n, n + 1)) FROM generate_series(b.first, length(g.slots) - 1) n WHERE get_bit(g.slots, n) = 1
-  )) r WHERE NOT u.unbroken
-) r`;
+  const lowest = "position(B'1' IN slots) - 1";
+  const unbroken = `position(B'1' IN substring(slots FROM ${lowest} + bit_count(slots)::int + 1)) = 0`;
+  return `SELECT ${restored.join(", ")}, true AS live, rows > bit_count(slots) AS repeated,
+  base + n AS first, base + n + position(B'0' IN substring(slots || B'0' FROM n + 1)) - 2 AS last
+FROM (SELECT *, generate_series(${lowest}, CASE WHEN ${unbroken} THEN ${lowest} ELSE length(slots) - 1 END) AS n FROM (${folded} OFFSET '0') g) g
+WHERE get_bit(slots, n) > get_bit(B'0' || slots, n)`;
 }

@@ -5,12 +5,12 @@ import { allOf } from "../../../warehouse/sql.ts";
 import type { Load } from "../../load/load.ts";
 import { sourceSide } from "../../load/source-side.ts";
 import type { Staged } from "../../patch/stage.ts";
-import { fenced } from "../../patch/stage.ts";
 import { keyNames } from "../../patch/steps.ts";
 import { comparable, comparableList, differs, staged } from "../../table/comparing.ts";
 import type { Moment } from "../../table/moments.ts";
 import { cutToPeriod, forever } from "../../table/periods.ts";
 import { besideNext, besidePrevious } from "../append.ts";
+import { inSequence } from "../claims.ts";
 import type { Loading } from "../planner.ts";
 
 /** What events are sorted by, after their time. A number, log position or time of day that a file gave as text still counts as one. */
@@ -43,9 +43,13 @@ export const orderOf =
  * With `isFirst`, it also has the change and the version that it would be if every event of its key were a boundary.
  */
 export function stageEvents(loading: Loading, clock: Moment, isFirst: boolean): Promise<Staged> {
-  const sorted = fenced(sortedSql(loading, clock, isFirst));
-  const select = `SELECT row_number() OVER () AS id, row_number() OVER () - place + 1 AS key_id, * FROM ${sorted} s`;
-  return loading.stage.table("log", select, ["id", "key_id", "place", "last", "fault"]);
+  return loading.stage.table("log", inSequence(sortedSql(loading, clock, isFirst)), [
+    "id",
+    "key_id",
+    "place",
+    "last",
+    "fault",
+  ]);
 }
 
 function sortedSql(loading: Loading, clock: Moment, isFirst: boolean): string {
@@ -62,7 +66,7 @@ function sortedSql(loading: Loading, clock: Moment, isFirst: boolean): string {
     `${allOf(["lead(timed) OVER time = timed", ...sameOrder])} IS TRUE AS tied`,
     `CASE WHEN timed > '${clock.exact}' THEN 'in the future' WHEN start IS NULL THEN 'no time' END AS fault`,
     ...(isFirst
-      ? [besideNext(forever(target), definition.deletedWhen !== undefined), besidePrevious(loading, "false", true)]
+      ? [besideNext(forever(target), definition.deletedWhen !== undefined), besidePrevious(loading, { open: true })]
       : [...keyNames(keyColumns, "c"), ...storedColumns.map(staged("c", "v"))]),
     ...orders,
   ];

@@ -34,7 +34,7 @@ import { planClaims } from "../claims.ts";
 import type { Loading, Planned } from "../planner.ts";
 import { withMisfits } from "../planner.ts";
 import type { Reading } from "../stage-load.ts";
-import { partFirstLog } from "./first-log.ts";
+import { partFirst } from "./first-claims.ts";
 import { orderOf, rankOf, stageEvents } from "./log-events.ts";
 import { faultBlockers, faultsAsChangesSql, faultySql } from "./log-faults.ts";
 
@@ -96,8 +96,8 @@ async function planLog(loading: Loading, clock: Moment): Promise<PlannedLog> {
   const names = keyNames(keyColumns);
   const isFirst = !hasRows && !target.ledger.lastLoad;
   const { name: log, count } = await stageEvents(loading, clock, isFirst);
-  const parted = isFirst ? await partFirstLog(loading, log) : undefined;
-  const events = parted?.events ?? log;
+  const parted = isFirst ? await partFirst(loading, log, "NOT last OR fault IS NOT NULL") : undefined;
+  const events = parted?.rest ?? log;
   const { name: keys } = await stage.table(
     "keys",
     `SELECT key_id, ${names.join(", ")} FROM ${events} c WHERE place = 1`,
