@@ -160,9 +160,9 @@ function shareSql(planning: Planning, { key, counting }: Join, share: KeyShare):
     ...(schedule.plain ? closingRoles(target) : []).map(({ role, name }) => `t.${ident(name)} AS old_${role}`),
     ...time.marks,
   ];
-  const covering = allOf([coveringSql(planning), isLive(target, "t"), share(named("t"))]);
+  const covering = allOf([coveringSql(planning), isLive(target, "t"), share.target]);
   return `SELECT ${columns.join(",\n  ")}
-FROM (SELECT s.*${neverNull ? "" : ", true AS present"} FROM ${source} s WHERE ${share(staged("s", "k"))}) s
+FROM (SELECT s.*${neverNull ? "" : ", true AS present"} FROM ${source} s WHERE ${share.source}) s
 FULL JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${covering}) t ON ${matchKey(key, staged("s", "k"), named("t"))}
 ${marks ? `LEFT JOIN ${marks} g ON ${matchKey(key, staged("g", "k"), named("t"))}` : ""}
 WHERE CASE WHEN ${gone} THEN ${load.withDelete ? "true" : anyOf([marks && "g.marked IS TRUE", drop("gone")])} ELSE ${changed} END`;

@@ -182,6 +182,10 @@ test.each([
   expect(plan.summary.counts).toEqual({ inserted: 1, updated: 2000, deleted: 200, inplace: 0, unchanged: 197800 });
   await shop.exec("DELETE FROM $s.src WHERE id IS NULL");
   expect((await shop.apply()).counts).toEqual({ ...plan.summary.counts, inserted: 0 });
+  await shop.exec("INSERT INTO $s.src VALUES (NULL, 0, 0)");
+  await shop.apply();
+  await shop.exec("DELETE FROM $s.src WHERE id IS NULL");
+  expect((await shop.apply()).counts).toMatchObject({ inserted: 0, deleted: 1, unchanged: 199800 });
 });
 
 describe("names and width", () => {

@@ -106,7 +106,7 @@ function foldSql({ load, source, schedule: { snapshots } }: Planning, share: Key
   return `SELECT ${read.map(({ name }, index) => `${grouped[index]} AS ${name}`).join(", ")},
     ${blocks ? "d.base" : "0"} AS base, count(*) AS rows, bit_or(d.bit)::${bits} AS slots
   FROM ${source} s JOIN (${dates} OFFSET '0') d USING (dated)
-  WHERE ${share(staged("s", "k"))}
+  WHERE ${share.source}
   GROUP BY ${[...grouped, "'0'::xid", ...(shapes.length > 1 ? ["d.shape"] : []), ...(blocks ? ["d.base"] : [])].join(", ")}`;
 }
 
