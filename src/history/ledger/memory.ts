@@ -4,6 +4,7 @@
  *
  *   event     an event came then. `exact` is its uncut time and `rank` its order, to settle a tie with a later batch
  *   boundary  a period boundary lay there, until a merge took it away
+ *   corrected an event may have come then, and a correction lies over it. `rank` is a digest of what it said
  *   unseen    from `since` up to then, the key was not there for any earlier run to see
  *
  * The table is made by the first run that has something to remember.

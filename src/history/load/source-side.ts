@@ -80,5 +80,3 @@ export function sparedSide(load: Load, convert: Convert): string | undefined {
   const keysOnly = { storedColumns: [], rowTime: undefined, definition: { ...definition, deletedWhen: undefined } };
   return sourceSide({ ...load, ...keysOnly, source: { ...source, relation: source.spared } }, convert);
 }
-
-export { refuseUnreadable as refuseUnreadableTimes } from "./unreadable.ts";

@@ -37,10 +37,10 @@ export async function refuseUnreadable(db: Connection, load: Load): Promise<void
   const memory = remembered(target.ledger);
   if (!memory) return;
   for (const [index, { name, baseType }] of order.entries()) {
-    await attempt(`s.rank[${index + 1}]::${baseType}`, memory, (message) => ({
+    await attempt(`CASE s.kind WHEN 'event' THEN s.rank[${index + 1}]::${baseType} END`, memory, (message) => ({
       code: "bad_option",
       cause: `${located(definition, "event_order")}Earlier events were ordered by something else than ${displayIdent(name)}: ${message}.`,
-      fix: `Put event_order back, or have the owner forget their order, so that any event of the same time restates them: UPDATE ${printedName(target.ledger.memory)} SET rank = NULL;`,
+      fix: `Put event_order back, or have the owner forget their order, so that any event of the same time restates them: UPDATE ${printedName(target.ledger.memory)} SET rank = NULL WHERE kind = 'event';`,
     }));
   }
 }

@@ -1,4 +1,5 @@
 /** A correction: a person says what some keys were over an interval. */
+
 import type { Definition, HistoryOptions } from "../../definition/definition.ts";
 import { Refusal } from "../../refusal.ts";
 import { displayKey } from "../../text/cell.ts";
@@ -14,6 +15,7 @@ import { badKey } from "../read/keys.ts";
 import { keyIs, named } from "../table/comparing.ts";
 import { type Moment, readLoadTimes } from "../table/moments.ts";
 import { endOf, periodIso, startOf } from "../table/periods.ts";
+import { stageCorrectedEvents } from "./claims/corrected-events.ts";
 import { correctionClaims, type Interval, namedRows } from "./claims/correction.ts";
 import { type Assignment, assignedColumns, badCorrection } from "./claims/correction-values.ts";
 import { planClaims } from "./claims.ts";
@@ -59,7 +61,12 @@ export async function stageCorrection(
   const { claims, picked, earliest } = await correctionClaims(mending, correction, interval, assigned);
   if (picked === 0 && correction.keys?.length && !correction.delete && !correction.where) throw noVersion(interval);
   stage.progress("Rewriting periods");
-  const planned = await planClaims(mending, claims);
+  const rewritten = await planClaims(mending, claims);
+  const events = await stageCorrectedEvents(mending, claims);
+  const memories = [rewritten.memory, events].flatMap((table) =>
+    table ? `SELECT * FROM ${table} WHERE key_id IN (SELECT key_id FROM ${rewritten.keys})` : [],
+  );
+  const planned = { ...rewritten, memory: `(${memories.join(" UNION ALL ")})` };
   const compared = interval.like ? namesOf(mending.shape.valueColumns) : names;
   const outlook = await nextLoadNotice(
     mending,

@@ -4,7 +4,8 @@ import type { Definition } from "../../definition/definition.ts";
 import { Refusal } from "../../refusal.ts";
 import { openSource } from "../../source/open-source.ts";
 import { counted, formatCount } from "../../text/count.ts";
-import { anyOf } from "../../warehouse/sql.ts";
+import { allOf, anyOf } from "../../warehouse/sql.ts";
+import { remembered } from "../ledger/memory.ts";
 import { isReadAs } from "../load/load.ts";
 import { loadOf, sourceRequest, withDefinedTimes } from "../load/open-load.ts";
 import { convertOrFail, sourceSide } from "../load/source-side.ts";
@@ -12,6 +13,7 @@ import type { StagingOptions } from "../patch/patch.ts";
 import { matchKey } from "../patch/steps.ts";
 import { differs, staged } from "../table/comparing.ts";
 import { cutToPeriod, forever } from "../table/periods.ts";
+import { repeatsCorrected } from "./claims/corrected-events.ts";
 import type { Claims } from "./claims.ts";
 import type { Mending } from "./mending.ts";
 import type { Planned } from "./planner.ts";
@@ -69,10 +71,14 @@ async function askSource(
   });
   const eventAt = cutToPeriod(history, "s.timed");
   const sameKey = matchKey(claims.key, staged("c", "k"), staged("s", "k"));
+  const isNoRepeat = (memory: string): string =>
+    `NOT EXISTS (SELECT FROM ${memory} m WHERE ${matchKey(claims.key, staged("m", "k"), staged("s", "k"))}
+         AND m.at = ${eventAt} AND m.kind = 'corrected' AND ${repeatsCorrected(load, "s")})`;
   const reverted = await stage.db.count(
     definition.eventTime
       ? `SELECT count(DISTINCT c.key_id) FROM ${claims.relation} c JOIN ${sourceSide(load, convertOrFail, "both")} s ON ${sameKey}
-     WHERE ${eventAt} >= c.start AND ${eventAt} < c.bound AND (s.live <> c.live OR s.live AND ${anyOf(disagrees)})`
+     WHERE ${eventAt} >= c.start AND ${eventAt} < c.bound AND (s.live <> c.live OR s.live AND ${anyOf(disagrees)})
+       AND ${allOf([planned.memory, remembered(history.ledger)].map((memory) => memory && isNoRepeat(memory)))}`
       : `SELECT count(DISTINCT c.key_id) FROM ${claims.relation} c JOIN ${planned.present} p USING (key_id)
      LEFT JOIN (SELECT *, true AS listed FROM ${sourceSide(load, convertOrFail)} s) s ON ${sameKey}
      WHERE c.bound = ${forever(history)}

@@ -1,9 +1,11 @@
 /** A key's time, cut wherever a row or a claim starts or stops, and what the claims change in each piece. */
 
 import type { Column } from "../../warehouse/catalog/table.ts";
+import { anyOf } from "../../warehouse/sql.ts";
 import type { LoadColumn, RowShape } from "../load/load.ts";
 import { isUsedAs } from "../load/load.ts";
 import { fenced } from "../patch/stage.ts";
+import { exactText } from "../patch/staged-changes.ts";
 import type { Side } from "../table/comparing.ts";
 import { anyDiffers, stageAs, staged } from "../table/comparing.ts";
 import { forever } from "../table/periods.ts";
@@ -39,10 +41,19 @@ export function piecesSql(
   const follows = "(h.start < g.start OR h.follows) IS TRUE";
   const lacks = storedColumns.map((column) => stated.lacks?.(column));
   const value = (column: Column, index: number): string => {
-    const [name, { use, source }] = [`v${index + 1}`, column as LoadColumn];
+    const [name, { use, source, lost }] = [`v${index + 1}`, column as LoadColumn];
     const known = `CASE WHEN ${covered} THEN r.${name} END`;
     const claimed = lacks[index] ? `CASE WHEN ${lacks[index]} THEN ${known} ELSE c.${name} END` : `c.${name}`;
-    const fresh = use === "carried" ? `r.${name}` : source || use === "excluded" || use === "hash" ? claimed : known;
+    // A lost column is NULL from now on: only a claim that moves the present on says so.
+    const nulled = `CASE WHEN NOT (h.open AND r.stop = ${end} AND r.start < h.start) THEN ${known} END`;
+    const fresh =
+      lost === "null"
+        ? nulled
+        : use === "carried"
+          ? `r.${name}`
+          : source || use === "excluded" || use === "hash"
+            ? claimed
+            : known;
     return `CASE WHEN c.id IS NULL THEN r.${name} WHEN c.live THEN ${fresh} END`;
   };
   // A file that lacks a column takes it from the piece before, unless a version from a later time knows better.
@@ -91,17 +102,24 @@ LEFT JOIN ${claims} c ON c.id = h.claim_id`;
 export function factsSql(shape: RowShape, { pieces, rows }: Pick<Tables, "pieces" | "rows">): string {
   const differ = (use: LoadColumn["use"], other: string): string =>
     anyDiffers(shape.valueColumns, staged("p", "v"), staged(other, "v"), isUsedAs(use));
-  const besideRow = `SELECT p.*, p.covered AND r.start = p.start AS head, p.covered AND r.stop = ${forever(shape.target)} AS row_open,
+  // The values of columns that this load does not read are history too, so no merge may swallow them.
+  const unread = shape.storedColumns.flatMap((column, index) =>
+    isUsedAs("carried", "excluded")(column) ? exactText(`r.v${index + 1}`) : [],
+  );
+  const besideRow = `SELECT p.*, ${unread.length > 0 ? `ARRAY[${unread.join(", ")}]` : "NULL::text[]"} AS unread, p.covered AND r.start = p.start AS head, p.covered AND r.stop = ${forever(shape.target)} AS row_open,
     p.covered AND NOT ${differ("data", "r")} AS same, ${differ("inplace", "r")} AS overwrites
   FROM ${pieces} p LEFT JOIN ${rows} r ON r.id = p.row_id`;
   const besidePrevious = `SELECT p.position, p.key_id, p.start, p.stop, p.row_id, p.claim_id, p.hold_start, p.open,
-    p.stated, p.covered, p.live, p.follows, p.head, p.row_open, p.same, p.overwrites,
+    p.stated, p.covered, p.live, p.follows, p.head, p.row_open, p.same, p.overwrites, p.unread,
     (p.hold_start = p.start) IS TRUE AS new_hold, p.head OR (q.covered AND NOT p.covered) IS TRUE AS seam,
     q.live IS TRUE AS was_live, q.stated IS TRUE AS was_stated, ${differ("inplace", "q")} AS overwrites_previous,
     p.live = (q.live IS TRUE) AND NOT (p.live AND ${differ("data", "q")}) AS alike
   FROM ${fenced(besideRow)} p LEFT JOIN ${pieces} q ON q.position = p.position - 1 AND q.key_id = p.key_id`;
   // Equal neighbours that the plan does not touch stay as they are, and so does any row with an id of its own.
-  const staysApart = shape.rowsHaveIds ? "head" : "head AND NOT stated AND NOT was_stated";
+  const before = (column: string): string => `lag(${column}) OVER (ORDER BY position)`;
+  const staysApart = shape.rowsHaveIds
+    ? "head"
+    : `head AND ${anyOf(["NOT stated AND NOT was_stated", unread.length > 0 && `(${before("covered")} AND unread <> ${before("unread")}) IS TRUE`])}`;
   const judged = `SELECT *, stated AND NOT follows AS opens, follows AND new_hold AND NOT alike AS turns,
     alike AND NOT (live AND ${staysApart}) AS seamless
   FROM ${fenced(besidePrevious)} p`;

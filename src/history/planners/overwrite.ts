@@ -74,7 +74,10 @@ export async function planOverwrite(work: Work, stated: Claims): Promise<Planned
       values: differing,
       present: presentSql(shape, { facts, written }),
       traceless: `(SELECT claim_id AS id FROM ${facts} WHERE new_hold AND seamless)`,
-      memory: unseen && (await table("memory", memorySql(shape, unseen, { facts, written }))),
+      memory:
+        unseen || stated.reach === "stated"
+          ? await table("memory", memorySql(shape, unseen, { facts, written }))
+          : undefined,
       steps: (stamp) => overwriteSteps(shape, stamp, differing, unwanted),
     };
   });
@@ -212,7 +215,7 @@ function presentSql({ target }: RowShape, { facts, written }: Pick<Tables, "fact
 /** A boundary that is merged away must still stop a later backfill. The ledger sees to that if a load of all keys lay there. */
 function memorySql(
   { target, keyColumns }: RowShape,
-  unseen: string,
+  unseen: string | undefined,
   { facts, written }: Pick<Tables, "facts" | "written">,
 ): string {
   const { ledger } = target;
@@ -221,7 +224,7 @@ function memorySql(
   return `SELECT key_id, ${keyNames(keyColumns, "k").join(", ")}, m.at, m.kind, m.since, NULL::timestamptz AS exact, NULL::text[] AS rank
 FROM (
   SELECT key_id, start AS at, 'boundary' AS kind, NULL::${target.period.type} AS since FROM ${facts}
-  WHERE ${allOf(["seam AND seamless AND was_stated AND NOT stated", ledger.lastLoad && `start NOT IN (${loads})`])}
-  UNION ALL ${unseen}
+  WHERE ${allOf(["seam AND seamless", unseen && "was_stated AND NOT stated", ledger.lastLoad && `start NOT IN (${loads})`])}
+  ${unseen ? `UNION ALL ${unseen}` : ""}
 ) m JOIN ${written} k USING (key_id)`;
 }

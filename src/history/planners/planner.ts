@@ -4,7 +4,7 @@ import type { Load, RowShape } from "../load/load.ts";
 import { findMisfits } from "../load/misfits.ts";
 import type { Schedule } from "../load/schedule.ts";
 import type { Convert } from "../load/source-side.ts";
-import { refuseUnreadableTimes } from "../load/source-side.ts";
+import { refuseUnreadable } from "../load/unreadable.ts";
 import type { Patch } from "../patch/patch.ts";
 import type { Stage } from "../patch/stage.ts";
 import { changeList, nullOf, numbered } from "../patch/staged-changes.ts";
@@ -67,7 +67,7 @@ export async function withMisfits<T extends Planned>(
     return await loading.stage.attempt(() => plan(loading));
   } catch (error) {
     if (!isValueError(error)) throw error;
-    await refuseUnreadableTimes(loading.stage.db, loading.load);
+    await refuseUnreadable(loading.stage.db, loading.load);
     const { stage } = loading;
     const load = await onCoordinator(stage, loading.load);
     const misfits = await (load.target.cluster

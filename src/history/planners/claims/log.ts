@@ -34,6 +34,7 @@ import { planClaims } from "../claims.ts";
 import type { Loading, Planned } from "../planner.ts";
 import { withMisfits } from "../planner.ts";
 import type { Reading } from "../stage-load.ts";
+import { repeatsCorrected } from "./corrected-events.ts";
 import { partFirst } from "./first-claims.ts";
 import { orderOf, rankOf, stageEvents } from "./log-events.ts";
 import { faultBlockers, faultsAsChangesSql, faultySql } from "./log-faults.ts";
@@ -143,14 +144,15 @@ async function planLog(loading: Loading, clock: Moment): Promise<PlannedLog> {
   };
 }
 
-/** The claims at whose key and start an event is remembered: whether that one came later, or is this very one. */
+/** The claims at whose key and start an event is remembered: whether it came later or was corrected, or is this very one. */
 function knownSql(load: Load, memory: string, events: string, key: KeyMatch): string {
   const stored = (column: Column, index: number): string => `(m.rank[${index + 1}]::${column.baseType})`;
   const parts = (time: string, rank: readonly string[]): string => `ROW(${[time, ...rank].join(", ")})::record`;
   const [before, now] = [parts("m.exact", rankOf(load, stored)), parts("c.timed", rankOf(load, orderOf("c")))];
-  return `SELECT c.id, bool_or(record_gt(${before}, ${now})) AS outranks, bool_or(record_eq(${before}, ${now})) AS repeats
+  return `SELECT c.id, bool_or(CASE m.kind WHEN 'event' THEN record_gt(${before}, ${now}) ELSE ${repeatsCorrected(load, "c")} END) AS outranks,
+  bool_or(CASE m.kind WHEN 'event' THEN record_eq(${before}, ${now}) END) AS repeats
 FROM ${events} c JOIN ${memory} m ON ${matchKey(key, staged("c", "k"), staged("m", "k"))} AND m.at = c.start
-WHERE c.last AND m.kind = 'event' GROUP BY c.id`;
+WHERE c.last AND m.kind IN ('event', 'corrected') GROUP BY c.id`;
 }
 
 /** Without `event_order` and with exact periods, a boundary says all that there is to say of its event. */

@@ -51,11 +51,11 @@ UNION ALL SELECT run, -1 - step, ARRAY[[cardinality(places)::text]] FROM hit`,
   ];
 }
 
-/** With `columns`, only the events that were ordered by one of the erased `values` are forgotten. */
+/** With `columns`, only digests, and the events that were ordered by one of the erased `values`, are forgotten. */
 export function forgetSql({ history, key, columns }: Subject, values: readonly string[]): string[] {
   if (!history.ledger.memoryExists) return [];
   const isKey = keyIs(history.keyColumns, (_, index) => `m.k${index + 1}`, key);
-  const which = allOf([isKey, columns && `m.rank && ${arrayLiteral(values)}::text[]`]);
+  const which = allOf([isKey, columns && `(m.kind = 'corrected' OR m.rank && ${arrayLiteral(values)}::text[])`]);
   return [`DELETE FROM ${qualified(history.ledger.memory)} m WHERE ${which}`];
 }
 
