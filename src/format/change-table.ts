@@ -32,6 +32,7 @@ function brief({ type }: Field, value: Cell): Cell {
   return type === "time" && value ? value.replace(/ 00:00:00(\+00)?$/, "") : value;
 }
 
+/** The key of a new or deleted row takes its colour. A whole row in it would be hard to read. */
 function tinted(change: Change, cell: Line): Line {
   const isWholeRow = change.kind === "inserted" || change.kind === "deleted";
   return isWholeRow ? toned(kindMarks[change.kind].colour, cell) : cell;
@@ -52,7 +53,7 @@ function summaryColumn({ valueFields }: Fields): ChangeColumn {
     const { old, changed } = change;
     if (!old || !change.new) {
       const values = valueFields.slice(1, 9).map((_, index) => cellLine(valueIn(change, index + 1)));
-      return tinted(change, joined(values, dim(" · ")));
+      return joined(values, dim(" · "));
     }
     const parts = changed.slice(0, 8).map((name) => {
       const index = indexes.get(name) ?? 0;
@@ -84,9 +85,12 @@ export function changeColumns(
     title: field.name,
     numeric: field.numeric,
     value,
-    draw: (change) => tinted(change, cellLine(brief(field, value(change)))),
+    draw: (change) => cellLine(brief(field, value(change))),
   });
-  const keys = set.keyFields.map((field, index) => plain(field, ({ key }) => key[index] ?? null));
+  const keys = set.keyFields.map((field, index): ChangeColumn => {
+    const column = plain(field, ({ key }) => key[index] ?? null);
+    return { ...column, draw: (change) => tinted(change, column.draw(change)) };
+  });
   const time = datedIn ? [plain({ name: "at", numeric: false }, ({ at }) => formatTime(at, datedIn))] : [];
   const ranks = new Map(changed.map(({ column }, rank) => [column, rank]));
   const values = set.valueFields.map((field, index) => {

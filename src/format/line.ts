@@ -39,18 +39,15 @@ export function toned(tone: Tone, ...parts: readonly Part[]): Line {
 }
 
 export const bold = (...parts: readonly Part[]): Line => toned("bold", ...parts);
-export const dim = (...parts: readonly Part[]): Line => toned("dim", ...parts);
+/** In place of any colour, which would hardly show once dimmed. */
+export const dim = (...parts: readonly Part[]): Line =>
+  line(...parts).map((piece) => ({ ...piece, tones: [...piece.tones.filter((tone) => !isColour(tone)), "dim"] }));
 export const accent = (...parts: readonly Part[]): Line => toned("blue", ...parts);
 export const good = (...parts: readonly Part[]): Line => toned("green", ...parts);
 export const warning = (...parts: readonly Part[]): Line => toned("yellow", ...parts);
 export const bad = (...parts: readonly Part[]): Line => toned("red", ...parts);
 
-/** Without its colours, which would hardly show once dimmed. */
-export function faded(row: Line): Line {
-  return row.map((piece) => ({ ...piece, tones: ["dim"] }));
-}
-
-export const struck = (row: Line): Line => toned("strike", faded(row));
+export const struck = (row: Line): Line => toned("strike", dim(row));
 
 /** On the cursor's bar, where other colours would not read. */
 export function highlighted(row: Line): Line {
@@ -58,8 +55,8 @@ export function highlighted(row: Line): Line {
   return row.map((piece) => {
     // A count's bar keeps its own colour: in the text's, it would look like a hole. So does a sparkline's cursor.
     if (/^[█-▏]+$/.test(piece.text)) return piece;
-    const isCursor = /^[▁-▇]+$/.test(piece.text) && piece.tones.includes("yellow");
-    return { ...piece, tones: [...(isCursor ? piece.tones : piece.tones.filter(keeps)), "selected"] };
+    const spark: Tone = piece.tones.includes("yellow") ? "yellow" : "dim";
+    return { ...piece, tones: [...(/^[▁-▇]+$/.test(piece.text) ? [spark] : piece.tones.filter(keeps)), "selected"] };
   });
 }
 

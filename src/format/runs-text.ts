@@ -46,8 +46,8 @@ function remarks(entry: Run, retracted: boolean): Line {
 }
 
 /** Whether a chart takes its scale from this run. A first load would dwarf all others, and so may what was undone. */
-export function isUsual({ kind, status, counts }: Run): boolean {
-  const isFirst = counts.inserted === totalChanges(counts) + counts.unchanged && counts.inserted > 0;
+export function isUsual({ run, kind, status, counts }: Run): boolean {
+  const isFirst = run === 1 || (counts.inserted > 0 && counts.inserted === totalChanges(counts) + counts.unchanged);
   return status === "applied" && kind !== "undo" && !isFirst;
 }
 

@@ -51,7 +51,7 @@ export function tallyParts(total: number, standings: readonly Standing[]): strin
     const { length } = standings.filter(({ status }) => status === wanted);
     return length > 0 ? `${formatCount(length)} ${wanted}` : [];
   });
-  const calm = some.length === 0 && standings.length === total ? ["all up to date"] : [];
+  const calm = total > 0 && some.length === 0 && standings.length === total ? ["all up to date"] : [];
   return [counted(total, "history", "histories"), ...some, ...calm];
 }
 
@@ -85,8 +85,8 @@ export function statusText(all: readonly StatusLine[], page: Page): string {
   const grid = new Grid(columns, rows, page);
   const table = [...grid.header(), ...rows.map((row) => grid.row(row))];
   // A cause that the table had to cut is of no use.
-  const causes = (grid.cut ? all : []).flatMap(({ name, problems: [first] }) =>
-    first ? problemText({ ...first, cause: `${name}: ${first.cause}` }, page) : [],
+  const causes = (grid.cut ? all : []).flatMap((one) =>
+    one.problems.length > 0 ? problemText({ cause: `${one.name}: ${remarkOf(one, one)}`, fix: "" }, page) : [],
   );
   const tallied = tallyParts(all.length, all).join(style.dim(" · "));
   return [lines(table), causes.join(""), lines([tallied])].filter(Boolean).join("\n");

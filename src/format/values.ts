@@ -132,5 +132,6 @@ export function totalChanges(counts: ShownCounts): number {
 export function shortType(type: string): string {
   return type
     .replace(/^(time(?:stamp)?)(.*) with(out)? time zone/, (_, name, size, out) => `${name}${out ? "" : "tz"}${size}`)
-    .replace(/^character varying/, "varchar");
+    .replace(/^character varying/, "varchar")
+    .replace(/^character\(/, "char(");
 }

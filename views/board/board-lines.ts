@@ -56,13 +56,14 @@ export interface Table {
   row(row: Row, marked: boolean): Line;
 }
 
-/** Room for `first load`, or a year of runs. */
-const remarkWidth = 14;
+/** Room for `would delete 81%`, or a year of runs. */
+const remarkWidth = 16;
 
 /** The columns are measured over all rows, so that they hold still while the list scrolls. */
 export function boardTable(rows: readonly Row[], width: number): Table {
   const all = rows.flatMap(({ standing }) => standing?.summary?.counts ?? []);
-  const runWidth = 2 + widest(["#1 just now", ...rows.map(({ runs }) => lastRunText(runs?.[0]))]);
+  // On a narrow screen the counts matter more.
+  const runWidth = width < 64 ? 0 : 2 + widest(["#1 just now", ...rows.map(({ runs }) => lastRunText(runs?.[0]))]);
   const longestName = widest(rows.map(({ item }) => item.name));
   const countColumns = (spelled: boolean): { kind: ChangeKind; title: Line; width: number }[] =>
     kindsIn(all).map((kind) => {

@@ -1,11 +1,11 @@
 import { type ReactElement, useState } from "react";
 import { rivalsAmong } from "../../src/commands/lineage.ts";
 import { beside, centred, clamp, listRow, pane, textPane } from "../../src/format/layout.ts";
-import { accent, dim, joined, type Line, line, type Size, warning } from "../../src/format/line.ts";
+import { accent, dim, joined, type Line, line, type Size } from "../../src/format/line.ts";
 import { runLines } from "../../src/format/runs-text.ts";
 import { zoneOf } from "../../src/history/index.ts";
 import { counted, formatCount } from "../../src/text/count.ts";
-import { createDefinition, itemCommands, whyUnloadable } from "../browse/item-commands.ts";
+import { createDefinition, itemCommands, noHistory, whyUnloadable } from "../browse/item-commands.ts";
 import { bindings } from "../keys/bindings.ts";
 import { bind, type Command } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";
@@ -85,6 +85,9 @@ export function Board(): ReactElement {
         plan: unloadable || (() => ask(one)),
       }),
       ...toTables,
+      ...(one.standing?.summary?.createsTarget
+        ? noHistory("Nothing is loaded yet. Enter previews the first load.")
+        : []),
       ...others.map((command) => (command.scope === "browse" ? { ...command, hint: "" } : command)),
     ];
     return commands.map(({ run, ...command }) => ({
@@ -112,7 +115,7 @@ export function Board(): ReactElement {
   function list({ width, height }: Size): Line[] {
     const drafts = items.filter(({ kind }) => kind === "draft").length;
     const notes = [
-      drafts > 0 && warning(`${counted(drafts, "draft")} under tab`),
+      drafts > 0 && `tab leads to ${counted(drafts, "unsaved draft")}`,
       marked.length > 0 && accent(`${formatCount(marked.length)} marked`),
       rows.length > height - 3 && cursor.text,
     ];

@@ -57,7 +57,7 @@ export function whyUnloadable({ definition, problem }: DefinitionItem): string |
   return definition ? undefined : "This definition has no source, so it is only read. Press d to give it one.";
 }
 
-function noHistory(reason: string | undefined): Command[] {
+export function noHistory(reason: string | undefined): Command[] {
   return bind("history", Object.fromEntries(Object.keys(bindings.history).map((action) => [action, reason])));
 }
 

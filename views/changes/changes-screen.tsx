@@ -4,6 +4,7 @@ import { bold, dim, type Line, line, type Size, spread } from "../../src/format/
 import { countsLines } from "../../src/format/values.ts";
 import { formatTime } from "../../src/text/time.ts";
 import { openKey } from "../history/open-timeline.ts";
+import { bind } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";
 import { Screen } from "../parts/screen.tsx";
 import { useShell } from "../shell/hooks.ts";
@@ -12,7 +13,7 @@ import { useLoad } from "../shell/use-load.ts";
 import { useChanges } from "./use-changes.ts";
 
 /** The changes of a run, or between two times. */
-export function ChangesScreen({ history, subject, load }: Screens["changes"]): ReactElement {
+export function ChangesScreen({ history, subject, load, askAgain }: Screens["changes"]): ReactElement {
   const shell = useShell();
   const {
     value: diff,
@@ -37,5 +38,11 @@ export function ChangesScreen({ history, subject, load }: Screens["changes"]): R
     ];
     return [...above, ...browser.draw({ width, height: height - above.length }, [dim("Nothing changed.")])];
   }
-  return <Screen commands={browser.commands} waiting={loading || browser.waiting} draw={draw} />;
+  return (
+    <Screen
+      commands={[...bind("changes", { times: askAgain }), ...browser.commands]}
+      waiting={loading || browser.waiting}
+      draw={draw}
+    />
+  );
 }

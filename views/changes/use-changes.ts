@@ -178,7 +178,7 @@ export function useChanges(
     down: grid.down,
     show,
     draw({ width, height }, empty) {
-      if (changed.length === 0) return drawGrid({ width, height }, empty);
+      if (changed.length === 0 || (height < 9 && focus === "grid")) return drawGrid({ width, height }, empty);
       if (!isTall && focus !== "grid") return panes.draw({ width, height });
       const above = isTall
         ? panes.draw({ width, height: Math.min(panes.height, Math.floor(height / 3)) })

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { relative, resolve } from "node:path";
+import { basename, relative, resolve } from "node:path";
 import type { Draft as StoredDraft } from "../../sessions/model.ts";
 import type { SavedDefinition } from "../../src/commands/definitions.ts";
 import type { Definition } from "../../src/definition/definition.ts";
@@ -44,7 +44,7 @@ export function isUnsaved(draft: Draft): boolean {
 /** What it is a history of, as far as it has got. */
 export function draftTitle({ yaml, entry }: Draft): string {
   const { target, source, file } = readOptions(yaml, entry);
-  return target ?? source ?? file?.[0] ?? "new definition";
+  return target ?? source ?? (file?.[0] && basename(file[0])) ?? "new definition";
 }
 
 export function readDraft(draft: Draft, overrides?: Overrides): { definition: Definition; otherActions: string[] } {

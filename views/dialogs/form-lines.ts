@@ -54,7 +54,7 @@ export function formLines(form: FormState, intro: readonly Line[], error: Refusa
   const labelWidth = widest(fields.map(({ label }) => label));
   const width = room.width - labelWidth - 4;
   const offered = suggestionLine(form);
-  const rows = editors.flatMap((editor, index) => {
+  const blocks = editors.map((editor, index) => {
     const { label = "", placeholder, kind, toggle } = fields[index] ?? {};
     const isFocused = index === focus;
     const isSelected = isFocused && form.selected;
@@ -72,8 +72,11 @@ export function formLines(form: FormState, intro: readonly Line[], error: Refusa
   const helps = fields.map(({ help }) => (help ? wrapped(dim(help), room.width) : []));
   const help = filled(helps[focus] ?? [], Math.max(...helps.map(({ length }) => length)));
   const below = error ? problemsLines(error.problems, room.width) : help;
-  // Suggestions take the place of the gap, so they do not make the box jump either.
-  const hasGap = offered.length === 0 && (below.length > 0 || fields.some(({ suggest }) => suggest));
-  const rest = [...rows, ...(hasGap ? [[]] : []), ...below];
-  return [...intro.slice(0, Math.max(0, room.height - rest.length - 1)), ...(intro.length > 0 ? [[]] : []), ...rest];
+  // On a short screen the fields scroll, and leave room for an error.
+  const [rows, own] = [blocks.flat(), blocks[focus]?.length ?? 1];
+  const height = Math.max(own, room.height - (below.length > 0 ? below.length + 1 : 0));
+  const top = Math.max(0, blocks.slice(0, focus).flat().length + own - height);
+  const rest = [...rows.slice(top, top + height), ...(below.length > 0 ? [[]] : []), ...below];
+  const above = intro.slice(0, Math.max(0, room.height - rest.length - 1));
+  return [...above, ...(above.length > 0 ? [[]] : []), ...rest];
 }

@@ -42,7 +42,7 @@ export function Check({ history }: Screens["check"]): ReactElement {
   const own = bind("findings", {
     repair: report?.repairable ? () => openRepair(shell, history) : "There is nothing that a repair mends.",
     dropFuture: codes.includes("future_row") && (() => openRepair(shell, history, { dropFuture: true })),
-    merge: () => openRepair(shell, history, { merge: true }),
+    merge: report && (() => openRepair(shell, history, { merge: true })),
     sql,
   });
   return <Screen commands={[...own, ...findings.commands]} waiting={loading} draw={draw} />;

@@ -24,7 +24,7 @@ export function askPeriod(
     fields: [
       { label: "From", value: now.from, placeholder: "the beginning", help: timeHelp },
       { label: "To", value: now.to, placeholder: "now", help: timeHelp },
-      { label: "WHERE", kind: "sql", value: now.where, placeholder: "any SQL condition; empty takes all rows" },
+      { label: "Where", kind: "sql", value: now.where, placeholder: "any SQL condition; empty takes all rows" },
     ],
     verb: "show",
     async submit(texts, handle) {

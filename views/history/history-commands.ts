@@ -4,7 +4,7 @@ import { joinExample } from "../../src/commands/ddl.ts";
 import { diff, runChanges } from "../../src/commands/diff.ts";
 import { runs } from "../../src/commands/runs.ts";
 import type { HistoryOptions } from "../../src/definition/definition.ts";
-import type { ChangesQuery, Run } from "../../src/history/index.ts";
+import type { ChangesQuery, Diff, Run } from "../../src/history/index.ts";
 import { formatTime } from "../../src/text/time.ts";
 import type { Draft } from "../define/draft.ts";
 import { askForm } from "../dialogs/form.tsx";
@@ -49,14 +49,14 @@ async function askAsOf(shell: Shell, history: HistoryOptions): Promise<void> {
   if (source) shell.layers.open({ screen: "rows", source });
 }
 
-async function askDiff(shell: Shell, given: HistoryOptions): Promise<void> {
+async function askDiff(shell: Shell, given: HistoryOptions, last: readonly string[] = []): Promise<void> {
   const history = await withKnownKey(shell, given);
   if (!history) return;
   const times = await askForm(shell, {
     title: `What changed in ${history.target}`,
     fields: [
-      { label: "From", placeholder: "yesterday", help: timeHelp },
-      { label: "To", placeholder: "now", help: timeHelp },
+      { label: "From", value: last[0], placeholder: "yesterday", help: timeHelp },
+      { label: "To", value: last[1], placeholder: "now", help: timeHelp },
     ],
     verb: "compare",
     async submit([from, to], handle) {
@@ -66,13 +66,10 @@ async function askDiff(shell: Shell, given: HistoryOptions): Promise<void> {
       return both;
     },
   });
-  if (times)
-    shell.layers.open({
-      screen: "changes",
-      history,
-      subject: "Diff",
-      load: (context) => diff(context, history, ...times),
-    });
+  if (!times) return;
+  const load = (context: Context): Promise<Diff> => diff(context, history, ...times);
+  const askAgain = (): Promise<void> => askDiff(shell, history, times);
+  shell.layers.open({ screen: "changes", history, subject: "Diff", load, askAgain }, ["changes"]);
 }
 
 export async function openChanges(shell: Shell, given: HistoryOptions, query: ChangesQuery): Promise<void> {

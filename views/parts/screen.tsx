@@ -4,15 +4,17 @@ import { filled } from "../../src/format/layout.ts";
 import {
   accent,
   bold,
+  clip,
   dim,
-  faded,
   joined,
   type Line,
   line,
+  plainText,
   type Size,
   spread,
   toned,
   warning,
+  widthOf,
 } from "../../src/format/line.ts";
 import type { WarehouseInfo } from "../../src/warehouse/warehouse.ts";
 import { footerLines } from "../keys/commands.ts";
@@ -40,8 +42,9 @@ function screenTitle({ route }: Layer): string | undefined {
 function headerLine(layers: readonly Layer[], info: WarehouseInfo | undefined, width: number): Line {
   const titles = layers.flatMap((layer) => screenTitle(layer) ?? []).slice(-Math.floor(width / 24));
   const trail = titles.map((title, index) => (index === titles.length - 1 ? bold(title) : dim(title)));
-  const where = info?.embedded ? warning("practice warehouse · made-up data") : accent(info?.label);
-  return spread(line(toned("selected", bold(" yore ")), " ", joined(trail, dim(" › "))), line(where, " "), width);
+  const left = line(toned("selected", bold(" yore ")), " ", joined(trail, dim(" › ")));
+  const where = info?.embedded ? warning("practice warehouse", width >= 76 && " · made-up data") : accent(info?.label);
+  return spread(left, line(clip(where, Math.max(Math.floor(width / 2), width - widthOf(left) - 2)), " "), width);
 }
 
 /** A terminal that is tall but not wide has a second row for keys. */
@@ -55,6 +58,7 @@ export function Screen({ draw, typing, ...input }: ScreenProps): ReactElement | 
   const { visible, top } = use(LayerContext);
   const layers = useWatched(shell.layers);
   const warehouse = useWatched(shell.warehouse);
+  const notice = useWatched(shell.notice);
   const { columns: width, rows } = useWindowSize();
   const commands = typing ? input.commands : [...input.commands, ...everywhereCommands(shell, input.commands)];
   useInput({ ...input, commands });
@@ -62,7 +66,23 @@ export function Screen({ draw, typing, ...input }: ScreenProps): ReactElement | 
   const footerSize = { width: width - 2, height: footerHeight(width, rows) };
   const height = Math.max(1, rows - 1 - footerSize.height);
   const body = filled(draw({ width, height }), height);
+  if (notice) body[height - 1] = underNotice(body[height - 1] ?? []);
   const footer = footerLines(top ? commands : [], footerSize).map((row) => line(" ", row));
   const lines = [headerLine(layers, warehouse?.info, width), ...body, ...footer].slice(0, rows);
   return <Lines lines={top ? lines : lines.map(faded)} width={width} />;
+}
+
+/** Behind a dialog. */
+function faded(row: Line): Line {
+  return row.map((span) => ({ ...span, tones: ["dim"] }));
+}
+
+/** A notice lies in the last row, and must leave no scraps of text beside it. Of that row, only a pane's edge stays. */
+function underNotice(row: Line): Line {
+  const edge = /^[╰┗─]/.test(plainText(row)) ? row[0] : undefined;
+  if (!edge) return [];
+  return row.map((span) => {
+    if (/^[╰┗─━╯┛]+$/.test(span.text)) return span;
+    return { ...span, tones: edge.tones, text: (edge.text === "┗" ? "━" : "─").repeat(span.width) };
+  });
 }

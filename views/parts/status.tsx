@@ -34,8 +34,8 @@ function taskLine({ step, startedAt, controller }: Task, now: number, keysWaitin
   return line(accent(mark), " ", clip(step, width - tail.length - 2), dim(tail));
 }
 
-function noticeLines({ kind, text }: Notice, width: number): Line[] {
-  return hanging(kind === "done" ? good("✓ ") : warning("! "), atMost(6, text, width - 2));
+function noticeLines({ kind, text }: Notice, width: number, most: number): Line[] {
+  return hanging(kind === "done" ? good("✓ ") : warning("! "), atMost(most, text, width - 2));
 }
 
 /** Over the screen's bottom edge: slow work with its step and time, and the latest notice. Quick work never shows. */
@@ -54,14 +54,15 @@ export function Status(): ReactElement | null {
     return () => clearInterval(timer);
   }, [task]);
   const { columns, rows } = useWindowSize();
-  const room = columns - (notice ? 2 : 6);
+  const room = columns - 6;
   const lines = [
-    ...(notice ? noticeLines(notice, room) : []),
+    ...(notice ? noticeLines(notice, room, Math.min(6, rows - 5)) : []),
     ...(task && now > task.startedAt ? [taskLine(task, now, shell.keys.waiting, room)] : []),
   ];
   if (lines.length === 0 || rows < 8) return null;
-  // Work alone lies in a pane's edge. A notice covers whole rows, so that no scraps of text show beside it.
-  const [left, width] = notice ? [0, columns] : [2, widest(lines) + 2];
-  const block = lines.map((row) => padded(line(" ", row), width));
-  return <Lines lines={block} width={width} at={{ top: rows - footerHeight(columns, rows) - lines.length, left }} />;
+  // One row lies in a pane's edge. More cover whole rows, so that no scraps of text show beside them.
+  const [left, width] = lines.length > 1 ? [0, columns] : [2, widest(lines) + 2];
+  const rule = lines.length > 1 ? [dim("─".repeat(width))] : [];
+  const block = [...rule, ...lines.map((row) => padded(line(" ", row), width))];
+  return <Lines lines={block} width={width} at={{ top: rows - footerHeight(columns, rows) - block.length, left }} />;
 }

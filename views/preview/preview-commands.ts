@@ -61,11 +61,13 @@ function waysOf(shell: Shell, state: PlanState, problems: readonly Remark[]): Wa
     const run = (): void => state.change({ ...request, choices: { ...request.choices, until } });
     return [{ label: `plan with until ${until}`, run }];
   }
+  const edit = (yaml: string): void => {
+    setDraft(shell, state, request, { ...request.draft, yaml });
+    shell.notice.set({ kind: "done", text: "This preview has the change. w saves it in the definition." });
+  };
   return [
     ...repair,
-    ...optionWays(shell, request.draft, problems, (yaml) =>
-      setDraft(shell, state, request, { ...request.draft, yaml }),
-    ),
+    ...optionWays(shell, request.draft, problems, edit),
     ...(namesChoice(advice) ? [{ label: "set the time and scope", run: () => chooseTime(shell, state, request) }] : []),
   ];
 }
@@ -191,7 +193,7 @@ export function previewCommands(shell: Shell, state: PlanState, browser: ChangeB
   const load = request.kind === "load" ? request : undefined;
   const options = bind("preview", {
     options: load ? () => chooseTime(shell, state, load) : notALoad,
-    note: { run: () => writeNote(shell, state), hint: load ? "" : "note" },
+    note: { run: () => writeNote(shell, state), hint: planned && !load ? "note" : "" },
   });
   const noPlan = "There is no plan yet.";
   return [

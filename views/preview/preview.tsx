@@ -21,6 +21,7 @@ import { type PlanState, planLostNotice, usePlan } from "./use-plan.ts";
 function emptyLines({ kind, blockers, writes, details }: PlanSummary): Line[] {
   const renamed = renamedText(details);
   if (renamed) return [bold(renamed), dim("Only the name changes.")];
+  if (blockers.some(({ rows }) => rows)) return [hintLine(bindings.preview.problems, "shows the rows concerned")];
   if (kind !== "load" || blockers.length > 0 || writes) return [dim("No changes to show.")];
   return [bold(good("✓ Nothing has changed.")), dim("An apply only notes in the ledger that it looked.")];
 }

@@ -81,7 +81,13 @@ export interface Screens {
     /** Those of the preview that it was opened from, which its own preview takes up again. */
     readonly choices?: LoadChoices;
   };
-  changes: { readonly history: HistoryOptions; readonly subject: string; load(context: Context): Promise<Diff> };
+  changes: {
+    readonly history: HistoryOptions;
+    readonly subject: string;
+    load(context: Context): Promise<Diff>;
+    /** For other times. */
+    askAgain?(): unknown;
+  };
   period: { readonly history: HistoryOptions; readonly query: ChangesQuery };
   trend: { readonly history: HistoryOptions };
   rows: { readonly source: RowSource };

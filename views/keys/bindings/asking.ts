@@ -39,6 +39,7 @@ export const askingKeys = {
     filter: key("f", "Filter by kind of change or by column", "filter"),
     timeline: key("t", "Open this key's timeline, before and after a plan", "timeline"),
     search: key("/", "Filter by key", "key"),
+    times: key("o", "Set the two times of a diff", "times"),
     clear: key("escape", "Clear the filter", "show all"),
     export: key("e", "Export the changes in view, as rows or as a page", "export"),
     copy: key("y", "Copy this value"),
