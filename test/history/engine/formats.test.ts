@@ -57,3 +57,18 @@ test("a log stored in ledger format 2 keeps its notes and its memory, and can be
   for (const run of [6, 3, 2, 1]) await undoUnattended(db.context(), history, { run });
   expect(await db.rows("TABLE kept.hist")).toEqual([]);
 });
+
+test("one that was corrected, erased from and moved keeps its correction, and can be undone for the other keys", async () => {
+  const dump = readFileSync(new URL("formats/ledger-2-mended.sql", import.meta.url), "utf8");
+  await db.exec(`DROP SCHEMA IF EXISTS kept CASCADE; ${dump.replace(" NULLS NOT DISTINCT", "")}`);
+  const entries = await runs(db.context(), history);
+  expect(entries.map(({ kind }) => kind)).toEqual(["rename", "erase", "correct", "load", "load"]);
+  const present = async (table: string) =>
+    (await db.rows(`SELECT name FROM kept.${table} WHERE valid_to IS NULL ORDER BY id`)).flat();
+  const [definition] = parseDefinitions(entries[3].definition, { overrides: history }).definitions;
+  await applyUnattended(db.context(), definition);
+  expect(await present("hist")).toEqual(["Ulm", "Nice"]);
+  await undoUnattended(db.context(), history, { run: 5 });
+  for (const run of [3, 2]) await undoUnattended(db.context(), { target: "kept.old" }, { run });
+  expect(await present("old")).toEqual(["Bonn", "Lyon"]);
+});
