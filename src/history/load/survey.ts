@@ -48,7 +48,9 @@ export async function surveyTarget(db: Connection, load: Load, at: string, clock
   const flags = flagRoles.filter((role) => target.roles[role] && target.roles[role].baseType !== "boolean");
   const strays = flags.map((role) => {
     const column = `t.${ident(String(target.roles[role]?.name))}`;
-    return `max(${column}::text) FILTER (WHERE ${column} NOT IN (${target.flags[role].map(literal).join(", ")}))`;
+    // The value that most rows have is tried first.
+    const values = role === "is_deleted" ? target.flags[role].toReversed() : target.flags[role];
+    return `max(${column}::text) FILTER (WHERE ${column} NOT IN (${values.map(literal).join(", ")}))`;
   });
   // Rows that ended earlier have only their flags to tell, which the first load has seen.
   const concerned = target.ledger.lastLoad ? `${end} IS NULL OR greatest(${start}, ${end}) >= ${at}` : "true";
@@ -58,7 +60,7 @@ export async function surveyTarget(db: Connection, load: Load, at: string, clock
        ${periodIso(`greatest(max(${start}), max(${endOf(target, "t")}) FILTER (WHERE NOT ${open}))`)} AS latest,
        count(*) FILTER (WHERE ${open}) AS open, count(*) - count(${start}) AS startless, count(${end}) FILTER (WHERE ${open}) AS dated, max(${end})::text AS "farEnd",
        min(${end}) FILTER (WHERE ${open})::text AS "nearEnd",
-       ${target.roles.is_deleted ? `bool_or(${flagIsSet(target, "is_current", "t")} AND NOT ${isLive(target, "t")})` : "false"} AS "currentAndDeleted",
+       ${target.roles.is_deleted ? `bool_or(${flagIsSet(target, "is_current", "t")}) FILTER (WHERE NOT ${isLive(target, "t")})` : "false"} AS "currentAndDeleted",
        ARRAY[${strays.join(", ")}]::text[] AS strays
      FROM ${targetInScope(load)} t WHERE ${concerned}`,
   );

@@ -166,14 +166,15 @@ export interface Tally {
 }
 
 export function tallyChanges(db: Connection, changes: StagedChanges, byTime: boolean = false): Promise<Tally[]> {
-  const columns = changes.valueColumns.map(
-    (column, index) => `count(*) FILTER (WHERE ${valueDiffers(changes, column, index)})`,
-  );
+  const sumWhere = (condition: string): string => `coalesce(sum(count) FILTER (WHERE ${condition}), 0)`;
+  const columns = changes.valueColumns.map((column, index) => sumWhere(valueDiffers(changes, column, index)));
+  // Most changes differ in the same few columns, so each such set is taken apart once.
   return db.records<Tally>(
-    `SELECT ${byTime ? isoTime("c.at") : "NULL"} AS at, c.kind, ${isKept(changes.leftOut)} AS kept, count(*),
-       count(*) FILTER (WHERE ${changes.datedByLoad ?? "false"}) AS "datedByLoad",
+    `SELECT ${byTime ? isoTime("c.at") : "NULL"} AS at, kind, kept, sum(count) AS count, ${sumWhere("by_load")} AS "datedByLoad",
        ARRAY[${columns.join(", ")}]::bigint[] AS columns
-     FROM ${changes.relation} c GROUP BY ${byTime ? "c.at, " : ""}c.kind, 3`,
+     FROM (SELECT ${byTime ? "c.at" : "NULL::timestamptz"} AS at, c.kind, ${isKept(changes.leftOut)} AS kept, ${changes.datedByLoad ?? "false::boolean"} AS by_load,
+       c.differs, count(*) FROM ${changes.relation} c GROUP BY 1, 2, 3, 4, 5) c
+     GROUP BY c.at, kind, kept`,
   );
 }
 
