@@ -30,12 +30,12 @@ export async function runStatements(db: Connection, access: Access, statements: 
   }
 }
 
-/** A plan foresees NOT NULL and CHECK constraints. Unique indexes, foreign keys and partitions only show here. */
+/** An unattended run foresees NOT NULL and CHECK constraints. Indexes, foreign keys and partitions only show here. */
 function explainConstraint(error: unknown): never {
-  if (!(error instanceof SqlError) || !error.sqlState.startsWith("23")) throw error;
+  if (!(error instanceof SqlError) || !/^(23|54000)/.test(error.sqlState)) throw error;
   throw new SqlError({ message: error.serverMessage, code: error.sqlState, detail: error.detail }, "", {
     code: "sql_error",
-    fix: "Nothing was written. The target's own constraints or partitions do not allow that row: change them, mend the source, or leave its key out.",
+    fix: "Nothing was written. The target's own constraints, indexes or partitions do not allow that row: change them, mend the source, or leave its key out. `yore plan` lists the keys that an index or partition rejects.",
   });
 }
 

@@ -10,7 +10,9 @@
  * The table is made by the first run that has something to remember.
  */
 
+import { Refusal } from "../../refusal.ts";
 import { findTable } from "../../warehouse/catalog/describe-table.ts";
+import { printedName } from "../../warehouse/catalog/printed-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { displayName, literal, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
@@ -44,6 +46,29 @@ export async function memoryFits(db: Connection, ledger: Ledger, key: readonly C
   const types = (columns: readonly Column[]): string =>
     columns.map((each) => withCollation(each.baseType, each)).join();
   return types(kept ?? []) === types(key);
+}
+
+/** A key or period column that was given another type leaves the memory behind, which would then cut or reject values. */
+export async function refuseOutgrownMemory(db: Connection, target: Target): Promise<void> {
+  const { ledger, table, roles, timeZone } = target;
+  if (!remembered(ledger)) return;
+  const kept = (await findTable(db, ledger.memory))?.columns ?? [];
+  const follows = [
+    ...(ledger.lastLoad?.keyColumns ?? []).map((name, index) => [`k${index + 1}`, name]),
+    ...["at", "since"].map((name) => [name, roles.valid_from?.name]),
+  ];
+  const changes = follows.flatMap(([name, followed]) => {
+    const [was, is] = [kept.find((each) => each.name === name), table?.columns.find((each) => each.name === followed)];
+    return was && is && was.baseType !== is.baseType
+      ? `ALTER ${name} TYPE ${withCollation(is.baseType, is)} USING ${name}::text::${is.baseType}`
+      : [];
+  });
+  if (changes.length === 0) return;
+  throw new Refusal({
+    code: "bad_target",
+    cause: `A key or period column of ${displayName(target.name)} has a new type, and its memory still has the old one.`,
+    fix: `Have the owner run: SET TimeZone = ${literal(timeZone)}; ALTER TABLE ${printedName(ledger.memory)} ${changes.join(", ")};`,
+  });
 }
 
 /** What still counts of the memory, as a relation; undefined if nothing can. */

@@ -1,5 +1,7 @@
 /** Blockers that follow from the definition and the two tables' columns, before any row is compared. */
 
+import type { HistoryOptions } from "../../definition/definition.ts";
+import type { Problem } from "../../refusal.ts";
 import { displayCell } from "../../text/cell.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { alterColumn, printedIdent } from "../../warehouse/catalog/printed-name.ts";
@@ -101,18 +103,19 @@ export function unfillableRoles(target: Target, openEnd: string | null): Blocker
     }));
 }
 
+/** Undo data and the memory know a key's columns by their place, so the order counts too. */
+export function keyChanged(options: HistoryOptions, key: readonly string[], kept: readonly string[]): Problem[] {
+  if (key.length === kept.length && key.every((name, index) => name === kept[index])) return [];
+  const cause = `${located(options, "key_columns")}The key is ${key.join(", ")}, but this history is keyed by ${kept.join(", ")}.`;
+  const fix =
+    "Keep that key, under those names and in that order, or start a history with the new one in another target.";
+  return [{ code: "key_changed", cause, fix }];
+}
+
 function againstLedger({ definition, target, keyColumns }: Load): Blocker[] {
   const last = target.ledger.lastLoad;
   if (!last) return [];
-  const blockers: Blocker[] = [];
-  const key = namesOf(keyColumns);
-  if (key.length !== last.keyColumns.length || !key.every((name) => last.keyColumns.includes(name))) {
-    blockers.push({
-      code: "key_changed",
-      cause: `${located(definition, "key_columns")}The key is ${key.join(", ")}, but this history is keyed by ${last.keyColumns.join(", ")}.`,
-      fix: "Keep that key, under those column names, or start a history with the new one in another target.",
-    });
-  }
+  const blockers: Blocker[] = keyChanged(definition, namesOf(keyColumns), last.keyColumns);
   if (target.period.type !== "timestamptz" && target.timeZone.toLowerCase() !== last.shape.timeZone.toLowerCase()) {
     blockers.push({
       code: "time_zone_changed",

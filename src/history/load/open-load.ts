@@ -5,6 +5,7 @@ import type { Scratch } from "../../warehouse/scratch.ts";
 import { displayIdent, displayName, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { startedAfresh } from "../ledger/find-ledger.ts";
+import { refuseOutgrownMemory } from "../ledger/memory.ts";
 import { knownKey } from "../ledger/open-target.ts";
 import { plainColumns, type Target } from "../table/target.ts";
 import type { Load, LoadOptions } from "./load.ts";
@@ -16,6 +17,7 @@ export async function lookInside(db: Connection, target: Target): Promise<{ targ
     target.table !== undefined && (await db.query(`SELECT FROM ${qualified(target.name)} LIMIT 1`)).rowCount > 0;
   const emptied = !hasRows && target.ledger.leftRows;
   const ledger = emptied ? startedAfresh(target.ledger) : target.ledger;
+  await refuseOutgrownMemory(db, { ...target, ledger });
   // The planners take `lastLoad` as leave to read the ledger.
   return { target: { ...target, ledger: ledger.readable ? ledger : { ...ledger, lastLoad: undefined } }, hasRows };
 }

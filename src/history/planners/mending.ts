@@ -2,9 +2,10 @@
 
 import type { HistoryOptions } from "../../definition/definition.ts";
 import { Refusal } from "../../refusal.ts";
+import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { unknownTable } from "../../warehouse/catalog/describe-table.ts";
 import { locateTarget, withKey } from "../ledger/open-target.ts";
-import { hiddenTargetRows } from "../load/definition-blockers.ts";
+import { hiddenTargetRows, keyChanged } from "../load/definition-blockers.ts";
 import { isUsedAs, type LoadColumn, type RowShape } from "../load/load.ts";
 import { lookInside } from "../load/open-load.ts";
 import { shapeOfHistory } from "../load/resolve-load.ts";
@@ -39,6 +40,12 @@ export async function openMending(
   if (!table) throw await unknownTable(db, target.name, options.locate?.("target"));
   if (table.rowSecurity) throw new Refusal(hiddenTargetRows(target));
   const history = withKey({ ...target, table }, options);
+  // A key column that was renamed by hand is for `rename` to pick up.
+  const kept = history.ledger.lastLoad?.keyColumns;
+  const changed = kept?.every((name) => namesOf(table.columns).includes(name))
+    ? keyChanged(options, namesOf(history.keyColumns), kept)
+    : [];
+  if (changed.length > 0) throw new Refusal(changed);
   await db.script(historySettings(history.timeZone, history.workMem));
   const reversed = hasRows && !mayBeDamaged && !history.ledger.lastLoad ? await reversedFlags(db, history) : undefined;
   if (reversed) throw new Refusal(reversed);

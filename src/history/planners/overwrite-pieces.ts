@@ -115,11 +115,11 @@ export function factsSql(shape: RowShape, { pieces, rows }: Pick<Tables, "pieces
     q.live IS TRUE AS was_live, q.stated IS TRUE AS was_stated, ${differ("inplace", "q")} AS overwrites_previous,
     p.live = (q.live IS TRUE) AND NOT (p.live AND ${differ("data", "q")}) AS alike
   FROM ${fenced(besideRow)} p LEFT JOIN ${pieces} q ON q.position = p.position - 1 AND q.key_id = p.key_id`;
-  // Equal neighbours that the plan does not touch stay as they are, and so does any row with an id of its own.
+  // Equal neighbours that the plan does not change stay as they are, and so does any row with an id of its own.
   const before = (column: string): string => `lag(${column}) OVER (ORDER BY position)`;
   const staysApart = shape.rowsHaveIds
     ? "head"
-    : `head AND ${anyOf(["NOT stated AND NOT was_stated", unread.length > 0 && `(${before("covered")} AND unread <> ${before("unread")}) IS TRUE`])}`;
+    : `head AND ${anyOf(["NOT stated AND NOT was_stated", shape.valueColumns.some(isUsedAs("ignore")) && `(same AND ${before("same")}) IS TRUE`, unread.length > 0 && `(${before("covered")} AND unread <> ${before("unread")}) IS TRUE`])}`;
   const judged = `SELECT *, stated AND NOT follows AS opens, follows AND new_hold AND NOT alike AS turns,
     alike AND NOT (live AND ${staysApart}) AS seamless
   FROM ${fenced(besidePrevious)} p`;

@@ -13,7 +13,8 @@ export async function openSourceDb(
 ): Promise<Warehouse> {
   checkSourceDb(text, place);
   try {
-    const settings = resolveSettings(text, process.env);
+    // The ledger cannot remember this zone, so it must not change with the shell that a load is started from.
+    const settings = resolveSettings(text, { ...process.env, PGTZ: undefined });
     progress(`Connecting to ${settings.user}@${settings.database}`);
     return await openWarehouse(networkServer(settings), signal);
   } catch (error) {

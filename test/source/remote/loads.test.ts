@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { applyUnattended } from "../../../src/commands/apply.ts";
 import { parseDefinitions } from "../../../src/definition/parse.ts";
 import { execAt, postgresBin, startServer, useDatabase } from "../../support/database.ts";
@@ -39,3 +39,16 @@ test.runIf(postgresBin)(
   },
   60_000,
 );
+
+test.runIf(postgresBin)("a query there gives the same whatever this shell's PGTZ", async () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const query = "SELECT 1 AS id, timestamptz '2024-01-31 12:00Z'::date AS day";
+  const [definition] = parseDefinitions(
+    JSON.stringify({ target: "zoned", query, key_columns: ["id"], source_db: db.url }),
+  ).definitions;
+  for (const zone of ["Pacific/Kiritimati", "Pacific/Honolulu"]) {
+    vi.stubEnv("PGTZ", zone);
+    await applyUnattended(db.context(), definition);
+  }
+  expect(await db.rows("SELECT count(*) FROM zoned")).toEqual([["1"]]);
+});
