@@ -141,7 +141,7 @@ export function changedColumns({ columns, versions }: Timeline): number[] {
 }
 
 /** A JSON column as the paths that changed in it, where those tell all: a lane has no room for a document. */
-function byPaths(timeline: Timeline): Timeline {
+export function byPaths(timeline: Timeline): Timeline {
   const { versions } = timeline;
   const lanes = timeline.columns.flatMap((name, at) => {
     const cells = versions.map(({ values }) => values[at] ?? null);

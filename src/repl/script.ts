@@ -53,7 +53,8 @@ export function parseScript(text: string): Script {
   const bare = /^\s*(exit|quit|help)[\s;]*$/i.exec(text)?.[1]?.toLowerCase();
   if (bare) return { steps: [{ kind: "command", name: bareWords[bare] ?? "", rest: "", pending: "" }], unfinished: "" };
   const steps: Step[] = [];
-  for (let rest = text; ; ) {
+  // Advice names commands as the shell has them, and may be typed as it stands.
+  for (let rest = text.replace(/^\s*yore (?=[a-z])/, "\\"); ; ) {
     const { pending, backslash } = readSql(rest, steps);
     if (backslash === undefined) return { steps, unfinished: pending };
     // A command's line is not SQL, so lexing starts afresh after it.

@@ -7,12 +7,16 @@ import { listTables } from "../commands/tables.ts";
 import { pathToSave } from "../definition/definition-files.ts";
 import { readOptions, withRelativePaths } from "../definition/edit.ts";
 import type { OptionValues } from "../definition/options.ts";
+import { optionNamed, optionNames, sourceOptions } from "../definition/options.ts";
+import { parseDefinitions } from "../definition/parse.ts";
+import { advisedOptions } from "../format/advised-options.ts";
 import { jsonLine } from "../format/json-lines.ts";
 import type { Output } from "../format/output.ts";
 import { folded, problemJson, problemText } from "../format/problem.ts";
 import { Refusal } from "../refusal.ts";
 import { printable, printableLines } from "../text/cell.ts";
 import { expandHome } from "../text/expand-home.ts";
+import { suggestNearest } from "../text/nearest.ts";
 import { joinWords } from "../text/words.ts";
 import { usageRefusal } from "./parse.ts";
 import { printNotices } from "./print.ts";
@@ -32,6 +36,30 @@ export function define(call: Call): Promise<number> {
   return source === undefined || isMany ? many(call, sources) : one(call, source, sources.slice(1));
 }
 
+/** Read as a line of a definition would be, and refused in the same words. */
+function optionOf(text: string): OptionValues {
+  const [, typed = text, value] = /^([\w-]+)\s*[=:]\s*(.+)$/s.exec(text) ?? [];
+  const name = optionNamed(typed);
+  if (!name || value === undefined || sourceOptions.includes(name)) {
+    const nearest = name ? "" : suggestNearest(typed, optionNames);
+    throw usageRefusal(`--option does not take ${text}.`, nearest || "Give NAME=VALUE, for any option but the source.");
+  }
+  const yaml = `${name}: ${value}\n`;
+  const read = readOptions(yaml)[name];
+  if (read === undefined) parseDefinitions(yaml, { overrides: { target: "any", source: "any" } });
+  return { [name]: read };
+}
+
+/** There is no definition yet to follow such advice in. */
+function withOptionAdvice(error: unknown): never {
+  if (!(error instanceof Refusal)) throw error;
+  const problems = error.problems.map((problem) => {
+    const [name] = problem.code === "bad_option" ? [] : advisedOptions([problem]);
+    return name ? { ...problem, fix: `${problem.fix} With define, give it as --option ${name}=VALUE.` } : problem;
+  });
+  throw new Refusal(problems, error.status);
+}
+
 function statedBy(flags: Flags): OptionValues {
   const stated: OptionValues = {
     target: flags.target,
@@ -44,7 +72,8 @@ function statedBy(flags: Flags): OptionValues {
     sheet: flags.sheet,
     rows_at: flags.rowsAt,
   } as OptionValues;
-  return Object.fromEntries(Object.entries(stated).filter(([, value]) => value !== undefined));
+  const given = Object.fromEntries(Object.entries(stated).filter(([, value]) => value !== undefined));
+  return Object.assign({}, ...(flags.option ?? []).map(optionOf), given);
 }
 
 function definitionJson(yaml: string, notes: readonly string[], path: string | undefined): object {
@@ -58,7 +87,8 @@ function printYaml(output: Output, yaml: string): void | Promise<void> {
 
 async function one({ args, flags, output, connect, display }: Call, source: string, more: string[]): Promise<number> {
   const { save, force, encoding, adopt } = flags;
-  const made = await defineOne(await connect(), { source, more, stated: statedBy(flags), encoding, adopt });
+  const request = { source, more, stated: statedBy(flags), encoding, adopt };
+  const made = await defineOne(await connect(), request).catch(withOptionAdvice);
   const name = save === true ? made.name : save;
   const yaml = withRelativePaths(made.yaml, name && pathToSave(expandHome(name)));
   const path = name === undefined ? undefined : saveDefinition(expandHome(name), yaml, { overwrite: force });
@@ -87,6 +117,7 @@ function refuseUnfit(flags: Flags): void {
     "atColumn",
     "sheet",
     "rowsAt",
+    "option",
   ] as const;
   const unfit = [...single, ...(flags.fromDbt ? (["target", "sourceDb"] as const) : [])].find((name) => flags[name]);
   if (unfit) {

@@ -81,3 +81,8 @@ test("any line is parsed, or refused as a usage error", () => {
   );
   expect(parsed).toBeGreaterThan(20);
 });
+
+test("a command may be typed as advice names it", () => {
+  expect(parseScript("yore undo customer 15")).toEqual(parseScript("\\undo customer 15"));
+  expect(parseScript("select 1\nyore from t").steps).toEqual([]);
+});

@@ -86,6 +86,9 @@ export function Browse({ fromBoard }: Screens["browse"]): ReactElement {
     ...bind("browse", {
       define: inList && marked.length > 0 && { run: defineAll, hint: `define ${marked.length} marked` },
     }),
+    ...bind("everywhere", {
+      back: inList && marked.length > 0 && !filter.text && { run: () => setMarked(new Set()), hint: "unmark all" },
+    }),
     ...(inList
       ? []
       : [...table.commands, ...bind("everywhere", { back: { run: () => setFocus("list"), hint: "list" } })]),
@@ -102,9 +105,6 @@ export function Browse({ fromBoard }: Screens["browse"]): ReactElement {
       create: () => createDefinition(shell),
       openPlan: () => askOpenPlan(shell),
       otherDatabase: () => defineFromOtherDatabase(shell, items),
-    }),
-    ...bind("everywhere", {
-      back: inList && marked.length > 0 && !filter.text && { run: () => setMarked(new Set()), hint: "unmark all" },
     }),
     ...bind("practice", isPractice ? { nextDay: () => nextDay(shell), reset: () => resetPractice(shell) } : {}),
     ...bind("move", { right: inList && isTable && (() => setFocus("rows")) }),

@@ -1,8 +1,12 @@
 /** A problem's fix names options and commands as the shell has them. Here each becomes something to press. */
-import { type OptionName, optionNames, options } from "../../src/definition/options.ts";
+
+import { options } from "../../src/definition/options.ts";
+import { advisedOptions } from "../../src/format/advised-options.ts";
+import { asRefusal } from "../../src/refusal.ts";
 import { choose } from "../dialogs/menu.tsx";
 import type { Remark } from "../draw/problems.ts";
 import type { Handler } from "../keys/commands.ts";
+import { report } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
 import type { Draft } from "./draft.ts";
 import { editOption } from "./edit-option.ts";
@@ -12,12 +16,6 @@ export interface Way {
   readonly label: string;
   readonly note?: string;
   run(): unknown;
-}
-
-/** In the order named. An option that is also a plain word counts only with a colon after it. */
-export function advisedOptions(problems: readonly Remark[]): OptionName[] {
-  const words = problems.flatMap(({ fix }) => fix.match(/(?<![\w{-])[a-z]+(?:(?:_[a-z]+)+\b|(?=: ))/g) ?? []);
-  return [...new Set(words)].flatMap((word) => optionNames.find((name) => name === word) ?? []);
 }
 
 export function optionWays(
@@ -30,8 +28,8 @@ export function optionWays(
     label: `set ${name}`,
     note: options[name].meaning,
     async run() {
-      const yaml = await editOption(shell, draft, name);
-      if (yaml !== undefined) edit(yaml);
+      const yaml = await editOption(shell, draft, name).catch((error) => report(shell, asRefusal(error)));
+      if (typeof yaml === "string") edit(yaml);
     },
   }));
 }

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { whenOf } from "../../src/commands/examine/suggestion.ts";
 import { type OptionName, type OptionValues, options } from "../../src/definition/options.ts";
+import { advisedOptions } from "../../src/format/advised-options.ts";
 import {
   accent,
   bad,
@@ -22,7 +23,6 @@ import type { Column } from "../../src/warehouse/catalog/table.ts";
 import { problemBrief } from "../draw/problems.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
-import { advisedOptions } from "./advice.ts";
 import { answers, timeColumn } from "./ask-when.ts";
 import { optionText } from "./edit-option.ts";
 import { type ColumnRole, columnRoles } from "./roles.ts";

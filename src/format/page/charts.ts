@@ -4,7 +4,7 @@ import { displayCell, printable } from "../../text/cell.ts";
 import { formatCount } from "../../text/count.ts";
 import { type Content, type Markup, markup } from "../markup.ts";
 import { kindMarks } from "../style.ts";
-import { axisLabels, changedColumns, heldValues, scaleOf } from "../time-bar.ts";
+import { axisLabels, byPaths, changedColumns, heldValues, scaleOf } from "../time-bar.ts";
 import { totalChanges } from "../values.ts";
 import { value } from "./page.ts";
 
@@ -102,7 +102,8 @@ export function lineChart(
 }
 
 /** The timeline screen's chart: versions to scale, and the values of each column that changed. */
-export function lanes(timeline: Timeline): Markup {
+export function lanes(whole: Timeline): Markup {
+  const timeline = byPaths(whole);
   const { versions, columns, timeZone } = timeline;
   const cells = 130;
   const scale = scaleOf([timeline], cells + 1);

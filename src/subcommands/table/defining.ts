@@ -7,6 +7,7 @@ export interface DefiningFlags {
   readonly views?: boolean;
   readonly state?: boolean;
   readonly grant?: string;
+  readonly option?: readonly string[];
   readonly adopt?: boolean;
   readonly sourceDb?: string;
   readonly encoding?: string;
@@ -56,6 +57,11 @@ export const defining: readonly Subcommand[] = [
       { flags: "--encoding <name>", meaning: "the files' encoding, such as windows-1252; it is not saved" },
       { flags: "--sheet <name>", meaning: "the workbook's sheet" },
       { flags: "--rows-at <path>", meaning: "where the array of rows is in a JSON object" },
+      {
+        flags: "--option <name=value>",
+        meaning: "any other option of the definition, such as ragged_rows=skip; repeat it for several",
+        parse: (text, earlier) => option.appended([text], earlier),
+      },
     ],
     examples: [
       "stage.customer",
