@@ -130,6 +130,14 @@ test("so does a value that only undo data holds, under a column's earlier name",
   expect(await shop.lines("SELECT shape #>> '{details,note}' FROM $s.yore_runs WHERE run = 2")).toEqual(["was ERASED"]);
 });
 
+test("a key that only the ledger's text still names can be erased", async () => {
+  const shop = await people();
+  await shop.apply({ where: "id NOT IN (70001, 7)" });
+  expect((await refusal(erase(shop, ["7"]))).codes).toEqual(["unknown_key"]);
+  await erase(shop, ["70001"]);
+  expect(await shop.lines("SELECT scope FROM $s.yore_runs WHERE run = 2")).toEqual(["id NOT IN (ERASED, 7)"]);
+});
+
 test("it needs force, a key that is known, and columns that can be NULL", async () => {
   const shop = await people();
   await shop.exec("ALTER TABLE $s.hist ALTER tier SET NOT NULL");

@@ -23,7 +23,15 @@ import { assemblePatch } from "../assemble.ts";
 import { type Mending, openMending } from "../mending.ts";
 import { startOrEarliest } from "../repair/disputes.ts";
 import { type Stamp, storedValues } from "../row-values.ts";
-import { forgetSql, hasTraces, type Subject, scrubLedgerSql, scrubUndoSql, tellingValues } from "./traces.ts";
+import {
+  forgetSql,
+  hasTraces,
+  isCommonplace,
+  type Subject,
+  scrubLedgerSql,
+  scrubUndoSql,
+  tellingValues,
+} from "./traces.ts";
 
 export interface EraseOptions {
   readonly key: readonly Cell[];
@@ -55,7 +63,13 @@ export async function stageErase(
   const subject = { history, key: erase.key, columns };
   const rows = await stageRows(work, subject);
   stage.progress("Looking for every trace");
-  if (rows.count === 0 && !(await hasTraces(db, subject))) {
+  const telling = await tellingValues(db, subject);
+  const withKey = { ...telling, values: [...telling.values, ...erase.key.flatMap((value) => value ?? [])] };
+  erase.onValues?.(withKey);
+  const rewriting = await scrubLedgerSql(db, history, telling);
+  // A short key that is mistyped stands in many a text by chance.
+  const isWritten = rewriting.length > 0 && !telling.values.some(isCommonplace);
+  if (rows.count === 0 && !isWritten && !(await hasTraces(db, subject))) {
     const cause = `${displayName(history.name)} has no trace of the key ${displayKey(namesOf(history.keyColumns), erase.key)}.`;
     throw new Refusal({
       code: "unknown_key",
@@ -63,10 +77,6 @@ export async function stageErase(
       fix: "To find a key by any value that it ever had, use `yore timeline --find TEXT`.",
     });
   }
-  const telling = await tellingValues(db, subject);
-  const withKey = { ...telling, values: [...telling.values, ...erase.key.flatMap((value) => value ?? [])] };
-  erase.onValues?.(withKey);
-  const rewriting = await scrubLedgerSql(db, history, telling);
   const names = keyNames(history.keyColumns).join(", ");
   const { name: keys } = await stage.table("keys", `SELECT key_id, ${names} FROM ${rows.name} LIMIT 1`);
   const key = await keyMatchFor(db, history.keyColumns, keys);

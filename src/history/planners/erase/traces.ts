@@ -84,7 +84,9 @@ function undoneValuesSql(subject: Subject): string[] {
 }
 
 /** Too short to name anyone, and too common in other text: a flag, a count, an amount, a day. */
-const COMMONPLACE = /^(.{0,2}|true|false|-?\d{1,4}(\.\d+)?)$/s;
+export function isCommonplace(value: string): boolean {
+  return /^(.{0,2}|true|false|-?\d{1,4}(\.\d+)?)$/s.test(value);
+}
 
 /** The erased values by which free text could name the person: the key, and the values that no other key has. */
 export async function tellingValues(db: Connection, subject: Subject): Promise<Telling> {
@@ -102,7 +104,7 @@ export async function tellingValues(db: Connection, subject: Subject): Promise<T
   const names = namesOf(history.table.columns);
   const held = columns.map(({ name }) =>
     rows.flatMap(([of, value]) =>
-      (of === name || !names.includes(of ?? name)) && value && !COMMONPLACE.test(value) ? value : [],
+      (of === name || !names.includes(of ?? name)) && value && !isCommonplace(value) ? value : [],
     ),
   );
   const shared = columns.flatMap((column, index) =>
