@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { applyUnattended } from "../../src/commands/apply.ts";
+import { correctionOf } from "../../src/commands/correct.ts";
 import { ddl } from "../../src/commands/ddl.ts";
+import { mendUnattended } from "../../src/commands/mend.ts";
 import { planLoad } from "../../src/commands/plan.ts";
 import { timeline } from "../../src/commands/timeline.ts";
 import { undoUnattended } from "../../src/commands/undo.ts";
@@ -146,6 +148,19 @@ describe.skipIf(!postgresBin)("in a database with several roles", () => {
       await own.exec(`${DEFAULTS}; ${SOURCE}; ${RLS}`);
       await own.apply({ ...LOG, source_db: own.url });
       expect(await rightsOf("anon")).toEqual({});
+    });
+
+    test("nor the values in a correction's condition, through a ledger that is open already", async () => {
+      const { own, as } = await warehouse();
+      await own.exec(`${DEFAULTS}; ${SOURCE}`);
+      await own.apply({ target: "dwh.open" });
+      await own.exec(RLS);
+      await own.apply();
+      const correction = { where: "v <> 'secret' AND id < 15", from: "start", set: [{ column: "v", value: "z" }] };
+      for (const target of ["dwh.open", "dwh.hist"])
+        await mendUnattended(own.context, correctionOf(definition({ target }), correction), { force: true });
+      const scopes = "SELECT scope FROM dwh.yore_runs WHERE kind = 'correct' ORDER BY target_table";
+      expect((await (await as("anon")).rows(scopes)).flat()).toEqual(["v <> … AND id < …", correction.where]);
     });
 
     test("nor do they where a DBA runs what ddl prints, after which a scheduler can load a log", async () => {

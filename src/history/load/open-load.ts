@@ -98,7 +98,10 @@ export function withDefinedTimes(definition: Definition, given: LoadOptions): Lo
     const stated = Object.keys(group).filter((name) => group[name as keyof typeof group] !== undefined);
     if (stated.length < 2) continue;
     const cause = `${stated.join(" and ")} each give the load's time.`;
-    throw new Refusal({ code: "conflicting_options", cause, fix: "Use one of them." });
+    const fix = stated.includes("updated_at")
+      ? "Use one of them. To date snapshots by their rows, keep updated_at and load them one by one, with --at."
+      : "Use one of them.";
+    throw new Refusal({ code: "conflicting_options", cause, fix });
   }
   return options;
 }

@@ -3,6 +3,7 @@
 import type { Definition, HistoryOptions } from "../../definition/definition.ts";
 import { Refusal } from "../../refusal.ts";
 import { displayKey } from "../../text/cell.ts";
+import { sqlTokens } from "../../text/sql-tokens.ts";
 import { formatTime } from "../../text/time.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { displayName, qualified } from "../../warehouse/sql.ts";
@@ -83,11 +84,26 @@ export async function stageCorrection(
       at: interval.from?.iso ?? earliest ?? mending.clock.iso,
       until: interval.to?.iso ?? null,
       ownTimes: true,
-      where: correction.where?.trim() ?? null,
+      where: correction.where === undefined ? null : await forLedger(mending, correction.where.trim()),
       details: { note: correction.note },
       notices: [...(picked === 0 ? ["No version matches, so there is nothing to correct."] : []), ...outlook],
     },
   });
+}
+
+/** Other histories share the ledger, so some of its readers may have no right to the values that a condition names. */
+async function forLedger({ stage, history }: Mending, condition: string): Promise<string> {
+  const outsiders = await stage.db.count(
+    `SELECT count(*) FROM pg_class t WHERE t.oid = $1 AND (t.relrowsecurity OR EXISTS (
+       SELECT FROM pg_class l, aclexplode(coalesce(l.relacl, acldefault('r', l.relowner)))
+       WHERE l.relname = $2 AND l.relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = $3)
+         AND privilege_type = 'SELECT' AND NOT has_table_privilege(grantee, t.oid, 'SELECT')))`,
+    [history.table.oid, history.ledger.runs.name, history.ledger.runs.schema],
+  );
+  if (outsiders === 0) return condition;
+  return sqlTokens(condition)
+    .map(({ kind, text }) => (/string|number|comment/.test(kind) ? "…" : text))
+    .join("");
 }
 
 function refuseUnclear({ keys = [], where, set = [], delete: deletes, like, move }: Correction): void {
