@@ -46,3 +46,11 @@ test("a log leaves the versions alone that a column made before it was ignored",
   await shop.apply({}, { ignore_columns: ["part"] });
   expect(await shop.lines("SELECT v, part FROM $s.hist ORDER BY valid_from")).toEqual(["x 1", "x 20", "y 25"]);
 });
+
+test("a key too long to index gets advice, also where no plan was previewed", async () => {
+  const shop = await workshop(
+    db,
+    "CREATE TABLE $s.src AS SELECT string_agg(md5(g::text), '') AS id FROM generate_series(1, 200) g",
+  );
+  expect((await refusal(shop.apply())).message).toContain("`yore plan` lists the keys");
+});

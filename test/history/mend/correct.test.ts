@@ -158,3 +158,10 @@ test("the shell corrects several keys, leaves one out, and saves a plan for late
   expect(JSON.parse((await run(...words, "--yes", "--json")).stdout)).toMatchObject({ run: 5, kind: "correct" });
   expect(await shop.lines("SELECT tier FROM $s.hist WHERE id = 2 ORDER BY valid_from")).toEqual(["a=b", "gold"]);
 });
+
+test("SQL that returns a set is no value for a version", async () => {
+  const shop = await workshop(db, "CREATE TABLE $s.src AS SELECT 1 AS id, 'a b' AS v");
+  await shop.apply();
+  const set = [{ column: "v", sql: "regexp_split_to_table(v, ' ')" }];
+  expect((await refusal(mends(db, shop).correct({ from: "start", set }))).codes).toEqual(["bad_correction"]);
+});

@@ -33,7 +33,8 @@ export function badCorrection(cause: string, fix: string): Refusal {
 export function assignedColumns(mending: Mending, assignments: readonly Assignment[]): Assigned[] {
   const assigned = assignments.map((assignment): Assigned => {
     const column = correctable(mending, assignment.column);
-    if ("sql" in assignment) return { column, text: `${embedded(assignment.sql)}::text` };
+    // Inside CASE the server refuses a function that returns a set, which would give a version no value or several.
+    if ("sql" in assignment) return { column, text: `CASE WHEN true THEN ${embedded(assignment.sql)}::text END` };
     return {
       column,
       text: `${literal("word" in assignment ? cellOf(column, assignment.word) : assignment.value)}::text`,
