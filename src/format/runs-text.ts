@@ -1,11 +1,11 @@
-import { type Run, zoneOf } from "../history/index.ts";
+import { type Counts, changeKinds, type Run, zoneOf } from "../history/index.ts";
 import { formatCount } from "../text/count.ts";
 import { formatTime } from "../text/time.ts";
-import { bar } from "./bar.ts";
 import { aligned } from "./layout.ts";
-import { accent, bold, dim, joined, type Line, line, printed, struck, warning } from "./line.ts";
+import { accent, bold, dim, joined, type Line, line, printed, struck, toned, warning } from "./line.ts";
 import type { Page } from "./output.ts";
 import { renamedText } from "./receipt.ts";
+import { kindMarks } from "./style.ts";
 import { shortCounts, totalChanges } from "./values.ts";
 
 /** What a run was, unless it was a plain load. */
@@ -55,6 +55,12 @@ export function usualMost(runs: readonly Run[]): number {
   return runs.reduce((most, run) => Math.max(most, isUsual(run) ? totalChanges(run.counts) : 0), 0);
 }
 
+/** Thin, so that the bars of neighbouring runs do not run together. */
+function kindsBar(counts: Counts, largest: number): Line {
+  const scale = 16 / Math.max(largest, totalChanges(counts));
+  return changeKinds.flatMap((kind) => toned(kindMarks[kind].colour, "━".repeat(Math.ceil(counts[kind] * scale))));
+}
+
 /** One row for each run, with who recorded it where there is room. */
 export function runLines(runs: readonly Run[], zone: string, width: number): Line[] {
   const largest = usualMost(runs) || 1;
@@ -63,7 +69,7 @@ export function runLines(runs: readonly Run[], zone: string, width: number): Lin
     bold(`#${run.run}`),
     formatTime(run.at, zone).slice(0, width < 70 ? 16 : undefined),
     run.status === "undone" || retracted.has(run.run) ? struck(shortCounts(run.counts)) : shortCounts(run.counts),
-    width >= 90 && accent(bar(Math.min(totalChanges(run.counts), largest), largest, 6)),
+    width >= 90 && kindsBar(run.counts, largest),
     width >= 120 && dim(`recorded ${formatTime(run.recordedAt, zone)} by ${run.recordedBy}`),
     remarks(run, retracted.has(run.run)),
   ]);

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { changeColumns } from "../../src/format/change-table.ts";
 import { changesLines } from "../../src/format/changes-text.ts";
 import { dim, highlighted, line, plainText, warning } from "../../src/format/line.ts";
-import { usualMost } from "../../src/format/runs-text.ts";
+import { runLines, usualMost } from "../../src/format/runs-text.ts";
 import { type StatusLine, statusText, tallyParts } from "../../src/format/status-text.ts";
 import { plain } from "../../src/format/style.ts";
 import { timelineChart } from "../../src/format/time-bar.ts";
@@ -97,5 +97,18 @@ test("types are named as people write them", () => {
     "timestamptz(3)",
     "varchar(20)",
     "char(2)",
+  ]);
+});
+
+test("a run's bar is stacked by kind, and one out of scale is no longer than the others", () => {
+  const run = { kind: "load", status: "applied", at: day(0), times: [], details: {}, where: null, runId: null };
+  const runs = [
+    { ...run, run: 2, counts: { ...none, inserted: 10, updated: 30, unchanged: 1960 } },
+    { ...run, run: 1, counts: { ...none, inserted: 2000 } },
+  ] as unknown as Run[];
+  const bars = runLines(runs, "UTC", 100).map((row) => row.filter(({ text }) => text.startsWith("━")));
+  expect(bars.map((spans) => spans.map(({ tones, width }) => `${tones} ${width}`))).toEqual([
+    ["green 4", "yellow 12"],
+    ["green 16"],
   ]);
 });

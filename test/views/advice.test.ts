@@ -104,3 +104,13 @@ test("on a small screen a form scrolls to its field, and keeps room for its erro
   await yore.sees("yore  Board", "up to date");
   await yore.press(`b${down.repeat(8)}x${enter}`, /▸ Restate run +x/, "x is not a run's number.");
 });
+
+test("Define does not call the time of a log data", async () => {
+  const s = await db.schema();
+  await db.exec(`CREATE TABLE ${s}.log AS SELECT now() AS at, 1 AS id, 'new' AS status`);
+  const user = desk(db.url);
+  user.define("log", `target: ${s}.history\nsource: ${s}.log\nkey_columns: [id]\nevent_time: at\n`);
+  const yore = user.open();
+  await yore.sees("first load");
+  await yore.press("d", /▸ time +at +timestamptz/, "Time: says when the row changed");
+});

@@ -19,7 +19,7 @@ test.skipIf(!postgresBin)(
     const yore = user.open();
     await yore.sees("Password");
     await yore.press(`guess${enter}`, "•••••", "✗");
-    await yore.press(`${keys.ctrlU}open-sesame${enter}`, "Browse", "analyst@postgres");
+    await yore.press(`open-sesame${enter}`, "Browse", "analyst@postgres", "query or files.", "n new history");
     yore.type("q");
     await yore.exited;
     const home = join(user.cwd, ".state");

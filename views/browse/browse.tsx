@@ -1,6 +1,6 @@
 import { type ReactElement, useRef, useState } from "react";
 import { beside, centred, clamp, pane, textPane } from "../../src/format/layout.ts";
-import { accent, bold, dim, type Line, line, type Size } from "../../src/format/line.ts";
+import { accent, bold, dim, type Line, line, type Size, wrapped } from "../../src/format/line.ts";
 import { runLines } from "../../src/format/runs-text.ts";
 import { type Run, zoneOf } from "../../src/history/index.ts";
 import { problemLines } from "../draw/problems.ts";
@@ -102,7 +102,7 @@ export function Browse({ fromBoard }: Screens["browse"]): ReactElement {
       board: hasDefinitions
         ? () => shell.layers.start({ screen: "board" })
         : "The board lists definitions, and there are none yet.",
-      create: () => createDefinition(shell),
+      create: { run: () => createDefinition(shell), hint: items.length === 0 ? "new history" : "" },
       openPlan: () => askOpenPlan(shell),
       otherDatabase: () => defineFromOtherDatabase(shell, items),
     }),
@@ -121,7 +121,7 @@ export function Browse({ fromBoard }: Screens["browse"]): ReactElement {
       : filter.text
         ? "No name matches."
         : "There are no tables here. Press n to load a query or files.";
-    return pane({}, size, (inner) => centred([dim(note)], inner));
+    return pane({}, size, (inner) => centred(wrapped(dim(note), inner.width - 2), inner));
   }
   function draw({ width, height }: Size): Line[] {
     if (!inList && width < 120) return table.draw({ width, height }, true);

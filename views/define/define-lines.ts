@@ -145,10 +145,18 @@ export function optionLine(name: OptionName, values: OptionValues): Line {
   return line(padded(name, 20), text);
 }
 
-export function roleLegend(current: ColumnRole | undefined): Line[] {
+const partMeanings: Readonly<Record<string, string>> = {
+  time: "Time: says when the row changed",
+  order: "Order: says which of a key's events at one time came last",
+  deletes: "Deletes: deleted_when reads it",
+};
+
+/** With `part`, the column is no value of the row, whatever its role. */
+export function roleLegend(current: ColumnRole | undefined, part?: string): Line[] {
   const keys = shownRoles.map((role) => hintLine(bindings.define[role], columnRoles[role].word));
+  const ofRole = current ? bindings.define[current].does : "Not among data_columns, so never added to the target";
   return [
     line(dim("role  "), joined(keys, "   ")),
-    dim(current ? bindings.define[current].does : "Not among data_columns, so never added to the target"),
+    dim(part ? (partMeanings[part] ?? `The history's ${part}`) : ofRole),
   ];
 }

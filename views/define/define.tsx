@@ -89,7 +89,7 @@ export function Define({ draft: opened, choices }: Screens["define"]): ReactElem
       focus === "options" && option
         ? wrapped(dim(options[option].meaning), width - 2)
         : focus === "columns" && column
-          ? roleLegend(role)
+          ? roleLegend(role, partOf(column, facts))
           : [];
     const height = whole - head.length - 2;
     const share = (part: number): Size => ({ width: Math.floor(width * part), height });

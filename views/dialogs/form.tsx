@@ -33,6 +33,8 @@ function Form<T>({ request, done }: { readonly request: FormRequest<T>; done(val
     } catch (thrown) {
       shell.keys.drop();
       setError(asRefusal(thrown));
+      // What cannot be seen cannot be mended, so typing replaces it.
+      if (fields[form.focus]?.kind === "password") setForm(moveFocus(form, 0));
     }
   }
   function onKey(key: EditorKey): boolean {
