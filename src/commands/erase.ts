@@ -20,13 +20,20 @@ export async function erasing(context: Context, history: HistoryOptions, erasure
       ? []
       : ["No definition here loads this table, so see for yourself that its source no longer has those values."];
   for (const loader of loaders) notices.push(await sourceNotice(context, loader, erasure));
+  // A pass that changes nothing shows what the session history holds.
+  const stored: (readonly string[])[] = [];
+  context.recorder.scrub?.((texts) => {
+    stored.push(texts);
+    return (text) => text;
+  });
   let telling: Telling = { values: [], words: [] };
   const onValues = (found: Telling): void => {
     telling = found;
   };
   return {
     target: history.target,
-    stager: (stage, staging) => stageErase(stage, history, staging, { ...erasure, notices, onValues }),
+    stager: (stage, staging) =>
+      stageErase(stage, history, staging, { ...erasure, notices, texts: stored.flat(), onValues }),
     afterwards({ recorder }) {
       if (recorder.scrub?.(scrubberOf.bind(undefined, telling)) !== false) return;
       const cause = "The erase has landed, but this machine's session history could not be scrubbed.";

@@ -26,9 +26,14 @@ function patternOf(value: string): string {
   return /^\d+$/.test(value) ? `(?<!\\d[-.:]|_percent: )${body}(?![-.:]\\d)` : body;
 }
 
-function replacing(values: readonly string[], texts: readonly string[]): Scrubber {
+/** The values that may stand in one of the texts. */
+export function occurring(values: readonly string[], texts: readonly string[]): string[] {
   const all = unquoted(texts.join("\n"));
-  const found = values.filter((value) => unquoted(value).trim() !== "" && all.includes(unquoted(value).trim()));
+  return values.filter((value) => unquoted(value).trim() !== "" && all.includes(unquoted(value).trim()));
+}
+
+function replacing(values: readonly string[], texts: readonly string[]): Scrubber {
+  const found = occurring(values, texts);
   if (found.length === 0) return (text) => text;
   const longestFirst = found.toSorted((a, b) => b.length - a.length).map(patternOf);
   const pattern = new RegExp(`(?<![\\p{L}\\p{N}])(?:${longestFirst.join("|")})(?![\\p{L}\\p{N}])`, "giu");

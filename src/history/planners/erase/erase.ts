@@ -40,6 +40,8 @@ export interface EraseOptions {
   readonly note?: string;
   /** What is known of the source. */
   readonly notices?: readonly string[];
+  /** The text outside the warehouse that is to be scrubbed too. */
+  readonly texts?: readonly string[];
   /** Hears of the values to take out of text outside the warehouse, each time that it is planned. */
   onValues?(telling: Telling): void;
 }
@@ -63,7 +65,7 @@ export async function stageErase(
   const subject = { history, key: erase.key, columns };
   const rows = await stageRows(work, subject);
   stage.progress("Looking for every trace");
-  const telling = await tellingValues(db, subject);
+  const telling = await tellingValues(db, subject, [...(erase.texts ?? []), erase.note ?? ""]);
   const withKey = { ...telling, values: [...telling.values, ...erase.key.flatMap((value) => value ?? [])] };
   erase.onValues?.(withKey);
   const rewriting = await scrubLedgerSql(db, history, telling);

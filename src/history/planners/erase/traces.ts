@@ -1,5 +1,5 @@
 /** What yore itself keeps of a key: undo data, remembered events and the ledger's text. */
-import { scrubberOf, type Telling, wordsOf } from "../../../text/scrub.ts";
+import { occurring, scrubberOf, type Telling, wordsOf } from "../../../text/scrub.ts";
 import { namesOf } from "../../../warehouse/catalog/column-name.ts";
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { allOf, arrayLiteral, ident, literal, qualified } from "../../../warehouse/sql.ts";
@@ -88,8 +88,11 @@ export function isCommonplace(value: string): boolean {
   return /^(.{0,2}|true|false|-?\d{1,4}(\.\d+)?)$/s.test(value);
 }
 
-/** The erased values by which free text could name the person: the key, and the values that no other key has. */
-export async function tellingValues(db: Connection, subject: Subject): Promise<Telling> {
+/**
+ * The erased values by which free text could name the person: the key, and the values and words that no other key has.
+ * To learn that may take a scan, so it is asked only of those that stand in the ledger or in one of `outside`.
+ */
+export async function tellingValues(db: Connection, subject: Subject, outside: readonly string[]): Promise<Telling> {
   const { history, key } = subject;
   const { keyColumns } = history;
   const columns = subject.columns ?? [...keyColumns, ...history.valueColumns];
@@ -107,70 +110,73 @@ export async function tellingValues(db: Connection, subject: Subject): Promise<T
       (of === name || !names.includes(of ?? name)) && value && !isCommonplace(value) ? value : [],
     ),
   );
-  const shared = columns.flatMap((column, index) =>
-    held[index]?.length
-      ? `array_agg(DISTINCT ${text(column)}) FILTER (WHERE ${text(column)} = ANY (${arrayLiteral(held[index])}::text[]))`
-      : [],
-  );
-  const others =
-    shared.length > 0
-      ? await db.one<{ values: string[] | null }>(
-          `SELECT ${shared.join(" || ")} AS values FROM ${table} t WHERE ${isKey} IS NOT TRUE`,
-        )
-      : undefined;
-  const common = new Set(others?.values);
+  const texts = [...outside, ...(await ledgerTexts(db, history)).map(({ text }) => text)];
+  const shared = async (candidates: readonly string[], isIn: string): Promise<Cell[]> => {
+    const asked = occurring(candidates, texts);
+    if (asked.length === 0) return [];
+    // The fence lets each search stop at the first row that it finds.
+    const exists = `EXISTS (SELECT FROM ${table} t WHERE ${isKey} IS NOT TRUE AND ${isIn} OFFSET 0)`;
+    return (
+      await db.query(`SELECT c.value FROM unnest(${arrayLiteral(asked)}::text[]) c(value) WHERE ${exists}`)
+    ).rows.flat();
+  };
+  const common: Cell[] = [];
+  for (const [index, column] of columns.entries()) {
+    const isWholeKey = keyColumns.length === 1 && column === keyColumns[0];
+    if (!isWholeKey) common.push(...(await shared(held[index] ?? [], `${text(column)} = c.value`)));
+  }
   // One part of a key of several, such as a country, need not be the person's alone.
-  const ownKey = subject.columns ? [] : key.flatMap((value) => value ?? []).filter((value) => !common.has(value));
-  const own = held.map((values) => values.filter((value) => !common.has(value)));
+  const ownKey = subject.columns ? [] : key.flatMap((value) => value ?? []).filter((value) => !common.includes(value));
+  const own = held.map((values) => values.filter((value) => !common.includes(value)));
   const words = wordsOf(columns.flatMap((column, index) => (hasWords(column) && own[index]) || []));
-  return { values: [...new Set([...ownKey, ...own.flat()])], words: await unshared(db, subject, words) };
+  const row = `lower(ROW(${[...keyColumns, ...history.valueColumns].filter(hasWords).map(named("t")).join(", ")})::text)`;
+  const commonWords = await shared(
+    words,
+    `strpos(${row}, c.value) > 0 AND ${row} ~ ('(?<![[:alnum:]])' || c.value || '(?![[:alnum:]])')`,
+  );
+  return {
+    values: [...new Set([...ownKey, ...own.flat()])],
+    words: words.filter((word) => !commonWords.includes(word)),
+  };
 }
 
 function hasWords({ category, baseType }: Column): boolean {
   return "SAC".includes(category) || /^(jsonb?|xml|hstore)$/.test(baseType);
 }
 
-/** The words that no other key's rows have. */
-async function unshared(db: Connection, { history, key }: Subject, words: readonly string[]): Promise<string[]> {
-  if (words.length === 0) return [];
-  const texts = [...history.keyColumns, ...history.valueColumns].filter(hasWords).map(named("t"));
-  const { rows } = await db.query(
-    `SELECT DISTINCT word FROM ${qualified(history.name)} t,
-       regexp_split_to_table(lower(ROW(${texts.join(", ")})::text), '[^[:alnum:]]+') word
-     WHERE ${keyIs(history.keyColumns, named("t"), key)} IS NOT TRUE AND word = ANY (${arrayLiteral(words)}::text[])`,
-  );
-  const common = new Set(rows.flat());
-  return words.filter((word) => !common.has(word));
-}
-
 const LEDGER_TEXTS = ["scope", "source", "definition", "run_id", "shape #>> '{details,note}'", "loads::text"] as const;
 
-/** Rewrites each text of the target's entries that holds one of the values. */
-export async function scrubLedgerSql(db: Connection, { ledger }: History, telling: Telling): Promise<string[]> {
+interface LedgerText {
+  readonly field: (typeof LEDGER_TEXTS)[number];
+  readonly text: string;
+  /** The runs that have it, as an array's text. */
+  readonly runs: string;
+}
+
+async function ledgerTexts(db: Connection, { ledger }: History): Promise<LedgerText[]> {
   if (!ledger.readable) return [];
-  const runs = qualified(ledger.runs);
-  const statements: string[] = [];
-  for (const field of LEDGER_TEXTS) {
-    const { rows } = await db.query(
-      `SELECT ${field}, array_agg(run) FROM ${runs} r WHERE ${ofTarget(ledger, "r")} AND ${field} <> '' GROUP BY 1`,
-    );
-    const scrubbed = scrubberOf(
-      telling,
-      rows.map(([text]) => String(text)),
-      !["scope", "source", "definition"].includes(field),
-    );
-    for (const [text, numbers] of rows as [string, string][]) {
-      const value = field === "loads::text" ? withFilesScrubbed(text, scrubbed) : scrubbed(text);
-      if (value === text) continue;
-      const set = field.startsWith("shape")
-        ? `shape = jsonb_set(shape, '{details,note}', to_jsonb(${literal(value)}::text))`
-        : `${field.replace("::text", "")} = ${literal(value)}`;
-      statements.push(
-        `UPDATE ${runs} r SET ${set} WHERE ${ofTarget(ledger, "r")} AND run = ANY (${literal(numbers)}::bigint[])`,
-      );
-    }
-  }
-  return statements;
+  const fields = LEDGER_TEXTS.map((field) => `(${literal(field)}, ${field})`);
+  return db.records<LedgerText>(
+    `SELECT field, text, array_agg(run)::text AS runs FROM ${qualified(ledger.runs)} r, LATERAL (VALUES ${fields.join(", ")}) f(field, text)
+     WHERE ${ofTarget(ledger, "r")} AND text <> '' GROUP BY 1, 2`,
+  );
+}
+
+/** Rewrites each text of the target's entries that holds one of the values. */
+export async function scrubLedgerSql(db: Connection, history: History, telling: Telling): Promise<string[]> {
+  const { ledger } = history;
+  const found = await ledgerTexts(db, history);
+  const texts = found.map(({ text }) => text);
+  const [inCode, inProse] = [scrubberOf(telling, texts), scrubberOf(telling, texts, true)];
+  return found.flatMap(({ field, text, runs }) => {
+    const scrubbed = ["scope", "source", "definition"].includes(field) ? inCode : inProse;
+    const value = field === "loads::text" ? withFilesScrubbed(text, scrubbed) : scrubbed(text);
+    if (value === text) return [];
+    const set = field.startsWith("shape")
+      ? `shape = jsonb_set(shape, '{details,note}', to_jsonb(${literal(value)}::text))`
+      : `${field.replace("::text", "")} = ${literal(value)}`;
+    return `UPDATE ${qualified(ledger.runs)} r SET ${set} WHERE ${ofTarget(ledger, "r")} AND run = ANY (${literal(runs)}::bigint[])`;
+  });
 }
 
 /** A run's loads, of which only the files' names are anyone's own text. */
