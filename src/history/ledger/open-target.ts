@@ -9,7 +9,7 @@ import { displayName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { learnZone } from "../../warehouse/zone-offsets.ts";
 import { withGuessedRoles } from "../table/guessed-roles.ts";
-import { endSteps, endsSeen, looksExclusive, looksInclusive } from "../table/inclusive-ends.ts";
+import { endSteps, endsSeen, looksExclusive, looksInclusive, wasInclusive } from "../table/inclusive-ends.ts";
 import { type LayoutName, layouts, recogniseLayout } from "../table/layouts.ts";
 import { createdRoles, existingRoles, located } from "../table/roles.ts";
 import { lastShape, type StoredShape } from "../table/stored-shape.ts";
@@ -24,7 +24,10 @@ export async function locateTarget(db: Connection, stated: Stated): Promise<Targ
   const target = await findTarget(db, stated);
   const last = lastShape(target);
   const { periodEnd = last?.periodEnd } = stated;
-  if (periodEnd === "exclusive") return target;
+  if (periodEnd === "exclusive") {
+    const stillInclusive = last?.endStep && (await endsSeen(db, target, keyColumnsOf(target, stated))) === last.endStep;
+    return stillInclusive ? { ...target, endsInDoubt: wasInclusive(target) } : target;
+  }
   const { ends } = target.layout;
   const endStep = stated.endStep ?? last?.endStep;
   if (endStep) return { ...target, endStep };

@@ -28,7 +28,7 @@ export function definitionBlockers(load: Load, renamed: readonly string[]): Bloc
     ...roleClashes(load),
     ...unexpectedColumns(load, renamed),
     ...unmappedColumns(load),
-    ...againstLedger(load),
+    ...againstLedger(load.definition, load.target, namesOf(load.keyColumns)),
     ...unstatedDelete(load),
   ];
 }
@@ -104,18 +104,17 @@ export function unfillableRoles(target: Target, openEnd: string | null): Blocker
 }
 
 /** Undo data and the memory know a key's columns by their place, so the order counts too. */
-export function keyChanged(options: HistoryOptions, key: readonly string[], kept: readonly string[]): Problem[] {
-  if (key.length === kept.length && key.every((name, index) => name === kept[index])) return [];
-  const cause = `${located(options, "key_columns")}The key is ${key.join(", ")}, but this history is keyed by ${kept.join(", ")}.`;
-  const fix =
-    "Keep that key, under those names and in that order, or start a history with the new one in another target.";
-  return [{ code: "key_changed", cause, fix }];
-}
-
-function againstLedger({ definition, target, keyColumns }: Load): Blocker[] {
+export function againstLedger(definition: HistoryOptions, target: Target, key: readonly string[]): Problem[] {
   const last = target.ledger.lastLoad;
   if (!last) return [];
-  const blockers: Blocker[] = keyChanged(definition, namesOf(keyColumns), last.keyColumns);
+  const blockers: Problem[] = [];
+  if (key.length !== last.keyColumns.length || key.some((name, index) => name !== last.keyColumns[index])) {
+    blockers.push({
+      code: "key_changed",
+      cause: `${located(definition, "key_columns")}The key is ${key.join(", ")}, but this history is keyed by ${last.keyColumns.join(", ")}.`,
+      fix: "Keep that key, under those names and in that order, or start a history with the new one in another target.",
+    });
+  }
   if (target.period.type !== "timestamptz" && target.timeZone.toLowerCase() !== last.shape.timeZone.toLowerCase()) {
     blockers.push({
       code: "time_zone_changed",

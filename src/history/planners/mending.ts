@@ -4,8 +4,10 @@ import type { HistoryOptions } from "../../definition/definition.ts";
 import { Refusal } from "../../refusal.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { unknownTable } from "../../warehouse/catalog/describe-table.ts";
+import { displayName } from "../../warehouse/sql.ts";
+import type { Connection } from "../../warehouse/warehouse.ts";
 import { locateTarget, withKey } from "../ledger/open-target.ts";
-import { hiddenTargetRows, keyChanged } from "../load/definition-blockers.ts";
+import { againstLedger, hiddenTargetRows } from "../load/definition-blockers.ts";
 import { isUsedAs, type LoadColumn, type RowShape } from "../load/load.ts";
 import { lookInside } from "../load/open-load.ts";
 import { shapeOfHistory } from "../load/resolve-load.ts";
@@ -40,17 +42,29 @@ export async function openMending(
   if (!table) throw await unknownTable(db, target.name, options.locate?.("target"));
   if (table.rowSecurity) throw new Refusal(hiddenTargetRows(target));
   const history = withKey({ ...target, table }, options);
-  // A key column that was renamed by hand is for `rename` to pick up.
-  const kept = history.ledger.lastLoad?.keyColumns;
-  const changed = kept?.every((name) => namesOf(table.columns).includes(name))
-    ? keyChanged(options, namesOf(history.keyColumns), kept)
-    : [];
-  if (changed.length > 0) throw new Refusal(changed);
+  await refuseOtherHistory(db, history, options);
   await db.script(historySettings(history.timeZone, history.workMem));
   const reversed = hasRows && !mayBeDamaged && !history.ledger.lastLoad ? await reversedFlags(db, history) : undefined;
   if (reversed) throw new Refusal(reversed);
   const shape = shapeOfHistory(history, await comparedColumns(db, history));
   return { stage, history, shape, hasRows, previewed, clock: await readClock(db, history) };
+}
+
+/** A mend must see the table as its loads did, or it would touch other keys and times, or pass the ledger by. */
+async function refuseOtherHistory(db: Connection, history: History, options: HistoryOptions): Promise<void> {
+  const { table, ledger, keyColumns } = history;
+  const kept = ledger.lastLoad?.keyColumns;
+  if (!kept) {
+    const { rows } = await db.query("SELECT inhparent::regclass FROM pg_inherits WHERE inhrelid = $1", [table.oid]);
+    const what = table.kind.endsWith("view") ? `a ${table.kind}` : rows[0] && `a part of ${rows[0][0]}`;
+    if (!what) return;
+    const cause = `${displayName(history.name)} is ${what}.`;
+    throw new Refusal({ code: "bad_target", cause, fix: "Name the history's own table." });
+  }
+  // A key column that was renamed by hand is for `rename` to pick up.
+  const key = kept.every((name) => namesOf(table.columns).includes(name)) ? namesOf(keyColumns) : kept;
+  const problems = againstLedger(options, history, key);
+  if (problems.length > 0) throw new Refusal(problems);
 }
 
 /** The same work with other uses for the columns that rows hold. Only a difference in `data` parts two versions. */

@@ -76,3 +76,11 @@ export function looksExclusive({ name }: Target): Problem {
     fix: "Set period_end: exclusive.",
   };
 }
+
+export function wasInclusive({ name }: Target): Problem {
+  return {
+    code: "period_end_needed",
+    cause: `period_end is exclusive, but ${displayName(name)} was loaded with inclusive ends and still has them.`,
+    fix: "Set period_end: inclusive, or first move each closed version's end up to the next start.",
+  };
+}

@@ -25,6 +25,26 @@ test("no load or mend takes another key than the ledger's, nor the same in anoth
   }
 });
 
+test("nor does a mend take another zone or habit of ends, a view or a partition", async () => {
+  const shop = await workshop(
+    db,
+    `${LOG}; UPDATE $s.src SET v = at::text;
+     CREATE TABLE $s.hist (id int, part int, v text, valid_from date, valid_to date) PARTITION BY LIST (part);
+     CREATE TABLE $s.piece PARTITION OF $s.hist DEFAULT; CREATE VIEW $s.shown AS TABLE $s.hist`,
+    { event_time: "at", time_zone: "UTC", period_end: "inclusive" },
+  );
+  await shop.apply();
+  for (const [more, code] of [
+    [{ time_zone: "Asia/Tokyo" }, "time_zone_changed"],
+    [{ period_end: "exclusive" }, "period_end_needed"],
+    [{ target: "$s.shown" }, "bad_target"],
+    [{ target: "$s.piece" }, "bad_target"],
+  ]) {
+    const erasure = await erasing(db.context(), shop.definition(more), { key: ["1"] });
+    expect((await refusal(mendUnattended(db.context(), erasure, { force: true }))).codes).toEqual([code]);
+  }
+});
+
 test("the memory follows new types of the key and the periods, by the refusal's advice", async () => {
   const shop = await workshop(
     db,
