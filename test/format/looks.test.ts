@@ -101,7 +101,16 @@ test("types are named as people write them", () => {
 });
 
 test("a run's bar is stacked by kind, and one out of scale is no longer than the others", () => {
-  const run = { kind: "load", status: "applied", at: day(0), times: [], details: {}, where: null, runId: null };
+  const run = {
+    kind: "load",
+    status: "applied",
+    at: day(0),
+    times: [],
+    undoes: [],
+    details: {},
+    where: null,
+    runId: null,
+  };
   const runs = [
     { ...run, run: 2, counts: { ...none, inserted: 10, updated: 30, unchanged: 1960 } },
     { ...run, run: 1, counts: { ...none, inserted: 2000 } },
