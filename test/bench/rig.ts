@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import pg from "pg";
@@ -26,7 +26,9 @@ export async function openRig(url: string) {
   await client.query("CREATE EXTENSION IF NOT EXISTS pgcrypto");
   const folder = mkdtempSync(join(tmpdir(), "yore-bench-"));
 
-  function start(node: string[], args: string[]) {
+  mkdirSync(join(folder, "histories"));
+
+  function start(node: string[], args: string[], input = "") {
     // Extra certificates add 50 ms to the start of any Node process, and none is needed here.
     const env = { ...process.env, DATABASE_URL: url, YORE_HOME: folder, NODE_EXTRA_CA_CERTS: undefined };
     const program = process.env.YORE_BENCH_PROGRAM ?? resolve("dist/yore.mjs");
@@ -35,7 +37,8 @@ export async function openRig(url: string) {
       cwd: folder,
       env,
       encoding: "utf8",
-      stdio: ["ignore", "ignore", "pipe"],
+      input,
+      stdio: ["pipe", "ignore", "pipe"],
     });
     if (status !== 0) throw new Error(`yore ${args.join(" ")} failed: ${stderr}`);
     return { seconds: (performance.now() - begun) / 1000, megabytes: Number(/maxRSS=(\d+)/.exec(stderr)?.[1]) / 1024 };
@@ -57,6 +60,7 @@ export async function openRig(url: string) {
     sql,
     value: async (select: string) => Object.values((await client.query(select)).rows[0]).join(),
     yore: (...args: string[]) => start([], args).seconds,
+    repl: (line: string) => start([], ["repl"], line).seconds,
     yoreWithMemory: (...args: string[]) => start(["--import", PRINT_MEMORY], args),
     define: (name: string, options: object) => writeFileSync(join(folder, `${name}.yaml`), JSON.stringify(options)),
     clear: () => sql("DROP SCHEMA IF EXISTS b CASCADE", "CREATE SCHEMA b"),

@@ -14,7 +14,7 @@ export default defineConfig({
     include: [
       "test/citus/*.cluster.ts",
       "test/history/**/*.property.test.ts",
-      "test/history/engine/{backfills,dated}.test.ts",
+      "test/history/engine/{backfills,replays,dated}.test.ts",
     ],
   },
 });

@@ -45,3 +45,9 @@ export async function refusal(work: Promise<unknown>) {
 }
 
 export const day = (number: number) => `2024-01-${String(number).padStart(2, "0")}`;
+
+/** Each version as its columns, and the days of the month on which it starts and ends. */
+export const history = (shop: Workshop, columns = "id, v") =>
+  shop.lines(
+    `SELECT ${columns}, extract(day FROM valid_from), extract(day FROM valid_to) FROM $s.hist ORDER BY id, valid_from`,
+  );
