@@ -10,7 +10,7 @@ import { isReadAs } from "../load/load.ts";
 import { loadOf, sourceRequest, withDefinedTimes } from "../load/open-load.ts";
 import { convertOrFail, sourceSide } from "../load/source-side.ts";
 import type { StagingOptions } from "../patch/patch.ts";
-import { matchKey } from "../patch/steps.ts";
+import { keyNames, matchKey } from "../patch/steps.ts";
 import { differs, staged } from "../table/comparing.ts";
 import { cutToPeriod, forever } from "../table/periods.ts";
 import { repeatsCorrected } from "./claims/corrected-events.ts";
@@ -74,15 +74,22 @@ async function askSource(
   const isNoRepeat = (memory: string): string =>
     `NOT EXISTS (SELECT FROM ${memory} m WHERE ${matchKey(claims.key, staged("m", "k"), staged("s", "k"))}
          AND m.at = ${eventAt} AND m.kind = 'corrected' AND ${repeatsCorrected(load, "s")})`;
+  // With statistics, so that the server knows whether to look each key up or to read the source once.
+  const { name: asked } = await stage.withoutNestedLoops(() =>
+    stage.table(
+      "asked",
+      `SELECT * FROM ${claims.relation} c WHERE ${definition.eventTime ? "true" : `bound = ${forever(history)} AND key_id IN (SELECT key_id FROM ${planned.present} p)`}`,
+      keyNames(claims.key.columns),
+    ),
+  );
   const reverted = await stage.db.count(
     definition.eventTime
-      ? `SELECT count(DISTINCT c.key_id) FROM ${claims.relation} c JOIN ${sourceSide(load, convertOrFail, "both")} s ON ${sameKey}
+      ? `SELECT count(DISTINCT c.key_id) FROM ${asked} c JOIN ${sourceSide(load, convertOrFail, "both")} s ON ${sameKey}
      WHERE ${eventAt} >= c.start AND ${eventAt} < c.bound AND (s.live <> c.live OR s.live AND ${anyOf(disagrees)})
        AND ${allOf([planned.memory, remembered(history.ledger)].map((memory) => memory && isNoRepeat(memory)))}`
-      : `SELECT count(DISTINCT c.key_id) FROM ${claims.relation} c JOIN ${planned.present} p USING (key_id)
+      : `SELECT count(DISTINCT c.key_id) FROM ${asked} c
      LEFT JOIN (SELECT *, true AS listed FROM ${sourceSide(load, convertOrFail)} s) s ON ${sameKey}
-     WHERE c.bound = ${forever(history)}
-       AND CASE WHEN s.listed THEN NOT c.live OR ${anyOf(disagrees)} ELSE c.live AND ${load.withDelete} END`,
+     WHERE CASE WHEN s.listed THEN NOT c.live OR ${anyOf(disagrees)} ELSE c.live AND ${load.withDelete} END`,
   );
   return { reverted, label: source.label };
 }

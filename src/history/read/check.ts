@@ -71,18 +71,13 @@ const FAULTS: Readonly<Record<Fault, { readonly what: string; readonly fix: stri
   },
 };
 
-/** How many rows show each sign, and the faults among those. */
-export async function findFaults(db: Connection, history: History): Promise<{ seen: Seen; faults: Fault[] }> {
-  const counts = Object.entries(observations(history)).map(
-    ([name, holds]) => `count(*) FILTER (WHERE ${holds}) AS ${name}`,
-  );
-  const seen = await db.one<Seen>(`SELECT ${counts.join(", ")} FROM ${neighboursSql(history)} n`);
-  return { seen, faults: (Object.keys(FAULTS) as Fault[]).filter((fault) => seen[fault] > 0) };
-}
+export const faultKinds = Object.keys(FAULTS) as readonly Fault[];
 
 export async function checkHistory(db: Connection, history: History): Promise<CheckReport> {
   const conditions = observations(history);
-  const { seen, faults } = await findFaults(db, history);
+  const counts = Object.entries(conditions).map(([name, holds]) => `count(*) FILTER (WHERE ${holds}) AS ${name}`);
+  const seen = await db.one<Seen>(`SELECT ${counts.join(", ")} FROM ${neighboursSql(history)} n`);
+  const faults = faultKinds.filter((fault) => seen[fault] > 0);
   const findings = faults.map((fault) => ({
     code: fault,
     cause: `${counted(seen[fault], "row has", "rows have")} ${FAULTS[fault].what}.`,

@@ -124,7 +124,7 @@ async function stepsOf(
     : `least((SELECT min(${start}) FROM ${qualified(target.name)} t WHERE ${start} >= '${EARLIEST_REAL_START}'), $1::timestamptz)`;
   const { first, last, atMidnight } = await db.one<{ first: string; last: string; atMidnight: boolean }>(
     `SELECT since::date AS first, $1::timestamptz::date AS last, since = since::date AS "atMidnight"
-     FROM (SELECT ${since}::timestamptz AS since) s`,
+     FROM (SELECT ${since}::timestamptz AS since OFFSET 0) s`,
     [to.exact],
   );
   function daysOf(size: StepSize): string[] {

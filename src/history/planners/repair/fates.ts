@@ -12,8 +12,8 @@ import type { Column } from "../../../warehouse/catalog/table.ts";
 import { allOf, anyOf, arrayLiteral, ident, qualified } from "../../../warehouse/sql.ts";
 import { rowsOfKeys } from "../../patch/key-states.ts";
 import { type KeyMatch, keyMatchFor, keyNames } from "../../patch/steps.ts";
+import { faultKinds } from "../../read/check.ts";
 import {
-  type Fault,
   futureFrom,
   judgedColumns,
   judgedRoles,
@@ -59,17 +59,18 @@ export interface Fates {
   readonly rows: string;
 }
 
-export async function stageFates(work: Mending, faults: readonly Fault[], rules: RepairRules): Promise<Fates> {
+export async function stageFates(work: Mending, rules: RepairRules): Promise<Fates> {
   const { stage, history } = work;
   const { keyColumns } = history;
   const conditions = observations(history);
-  const concerned = anyOf([...faults.map((fault) => conditions[fault]), rules.mergeBy && conditions.touching]);
+  const concerned = anyOf([...faultKinds.map((fault) => conditions[fault]), rules.mergeBy && conditions.touching]);
   const { name: keys } = await stage.table(
     "damaged",
     `SELECT row_number() OVER () AS key_id, * FROM (SELECT DISTINCT ON (${comparableList(keyColumns, staged("n", "k"))})
   ${keyNames(keyColumns, "n").join(", ")} FROM ${neighboursSql(history)} n WHERE ${concerned}) k`,
     ["key_id", ...keyNames(keyColumns)],
   );
+  stage.progress("Working out the repairs");
   const key = await keyMatchFor(stage.db, keyColumns, keys);
   const select = await rowsSql(work, rowsOfKeys(history, key, keys), rules);
   const { name: rows } = await stage.table("rows", select, ["id", "key_id"]);
