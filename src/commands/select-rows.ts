@@ -65,8 +65,12 @@ export function selectRows(selection: Selection, options: RowOptions): TableRows
   const { row, from } = chosenRows(selection, options);
   const inOrder = (name: string): string => comparableList([columnIn(columns, name)], named(row));
   const unordered = `SELECT ${columns.map(named(row)).join(", ")} FROM ${from}`;
-  const ties = order.length > 0 ? comparableList(order, named(row)) : sort && everyColumn(columns, row);
-  const orderBy = [sort && inOrder(sort.column) + (sort.descending ? " DESC" : ""), ties].filter(Boolean).join(", ");
+  const ties = order.length > 0 ? namesOf(order).map(inOrder) : sort ? everyColumn(columns, row) : [];
+  const orderBy = (backwards: boolean): string =>
+    [
+      ...(sort ? [inOrder(sort.column) + (sort.descending !== backwards ? " DESC" : "")] : []),
+      ...ties.map((tie) => tie + (backwards ? " DESC" : "")),
+    ].join(", ");
   const query = { lane, fields: columns.map(fieldOf), begin };
 
   async function countValues(access: Access, name: string): Promise<ValueCounts> {
@@ -77,18 +81,39 @@ export function selectRows(selection: Selection, options: RowOptions): TableRows
     return { values, distinct: Number(rows[0]?.[2] ?? 0), rows: Number(rows[0]?.[3] ?? 0) };
   }
 
-  const ordered = orderBy ? { sql: `${unordered} ORDER BY ${orderBy}` } : { begin: `${begin}; ${STORED_ORDER}` };
   const { count } = queryRows({ ...query, sql: unordered });
-  return { ...queryRows({ ...query, sql: unordered, ...ordered }), count, countValues };
+  if (ties.length === 0) {
+    return { ...queryRows({ ...query, sql: unordered, begin: `${begin}; ${STORED_ORDER}` }), count, countValues };
+  }
+  const sorted = (backwards: boolean): Rows =>
+    queryRows({ ...query, sql: `${unordered} ORDER BY ${orderBy(backwards)}` });
+  return { ...fromNearerEnd({ ...sorted(false), count }, sorted(true)), countValues };
+}
+
+/** Once the rows have been counted, a page near their end need not pass all the others. */
+function fromNearerEnd(rows: Rows, reversed: Rows): Rows {
+  let total = Number.POSITIVE_INFINITY;
+  return {
+    ...rows,
+    async count(access: Access): Promise<number> {
+      total = await rows.count(access);
+      return total;
+    },
+    async page(access: Access, offset: number, limit: number): Promise<Cell[][]> {
+      const left = total - offset;
+      if (left >= offset || left <= 0) return rows.page(access, offset, limit);
+      return (await reversed.page(access, Math.max(0, left - limit), Math.min(limit, left))).reverse();
+    },
+  };
 }
 
 /** Breaks ties where there is no key. A row's place on disk would too, but not in a view or across shards. */
-function everyColumn(columns: readonly Column[], row: string): string {
+function everyColumn(columns: readonly Column[], row: string): string[] {
   const asText = (value: string): string => `${value}::text COLLATE "C"`;
-  if (columns.length > 400) return asText(`ROW(${row}.*)`);
+  if (columns.length > 400) return [asText(`ROW(${row}.*)`)];
   const sortable = (column: Column, index: number): string =>
     /[NSDB]/.test(column.category) ? named(row)(column, index) : asText(named(row)(column, index));
-  return columns.map(sortable).join(", ");
+  return columns.map(sortable);
 }
 
 function columnIn(columns: readonly Column[], name: string): Column {

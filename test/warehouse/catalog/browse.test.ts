@@ -80,6 +80,10 @@ describe("browseRows", () => {
     for (let offset = 0; offset < 60; offset += 7) all.push(...(await rows.page(db.context(), offset, 7)));
     expect(new Set(all.map(([id]) => id)).size).toBe(60);
     expect(all.map(([, item]) => item).join("")).toBe(["2", "1", "0"].map((item) => item.repeat(20)).join(""));
+    // Once they are counted, the later pages are read from the end.
+    await rows.count(db.context());
+    for (const offset of [28, 35, 56, 60])
+      expect(await rows.page(db.context(), offset, 7)).toEqual(all.slice(offset, offset + 7));
   });
 
   test("orders by the primary key, and sorts json", async () => {
