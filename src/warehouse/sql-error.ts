@@ -16,7 +16,12 @@ type Advice = Omit<Problem, "cause">;
 
 const TRY_AGAIN: Advice = { code: "transaction_conflict", fix: "Run it again.", retryable: true };
 
+/** The server itself reports these, of a cluster's worker or a foreign server. */
+const OTHER_SERVER: Advice = { code: "sql_error", fix: "Run it again when that server is back.", retryable: true };
+
 const ADVICE: Readonly<Record<string, Advice>> = {
+  "08001": OTHER_SERVER,
+  "08006": OTHER_SERVER,
   "25006": { code: "read_only", fix: "This transaction or server is read-only." },
   "40001": TRY_AGAIN,
   "40P01": TRY_AGAIN,
