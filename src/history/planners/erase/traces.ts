@@ -111,19 +111,18 @@ export async function tellingValues(db: Connection, subject: Subject, outside: r
     ),
   );
   const texts = [...outside, ...(await ledgerTexts(db, history)).map(({ text }) => text)];
-  const shared = async (candidates: readonly string[], isIn: string): Promise<Cell[]> => {
-    const asked = occurring(candidates, texts);
-    if (asked.length === 0) return [];
-    // The fence lets each search stop at the first row that it finds.
-    const exists = `EXISTS (SELECT FROM ${table} t WHERE ${isKey} IS NOT TRUE AND ${isIn} OFFSET 0)`;
-    return (
-      await db.query(`SELECT c.value FROM unnest(${arrayLiteral(asked)}::text[]) c(value) WHERE ${exists}`)
-    ).rows.flat();
+  const shared = async (candidates: readonly string[], isIn: (value: string) => string): Promise<string[]> => {
+    const found: string[] = [];
+    for (const value of occurring(candidates, texts)) {
+      const other = `SELECT 1 FROM ${table} t WHERE ${isKey} IS NOT TRUE AND ${isIn(literal(value))} LIMIT 1`;
+      if ((await db.query(other)).rowCount > 0) found.push(value);
+    }
+    return found;
   };
   const common: Cell[] = [];
   for (const [index, column] of columns.entries()) {
     const isWholeKey = keyColumns.length === 1 && column === keyColumns[0];
-    if (!isWholeKey) common.push(...(await shared(held[index] ?? [], `${text(column)} = c.value`)));
+    if (!isWholeKey) common.push(...(await shared(held[index] ?? [], (value) => `${text(column)} = ${value}`)));
   }
   // One part of a key of several, such as a country, need not be the person's alone.
   const ownKey = subject.columns ? [] : key.flatMap((value) => value ?? []).filter((value) => !common.includes(value));
@@ -132,7 +131,7 @@ export async function tellingValues(db: Connection, subject: Subject, outside: r
   const row = `lower(ROW(${[...keyColumns, ...history.valueColumns].filter(hasWords).map(named("t")).join(", ")})::text)`;
   const commonWords = await shared(
     words,
-    `strpos(${row}, c.value) > 0 AND ${row} ~ ('(?<![[:alnum:]])' || c.value || '(?![[:alnum:]])')`,
+    (word) => `strpos(${row}, ${word}) > 0 AND ${row} ~ ('(?<![[:alnum:]])' || ${word} || '(?![[:alnum:]])')`,
   );
   return {
     values: [...new Set([...ownKey, ...own.flat()])],
