@@ -25,18 +25,17 @@ export async function planSnapshots(planning: Planning): Promise<PlannedSnapshot
   const { stage, load, schedule } = planning;
   const { snapshots, horizon, afterAll } = schedule;
   const read = await (schedule.replay ? readReplay(planning) : readOne(planning));
+  const { sourceRows, parted } = read;
   const names = keyNames(load.keyColumns);
   const distinct = comparableList(load.keyColumns, staged("c", "k"));
   // Where equal keys may be spelt differently, the source's spelling wins.
-  const { name: keys } = await stage.table(
-    "keys",
-    `SELECT row_number() OVER () AS key_id, * FROM (
+  const numbered = `SELECT row_number() OVER () AS key_id, * FROM (
   SELECT DISTINCT ON (${distinct}) ${names.join(", ")} FROM (${read.candidates.join("\nUNION ALL ")}) c ORDER BY ${distinct}, in_source DESC
-) k`,
-    ["key_id", ...names],
-  );
+) k`;
+  // Parted keys keep their ids, since their changes are listed with those of the other part.
+  const select = parted ? `SELECT key_id, ${names.join(", ")} FROM ${parted.rest} WHERE place = 1` : numbered;
+  const { name: keys } = await stage.table("keys", select, ["key_id", ...names]);
   const key = await keyMatchFor(stage.db, load.keyColumns, keys);
-  const { sourceRows, parted } = read;
   const sifted = read.hasDuplicates ? await setAsideDuplicates(planning, keys, sourceRows) : { sourceRows };
   const last = snapshots.at(-1) as TimedSnapshot;
   stage.progress("Rewriting periods");
