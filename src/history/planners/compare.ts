@@ -143,6 +143,9 @@ function shareSql(planning: Planning, { key, counting }: Join, share: KeyShare):
   const kind = `CASE WHEN ${gone} THEN 'deleted' WHEN ${start} IS NULL THEN 'inserted'
     WHEN ${differ("data")} THEN 'updated' ELSE 'inplace' END`;
   const marks = statedDeletes(planning);
+  // A key that holds NULL cannot meet its mark either, so it is staged to bring about the NULL-safe pass.
+  const plain = namesOf(keyColumns).filter((name) => !key.nullable.includes(name));
+  const unmatchable = plain.length > 0 && `num_nulls(${plain.map((name) => `t.${ident(name)}`).join(", ")}) > 0`;
   const time = timeOfChange(planning, gone, marks !== undefined);
   const columns = [
     changeList(load, {
@@ -165,7 +168,7 @@ function shareSql(planning: Planning, { key, counting }: Join, share: KeyShare):
 FROM (SELECT s.*${neverNull ? "" : ", true AS present"} FROM ${source} s WHERE ${share.source}) s
 FULL JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${covering}) t ON ${matchKey(key, staged("s", "k"), named("t"))}
 ${marks ? `LEFT JOIN ${marks} g ON ${matchKey(key, staged("g", "k"), named("t"))}` : ""}
-WHERE CASE WHEN ${gone} THEN ${load.withDelete ? "true" : anyOf([marks && "g.marked IS TRUE", drop("gone")])} ELSE ${changed} END`;
+WHERE CASE WHEN ${gone} THEN ${load.withDelete ? "true" : anyOf([marks && "g.marked IS TRUE", marks && unmatchable, drop("gone")])} ELSE ${changed} END`;
 }
 
 /** Each key that `deleted_when` marks, where its mere absence would not say all. */
