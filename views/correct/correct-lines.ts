@@ -117,12 +117,7 @@ function statusLines({ form, problem }: CorrectView, width: number): Line[] {
         "  ",
       ),
     ];
-  if (problem)
-    return problemBrief(
-      { ...problem, cause: problem.cause.replace(/^--from/, "From").replace(/^--to/, "To") },
-      width,
-      2,
-    );
+  if (problem) return problemBrief(problem, width, 2);
   return atMost(2, dim(form.fields[form.focus]?.help), width);
 }
 

@@ -5,19 +5,21 @@ import { problemText, type Weight } from "../../src/format/problem.ts";
 import { styledLines } from "../../src/format/styled.ts";
 import { formatStyle } from "../../src/format/theme.ts";
 import type { Blocker, PlanSummary } from "../../src/history/index.ts";
+import { forScreen } from "./screen-words.ts";
 
 /** A problem, or with a weight something less. */
 export type Remark = Omit<Blocker, "code"> & { readonly code?: string; readonly weight?: Weight };
 
 export const noticeOf = (cause: string): Remark => ({ cause, fix: "", weight: "notice" });
 
-/** Without their fix, which is the shell's way past them. */
+/** Without their fix: the question that they lead to is the way past them. */
 export function guardsOf({ guards }: PlanSummary): Remark[] {
   return firstGuards(guards.map(({ cause }) => cause)).map((cause) => ({ cause, fix: "", weight: "warning" }));
 }
 
 export function problemLines({ cause, fix, weight }: Remark, width: number): Line[] {
-  const rows = styledLines(problemText({ cause, fix }, { width, style: formatStyle }, weight).trimEnd());
+  const worded = { cause: forScreen(cause), fix: forScreen(fix) };
+  const rows = styledLines(problemText(worded, { width, style: formatStyle }, weight).trimEnd());
   // A terminal would wrap a long word by itself, where a pane would cut it.
   return rows.flatMap((row) => {
     const [first = [], ...rest] = widthOf(row) > width ? wrapped(row, width - 2) : [row];

@@ -82,11 +82,7 @@ function adviceCommands(shell: Shell, state: PlanState): Command[] {
 
 function problemsHandler(shell: Shell, state: PlanState, planned: Planned): Handler {
   const { blockers, guards } = planned.plan.summary;
-  const passed = guards.map((guard) => ({
-    ...guard,
-    fix: `${guard.fix} Here, typing the table's name stands for --force.`,
-  }));
-  const remarks = planRemarks(planned, passed);
+  const remarks = planRemarks(planned, guards);
   const open = (): void =>
     shell.layers.open({ screen: "blockers", remarks, waysOf: (remark) => waysOf(shell, state, [remark]) });
   if (blockers.length > 0) return open;
