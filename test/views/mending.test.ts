@@ -43,6 +43,27 @@ test("a version's value and date are edited on the timeline, and drawn as they a
   await yore.press("x", "- 1 deleted", "The next load would change it back");
 });
 
+test("a retraction asks how far it reaches, where a later load need not have listed every key", async () => {
+  const s = await db.schema();
+  const user = desk(db.url);
+  await db.exec(`CREATE TABLE ${s}.item AS SELECT 1 AS id, 'gold' AS tier`);
+  user.define("item", `target: ${s}.history\nsource: ${s}.item\nkey_columns: [id]\nwith_delete: false\n`);
+  await user.apply("item", "--at", "2024-01-01");
+  await db.exec(`UPDATE ${s}.item SET tier = 'tin'`);
+  for (const at of ["2024-02-01", "2024-03-01"]) await user.apply("item", "--at", at);
+  const yore = user.open();
+  await yore.sees("up to date");
+  await yore.press("r", "3 runs");
+  await yore.press(`${down}x`, "Retract run 2: how far?", "run 3 loaded without deletes", "▸ They listed those keys");
+  await yore.press(`${enter}${enter}`, "tin → gold");
+  await yore.press("a", "Retract run 2?");
+  await yore.press("y", "Run 4 retracted run 2");
+  expect(await db.rows(`SELECT tier, valid_from::date FROM ${s}.history ORDER BY 2`)).toEqual([
+    ["gold", "2024-01-01"],
+    ["tin", "2024-03-01"],
+  ]);
+});
+
 test("in Runs the keys act on the run under the cursor, and an old load is retracted", async () => {
   const { yore, versions } = await customers();
   await yore.press("r", "3 runs");

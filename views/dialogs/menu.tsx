@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { filled } from "../../src/format/layout.ts";
+import { clamp, filled } from "../../src/format/layout.ts";
 import { dim, line, type Part, plainText, widest, wrapped } from "../../src/format/line.ts";
 import { bind } from "../keys/commands.ts";
 import { useFilter } from "../parts/use-filter.ts";
@@ -18,6 +18,7 @@ export interface Choice<T> {
 
 export interface MenuRequest<T> {
   readonly title: Part;
+  readonly intro?: string;
   readonly choices: readonly Choice<T>[];
   readonly initial?: number;
   /** What Enter does, for the footer. */
@@ -27,7 +28,7 @@ export interface MenuRequest<T> {
 const groupOf = ({ group }: Choice<unknown>): string | undefined => group;
 
 function Menu<T>({ request, done }: { readonly request: MenuRequest<T>; done(value?: T): void }): ReactElement {
-  const { title, choices, initial } = request;
+  const { title, intro, choices, initial } = request;
   const filter = useFilter();
   const shown = useDerived(
     () => choices.filter(({ label }) => filter.matches(plainText(line(label)))),
@@ -49,17 +50,23 @@ function Menu<T>({ request, done }: { readonly request: MenuRequest<T>; done(val
   return (
     <Dialog
       title={title}
-      width={Math.max(56, widest([title, ...choices.map(({ label }) => label)]) + 4)}
+      width={Math.max(intro ? 72 : 56, widest([title, ...choices.map(({ label }) => label)]) + 4)}
       close={close}
       onKey={filter.onKey}
       commands={[...commands, ...list.commands]}
       draw={(room) => {
         const noteHeight = noteRows(room.width);
-        const height = Math.min(Math.max(1, list.height), room.height - noteHeight);
+        const above = intro ? [...wrapped(intro, room.width), []] : [];
+        const free = room.height - noteHeight - above.length;
+        const height = clamp(list.height, 1, Math.max(1, free));
         const rows = item ? list.draw({ ...room, height }, ({ label }) => label) : [dim("Nothing matches.")];
-        const gap = list.height + noteHeight < room.height && noteHeight > 0 ? [[]] : [];
+        const gap = list.height < free && noteHeight > 0 ? [[]] : [];
         const note = [...gap, ...filled(wrapped(dim(item?.note), room.width), noteHeight)];
-        return { lines: [...rows, ...note], aside: filter.label, position: list.height > height && list.text };
+        return {
+          lines: [...above, ...rows, ...note],
+          aside: filter.label,
+          position: list.height > height && list.text,
+        };
       }}
     />
   );

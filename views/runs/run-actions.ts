@@ -49,12 +49,22 @@ export function retractHandler(shell: Shell, history: HistoryOptions, run: Run):
   return notAStandingLoad(run, "retracted") ?? (() => askRetraction(shell, history, run.run));
 }
 
-function askHowFar(shell: Shell, { partial }: Retracted): Promise<Retraction["until"]> {
+function askHowFar(shell: Shell, { run, partial }: Retracted): Promise<Retraction["until"]> {
+  const how = partial?.saw === "live" ? "without deletes" : "only some keys";
   return choose(shell, {
-    title: `Run ${partial?.run} need not have listed every key. What did later loads bring?`,
+    title: `Retract run ${run.run}: how far?`,
+    intro: `After it, run ${partial?.run} loaded ${how}. So where a key stayed as run ${run.run} wrote it, later loads may have confirmed that, or never listed the key. Which was it?`,
     choices: [
-      { value: "load", label: "These keys too", note: "The earlier state holds until the next load." },
-      { value: "change", label: "Only changes, or other keys", note: "It holds until each key's next change." },
+      {
+        value: "load",
+        label: "They listed those keys",
+        note: `The state from before run ${run.run} holds until the next load.`,
+      },
+      {
+        value: "change",
+        label: "They brought only changes, or other keys",
+        note: `The state from before run ${run.run} holds until the key's next change, or the next full load.`,
+      },
     ],
   });
 }
