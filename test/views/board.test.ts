@@ -53,7 +53,7 @@ test("a load that another run overtakes is refused by name, and the others are a
   await yore.sees("3 pending");
   await yore.press("Aa", "Apply 3 loads?", "+ 300 new");
   await user.apply("customer");
-  await yore.press("y", "Applied 2 of 3 loads", "customer: Since this plan was made");
+  await yore.press("y", "Applied 2 of 3 loads", "customer: Since this plan was made", "✓ Applied: account, price");
   await yore.press(esc, "all up to date");
   expect(await db.rows(`SELECT count(*), max(run) FROM ${s}.yore_runs`)).toEqual([["3", "1"]]);
 });

@@ -6,7 +6,7 @@ import { inLoadOrder, lineagesOf } from "../../src/commands/lineage.ts";
 import { planLoad } from "../../src/commands/plan.ts";
 import { type Standing, standingOfError, standingOfPlan } from "../../src/commands/status.ts";
 import { aligned } from "../../src/format/layout.ts";
-import { bad, dim, fact, hanging, type Line, warning } from "../../src/format/line.ts";
+import { bad, dim, fact, good, hanging, type Line, warning, wrapped } from "../../src/format/line.ts";
 import { rowCountsText } from "../../src/format/receipt.ts";
 import { remarkOf } from "../../src/format/status-text.ts";
 import { countsFact, shortCounts } from "../../src/format/values.ts";
@@ -17,7 +17,7 @@ import { readDraft } from "../define/draft.ts";
 import { databaseLine } from "../dialogs/confirm-write.ts";
 import { confirm } from "../dialogs/question.tsx";
 import { showText } from "../dialogs/reader.tsx";
-import { noticeOf, problemBrief, problemLines } from "../draw/problems.ts";
+import { noticeOf, problemBrief, problemsLines } from "../draw/problems.ts";
 import { keepReceiptText } from "../preview/plan-actions.ts";
 import { perform } from "../shell/perform.ts";
 import type { Shell } from "../shell/shell.ts";
@@ -33,6 +33,12 @@ interface Load {
 interface Batch {
   readonly loads: Load[];
   readonly passedOver: { readonly name: string; readonly reason: string }[];
+}
+
+interface Outcome {
+  readonly applied: Row[];
+  readonly failed: Row[];
+  readonly problems: Problem[];
 }
 
 /** Why a plan is not for a question that covers many. */
@@ -110,10 +116,13 @@ function questionLines(shell: Shell, batch: Batch, width: number): Line[] {
   ];
 }
 
-/** Each is a transaction of its own. Gives the problems of those that failed. */
-async function writeAll(shell: Shell, context: Context, loads: readonly Load[], applied: Row[]): Promise<Problem[]> {
-  const problems: Problem[] = [];
-  const stoppedFiles = new Set<string | undefined>();
+/** Each is a transaction of its own. */
+async function writeAll(
+  shell: Shell,
+  context: Context,
+  loads: readonly Load[],
+  { applied, failed, problems }: Outcome,
+): Promise<void> {
   for (const [at, { row, plan }] of loads.entries()) {
     const { name, draft } = row.item;
     context.progress(`Applying ${name}, ${at + 1} of ${loads.length}`);
@@ -124,32 +133,44 @@ async function writeAll(shell: Shell, context: Context, loads: readonly Load[], 
       confirm: async (summary, replanned) => !replanned || context.confirm(summary, true),
     };
     try {
-      if (stoppedFiles.has(draft.name)) {
+      if (failed.some(({ item }) => item.draft.name === draft.name)) {
         throw new Refusal({ code: "upstream_failed", cause: "An earlier load of its file failed.", fix: "" });
       }
       keepReceiptText(shell, await applyPlan(agreed, plan));
       applied.push(row);
     } catch (error) {
-      stoppedFiles.add(draft.name);
+      failed.push(row);
       problems.push(
         ...asRefusal(error).problems.map((problem) => ({ ...problem, cause: `${name}: ${problem.cause}` })),
       );
       if (context.signal.aborted) break;
     }
   }
-  return problems;
+}
+
+/** What failed and why, and then what became of the rest. */
+function outcomeLines({ loads }: Batch, tried: Outcome, width: number): Line[] {
+  const names = (rows: readonly Row[]): string => rows.map(({ item }) => item.name).join(", ");
+  const untried = loads.map(({ row }) => row).filter((row) => ![...tried.applied, ...tried.failed].includes(row));
+  const row = (mark: Line, text: string): Line[] => [[], ...hanging(mark, wrapped(text, width - 2))];
+  return [
+    ...problemsLines(tried.problems, width),
+    ...(untried.length > 0 ? row(warning("! "), `Not begun: ${names(untried)}`) : []),
+    ...(tried.applied.length > 0 ? row(good("✓ "), `Applied: ${names(tried.applied)}`) : []),
+  ];
 }
 
 /** Resolves with the rows that were applied. */
 export async function applyRows(shell: Shell, rows: readonly Row[]): Promise<Row[]> {
   const batch: Batch = { loads: [], passedOver: [] };
   const { loads } = batch;
-  const applied: Row[] = [];
-  const problems = await perform(shell, "Planning", async (context) => {
+  const outcome: Outcome = { applied: [], failed: [], problems: [] };
+  const { applied, problems } = outcome;
+  const isDone = await perform(shell, "Planning", async (context) => {
     refuseInTransaction(context);
     try {
       await planAll(context, rows, batch);
-      if (loads.length === 0) return [];
+      if (loads.length === 0) return true;
       const title = loads.length === 1 ? "Apply this load?" : `Apply ${counted(loads.length, "load")}?`;
       const isAgreed = await confirm(shell, {
         title,
@@ -158,12 +179,13 @@ export async function applyRows(shell: Shell, rows: readonly Row[]): Promise<Row
       });
       if (!isAgreed) throw new Refusal({ code: "declined", cause: "Nothing was written.", fix: "" });
       shell.tasks.restartClocks();
-      return await writeAll(shell, context, loads, applied);
+      await writeAll(shell, context, loads, outcome);
+      return true;
     } finally {
       for (const { plan } of loads) await plan.dispose({ ...context, signal: new AbortController().signal });
     }
   });
-  if (!problems) return applied;
+  if (!isDone) return applied;
   for (const row of applied) row.standing = undefined;
   if (loads.length === 0) {
     const text = batch.passedOver.map(({ name, reason }) => `${name}: ${reason}`).join("\n");
@@ -176,7 +198,7 @@ export async function applyRows(shell: Shell, rows: readonly Row[]): Promise<Row
     await showText(shell, {
       title: bad(`Applied ${applied.length} of ${counted(loads.length, "load")}`),
       text: problems.map(describeProblem).join("\n"),
-      lines: (width) => problems.flatMap((problem) => problemLines(problem, width)),
+      lines: (width) => outcomeLines(batch, outcome, width),
     });
   }
   return applied;
