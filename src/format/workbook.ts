@@ -39,7 +39,8 @@ function asNumber(text: string): Typed | undefined {
   if (whole === undefined) return undefined;
   const digits = (whole + fraction.replace(/0+$/, "")).replace(/^0+/, "").length;
   const isDouble = fraction !== "" && whole.length < 15 && String(Number(text)) === text;
-  if ((digits > 15 && !isDouble) || fraction.length > 300) return undefined;
+  const isOutOfRange = fraction.length > 300 || Number(exponent?.slice(2)) > 307;
+  if ((digits > 15 && !isDouble) || isOutOfRange) return undefined;
   const format = exponent || fraction.length > 15 ? "General" : `0.${"0".repeat(fraction.length)}`.replace(/\.$/, "");
   return { value: text, format };
 }
@@ -52,14 +53,16 @@ function offsetText(milliseconds: number): string {
 /** A cell has no zone, so it holds the time on the clock, and its format shows the offset. */
 function asTime(text: string, zone: string = "UTC"): Typed | undefined {
   const [, day, clock, fraction = "", stated] =
-    /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-][\d:]+)?)?$/.exec(text) ?? [];
+    /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d:\d\d)(?:(\.\d{1,3})\d*)?(Z|[+-][\d:]+)?)?$/.exec(text) ?? [];
   // Spreadsheets disagree about the days before this one.
   if (day === undefined || day < "1900-03-01") return undefined;
   const time = Date.parse(`${day}T${clock ?? "00:00:00"}Z`);
   const shift = stated === "Z" ? (offsetAt(time, zone) ?? 0) : 0;
   const offset = stated === "Z" ? offsetText(shift) : stated;
   const value = ((time + shift) / 1000 + Number(fraction)) / 86_400 + 25_569;
-  return { value, format: `yyyy-mm-dd${clock ? " hh:mm:ss" : ""}${offset ? ` "${offset}"` : ""}` };
+  // What a spreadsheet does not show it rounds, which would carry 23:59:59.999 into the next day.
+  const shown = clock ? ` hh:mm:ss${Number(fraction) > 0 ? ".000" : ""}` : "";
+  return { value, format: `yyyy-mm-dd${shown}${offset ? ` "${offset}"` : ""}` };
 }
 
 /** XML cannot hold most controls, so a workbook spells them _x001B_, and must spell that spelling too. */

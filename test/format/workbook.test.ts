@@ -30,6 +30,8 @@ test.each([
   [time, "2026-03-01 18:00:00", "n", "46082.75", "yyyy-mm-dd hh:mm:ss"],
   [time, "2026-03-01 06:00:00+05:30", "n", "46082.25", 'yyyy-mm-dd hh:mm:ss "+05:30"'],
   [time, "2026-03-01T12:00:00.000000Z", "n", "46082.5", 'yyyy-mm-dd hh:mm:ss "+00"'],
+  [time, "9999-12-31 23:59:59.999999", "n", "2958465.9999999884", "yyyy-mm-dd hh:mm:ss.000"],
+  [number, "1e-320", "inlineStr", "1e-320"],
   [time, "1899-12-31", "inlineStr", "1899-12-31"],
   [time, "infinity", "inlineStr", "infinity"],
   [boolean, "f", "b", "0"],
