@@ -118,6 +118,16 @@ describe.runIf(realServer)("exports of a history with markup in its data", () =>
       expect(await page.locator("output").innerText()).toBe(`1 of 4 rows: changed, ${column}`);
     });
 
+    test("a timeline gives each JSON path that changed a lane, in which its values follow each other", async () => {
+      await run("timeline customer 3 --out lanes.html");
+      const { page } = await open("lanes.html");
+      expect(await page.locator(".lanes > small").allInnerTexts()).toEqual(["", "version", "tier", `${column}.city`]);
+      const pieces = page.locator(".lane").last().locator("> span");
+      expect(await pieces.allInnerTexts()).toEqual(["Bonn", "Kiel"]);
+      const [first, second] = await Promise.all([0, 1].map((at) => pieces.nth(at).boundingBox()));
+      expect(second.x).toBeCloseTo(first.x + first.width, 0);
+    });
+
     test("a page reads without its script, and states its limit", async () => {
       await db.exec(`INSERT INTO ${project.source} SELECT generate_series(10, 6009)`);
       expect((await run("plan customer --out many.html")).stderr).toContain("the first 5,000 of 6,000 rows");
