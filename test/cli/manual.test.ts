@@ -18,11 +18,24 @@ const prose = (text: string) => text.replace(/[*\\]/g, "\\$&");
 const optionRows = (options: readonly OptionSpec[]) =>
   options.map(({ flags, meaning }) => [code(flags), prose(meaning)]);
 
-/** Padded as Biome formats Markdown. */
+const idOf = ({ flags, meaning }: OptionSpec) => `${flags} ${meaning}`;
+
+/** What several commands take in one sense is explained once. */
+const allOptions = shellCommands.flatMap(({ options }) => options);
+const isCommon = (option: OptionSpec) => allOptions.filter((other) => idOf(other) === idOf(option)).length >= 3;
+const commonOptions = [...new Map(allOptions.filter(isCommon).map((option) => [idOf(option), option])).values()];
+
 function section({ name, summary, args, options, examples }: Syntax) {
-  const rows = [...Object.entries(args).map(([arg, meaning]) => [code(arg), prose(meaning)]), ...optionRows(options)];
+  const own = optionRows(options.filter((option) => !isCommon(option)));
+  const rows = [...Object.entries(args).map(([arg, meaning]) => [code(arg), prose(meaning)]), ...own];
+  const common = options.filter(isCommon).map(({ flags }) => code(/--[\w-]+/.exec(flags)[0]));
+  const parts = [
+    `${summary}.`,
+    rows.length > 0 && table(["Takes", "Meaning"], rows),
+    common.length > 0 && `[Common options](#common-options): ${common.join(", ")}.`,
+  ];
   const shown = examples.map((example) => `yore ${name} ${example}`.trim()).join("\n");
-  return `### ${name}\n\n${summary}.\n\n${table(["Takes", "Meaning"], rows)}\n\n\`\`\`sh\n${shown}\n\`\`\``;
+  return `### ${name}\n\n${parts.filter(Boolean).join("\n\n")}\n\n\`\`\`sh\n${shown}\n\`\`\``;
 }
 
 const page = `# Commands
@@ -38,21 +51,23 @@ ${table(
   ]),
 )}
 
+## Common options
+
 Every command takes \`--help\`, and these:
 
 ${table(["Option", "Meaning"], optionRows(sharedOptions))}
 
+The [reference](#reference) says which commands take these:
+
+${table(["Option", "Meaning"], optionRows(commonOptions))}
+
 ## Output
 
 Results go to standard output; progress, notices and errors go to standard error. Exit codes and JSON are in
-[scheduler.md](scheduler.md).
+[scheduler.md](scheduler.md), and \`--csv\` and \`--out\` in [exports.md](exports.md).
 
-- **Text** is coloured on a terminal unless \`NO_COLOR\` is set, and there long values are cut to fit. NULL shows as
-  \`NULL\`, empty text as \`''\`, and text is quoted where it reads \`NULL\` or has outer spaces. Control characters show as
-  symbols, such as \`␛\`.
-- **CSV** is UTF-8 with a header. NULL is an empty cell and empty text is \`""\`. Text that starts with \`=\`, \`+\`, \`-\` or
-  \`@\` gets a \`'\` in front, so that a spreadsheet does not run it; numbers never do. \`--raw\` gives exact values.
-- **\`--out\`** replaces its file only once every row is written.
+On a terminal, text is coloured unless \`NO_COLOR\` is set, and long values are cut to fit. NULL shows as \`NULL\`, empty
+text as \`''\`, and text is quoted where it reads \`NULL\` or has outer spaces. Control characters show as symbols, such as \`␛\`.
 
 ## Reference
 
@@ -63,8 +78,8 @@ ${shellCommands.map(section).join("\n\n")}
 Press \`:\` in the workbench, or run \`yore repl\`. SQL may span lines, and runs at its semicolon. A command runs to the
 end of its line; quote its words as in a shell, but a backslash is an ordinary character. Pasted text waits for Enter.
 
-The server keeps the REPL's SQL read-only until \`\\write on\`. \`\\apply\` and \`\\undo\` do not need that, since they ask
-first; they refuse while a transaction is open.
+The server keeps the REPL's SQL read-only until \`\\write on\`. Commands that write, such as \`\\apply\`, do not need that,
+since they ask first; they refuse while a transaction is open.
 
 ${table(
   ["Prompt", "Means"],
