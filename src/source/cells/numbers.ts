@@ -45,7 +45,8 @@ export function plainNumber(type: string, { decimal, commaSeparated }: NumberSty
 export function exactNumberReader({ baseType, modifier }: Column): (value: Value) => string {
   const read = numberReader(baseType, { decimal: ".", commaSeparated: false });
   const hasScale = integerTypes.includes(baseType) || baseType === "money" || modifier >= 0;
-  return ({ text, more }) => {
+  return ({ type, text, more }) => {
+    if (type === baseType && floatTypes.includes(type)) return text;
     // A sheet's 0.1 + 0.2 is off in the 17th digit, where the sheet itself shows and compares 15.
     const meant = more.binary && hasScale && text.includes(".") ? String(Number(Number(text).toPrecision(15))) : text;
     return floatTypes.includes(baseType) ? read(meant) : read(withoutExponent(meant));

@@ -1,3 +1,5 @@
+const NO_MORE = {};
+
 /** A cell whose type its file states. */
 export class Value {
   constructor(
@@ -5,7 +7,7 @@ export class Value {
     readonly type: string,
     /** In PostgreSQL's form. For an error, what the file shows. */
     readonly text: string,
-    readonly more: { readonly items?: readonly Nested[]; readonly fault?: string; readonly binary?: boolean } = {},
+    readonly more: { readonly items?: readonly Nested[]; readonly fault?: string; readonly binary?: boolean } = NO_MORE,
   ) {}
 }
 

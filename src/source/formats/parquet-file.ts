@@ -17,7 +17,7 @@ import { damaged, type Input } from "../files/input.ts";
 const maxGroupMegabytes = 2_000;
 /** A row group is decoded in slices of about this many cells, and sent on in smaller batches. */
 const sliceCells = 500_000;
-const batchRows = 2_000;
+const batchRows = 500;
 
 /** How one column's values, which are never null here, become cells. */
 interface Reading {
@@ -126,14 +126,14 @@ function leafReading(element: SchemaElement): Reading {
     const text = (raw: bigint | number | Uint8Array): string => withoutExponent(`${unscaled(raw)}e-${scale}`);
     return typed(precision ? `numeric(${precision},${scale})` : "numeric", text, "numeric");
   }
-  if (kind === "DATE")
-    return typed("date", (days: number) => instant(BigInt(days) * 86_400n, 0).replace(/ [\d:]+/, ""));
+  if (kind === "DATE") return typed("date", (days: number) => onDay(days, ""));
   if (kind.startsWith("TIMESTAMP") || physical === "INT96") {
     // Files from before this flag hold instants, but for INT96, which writers have used both ways.
     const zone = (logical?.type === "TIMESTAMP" ? logical.isAdjustedToUTC : physical !== "INT96") ? "Z" : "";
     return typed(zone ? "timestamptz" : "timestamp", (count: bigint) => instant(count, digits, zone));
   }
-  if (kind.startsWith("TIME")) return typed("time", (count: bigint) => instant(BigInt(count), digits).slice(11));
+  if (kind.startsWith("TIME"))
+    return typed("time", (count: bigint) => instant(BigInt(count), digits).slice("1970-01-01 ".length));
   if (kind === "INTERVAL") return typed("interval", intervalText);
   if (kind === "UUID") return { type: "uuid", read: loose };
   if (kind === "JSON" || kind === "GEOMETRY" || kind === "GEOGRAPHY") return anything;
@@ -177,15 +177,27 @@ function intervalText(raw: Uint8Array): string {
 
 /** A count of 10^-digits seconds since 1970, as PostgreSQL writes it. */
 function instant(count: bigint, digits: number, zone: string = ""): string {
-  const perSecond = 10n ** BigInt(digits);
+  const perSecond = BigInt(10 ** digits);
   const fraction = ((count % perSecond) + perSecond) % perSecond;
-  const date = new Date(Number((count - fraction) / perSecond) * 1000);
+  const seconds = Number((count - fraction) / perSecond);
+  const days = Math.floor(seconds / 86_400);
+  const since = seconds - days * 86_400;
+  const clock = `${twoDigits(since / 3600)}:${twoDigits((since / 60) % 60)}:${twoDigits(since % 60)}`;
+  const decimals = fraction === 0n ? "" : `.${String(fraction).padStart(digits, "0")}`.replace(/0+$/, "");
+  return onDay(days, ` ${clock}${decimals}${zone}`);
+}
+
+function onDay(days: number, time: string): string {
+  const date = new Date(days * 86_400_000);
   const year = date.getUTCFullYear();
   // Writers that know of infinity store it as the largest count.
-  if (Number.isNaN(year)) return count < 0 ? "-infinity" : "infinity";
-  const rest = date.toISOString().slice(-20, -5).replace("T", " ");
-  const decimals = `.${String(fraction).padStart(digits, "0")}`.replace(/\.?0*$/, "");
-  return `${String(year > 0 ? year : 1 - year).padStart(4, "0")}${rest}${decimals}${zone}${year > 0 ? "" : " BC"}`;
+  if (Number.isNaN(year)) return days < 0 ? "-infinity" : "infinity";
+  const day = `${twoDigits(date.getUTCMonth() + 1)}-${twoDigits(date.getUTCDate())}`;
+  return `${String(year > 0 ? year : 1 - year).padStart(4, "0")}-${day}${time}${year > 0 ? "" : " BC"}`;
+}
+
+function twoDigits(value: number): string {
+  return `${value < 10 ? "0" : ""}${Math.floor(value)}`;
 }
 
 /** 0.1, where the same bits as a double read 0.10000000149011612. */
