@@ -14,6 +14,12 @@ export function trendTitle({ sum, by, every, where }: Trend): string {
   return `${what}, each ${every}${where ? `, where ${where}` : ""}`;
 }
 
+/** On the day of its first load, a history's trend would only seem broken. */
+export function whyEmpty({ total, every }: Trend): string | undefined {
+  if (total.some((point) => Number(point) !== 0)) return undefined;
+  return `Every point is 0. Each is taken at the start of its ${every}, so what was loaded since shows from the next ${every} on.`;
+}
+
 /** A row for each time and value, zeros too. */
 export function trendRows({ by, byIsNumeric, sum, times, series }: Trend): RowList {
   const own = (name: string): string => freeName(name, by === undefined ? [] : [by]);

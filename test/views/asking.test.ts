@@ -79,3 +79,16 @@ test("the shell draws a trend, lists changes, and needs no source for either", a
     expect(user.read(`${command}.html`)).toContain(`${s}.history`);
   }
 });
+
+test("a trend with nothing to count yet says why, on the screen and in the shell", async () => {
+  const s = await db.schema();
+  const user = desk(db.url);
+  await db.exec(`CREATE TABLE ${s}.item AS SELECT 1 AS id`);
+  user.define("item", `target: ${s}.history\nsource: ${s}.item\nkey_columns: [id]\n`);
+  await user.apply("item");
+  const yore = user.open();
+  await yore.sees("up to date");
+  await yore.press("T", "Every point is 0");
+  const { stderr } = await run(["trend", `${s}.history`, "--db", db.url], { cwd: user.cwd });
+  expect(stderr).toContain("Every point is 0");
+});

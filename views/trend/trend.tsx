@@ -2,8 +2,8 @@ import { type ReactElement, useState } from "react";
 import { trend as readTrend } from "../../src/commands/trend.ts";
 import { chartLines, formatDecimal } from "../../src/format/chart.ts";
 import { clamp, listRow, pane, textPane } from "../../src/format/layout.ts";
-import { bold, dim, type Line, line, type Size } from "../../src/format/line.ts";
-import { moveLine, seriesLines, seriesName, shownSeries, trendHeading } from "../../src/format/trend-text.ts";
+import { bold, dim, type Line, line, paragraph, type Size } from "../../src/format/line.ts";
+import { moveLine, seriesLines, seriesName, shownSeries, trendHeading, whyEmpty } from "../../src/format/trend-text.ts";
 import type { Trend, TrendQuery } from "../../src/history/index.ts";
 import { askExport } from "../dialogs/export.ts";
 import { askPeriod } from "../history/ask-period.ts";
@@ -84,10 +84,13 @@ export function TrendScreen({ history }: Screens["trend"]): ReactElement {
       title: trend.by === undefined ? dim("b splits this by a column") : seriesName(series),
       aside: line(dim(`${trend.labels[step]}  `), bold(formatDecimal(points[step] ?? "0")), move),
     };
+    const why = whyEmpty(trend);
     const chart = { values: points.map(Number), labels: trend.labels, cursor: step, zoom: true };
     return [
       line(" ", trendHeading(trend, width - 2)),
-      ...textPane(frame, { width, height: height - 1 - lower }, (inner) => chartLines(chart, inner)),
+      ...textPane(frame, { width, height: height - 1 - lower }, (inner) =>
+        why ? paragraph(why, inner.width) : chartLines(chart, inner),
+      ),
       ...pane({ focused: true, position: all.length > lower - 3 && cursor.text }, { width, height: lower }, (inner) => {
         const indexes = cursor.window(inner.height - 1);
         const [header, ...rows] = seriesLines(
