@@ -4,7 +4,7 @@ import { counted, formatCount } from "../text/count.ts";
 import { redactPasswords } from "../text/redact.ts";
 import { formatDuration, formatTime } from "../text/time.ts";
 import { countsText, type ShownCounts } from "./counts.ts";
-import { plain, type Style } from "./style.ts";
+import { capitalised, plain, type Style } from "./style.ts";
 
 /** `at 2026-03-01 08:00 UTC`, or the interval of a backfill, a replay, a log or a mend. */
 export function intervalText(summary: PlanSummary): string {
@@ -140,7 +140,7 @@ export function planFacts(summary: PlanSummary, done: boolean = false): PlanFact
 }
 
 export function sentence({ text }: PlanFact): string {
-  return `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.!?]$/.test(text) ? "" : "."}`;
+  return `${capitalised(text)}${/[.!?]$/.test(text) ? "" : "."}`;
 }
 
 export function receiptText({ run, summary, milliseconds }: Receipt, style: Style = plain): string {

@@ -44,3 +44,7 @@ export const kindMarks: Readonly<Record<ChangeKind, KindMark>> = {
   deleted: { sign: "-", word: "deleted", colour: "red" },
   inplace: { sign: "=", word: "in place", colour: "cyan" },
 };
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

@@ -1,4 +1,5 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { capitalised } from "../format/style.ts";
 import { Refusal } from "../refusal.ts";
 import type { Flags, OptionSpec, Syntax } from "./subcommand.ts";
 
@@ -61,7 +62,7 @@ export function parseArguments(subcommand: Syntax, words: readonly string[], dia
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return { help };
     const [message = "", hint = ""] = error.message.replace(/^error: /, "").split("\n");
-    const cause = `${message.charAt(0).toUpperCase()}${message.slice(1).replace(/\.?$/, ".")}`;
+    const cause = capitalised(message.replace(/\.?$/, "."));
     const usage = `Usage: ${`${name} ${argumentsOf(subcommand)}`.trim()}; see ${name} --help.`;
     if (error.code === "commander.excessArguments" && command.opts().file) throw usageRefusal(cause, severalFiles);
     throw usageRefusal(cause, hint.replace(/^\((.*)\)$/, "$1") || usage);

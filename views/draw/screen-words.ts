@@ -1,5 +1,6 @@
 /** Messages are written for the shell. Where a key does the same job, the screens say so instead. */
 
+import { capitalised } from "../../src/format/style.ts";
 import { bindings } from "../keys/bindings.ts";
 
 const dropFuture = `${bindings.findings.dropFuture.keys[0]} on the Check screen`;
@@ -17,19 +18,18 @@ export const screenWords: ReadonlyMap<string, string> = new Map([
   [", or wait longer with --lock-timeout", ""],
   ["`yore runs`", "the Runs screen"],
   ["`yore retract`", `${bindings.runs.retract.keys[0]} on the Runs screen`],
+  ["`yore plan DEF --save FILE`", `${bindings.preview.savePlan.keys[0]} in a preview`],
   ["`yore correct`", "a correction"],
   ["`yore timeline` shows", "the timeline shows"],
   ["use `yore timeline --find TEXT`", `press ${bindings.history.timeline.keys[0]}`],
 ]);
 
-const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
 export function forScreen(message: string): string {
   // A flag at the start names a field of the form in view.
-  let text = message.replace(/^--(from|to|where|until)\b/, (_, field: string) => capital(field));
+  let text = message.replace(/^--(from|to|where|until)\b/, (_, field: string) => capitalised(field));
   for (const [shell, screen] of screenWords) {
     text = text.replaceAll(shell, (_, at: number, all: string) =>
-      at === 0 || all.endsWith(". ", at) ? capital(screen) : screen,
+      at === 0 || all.endsWith(". ", at) ? capitalised(screen) : screen,
     );
   }
   return text;

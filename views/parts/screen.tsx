@@ -16,6 +16,7 @@ import {
   warning,
   widthOf,
 } from "../../src/format/line.ts";
+import { capitalised } from "../../src/format/style.ts";
 import type { WarehouseInfo } from "../../src/warehouse/warehouse.ts";
 import { footerLines } from "../keys/commands.ts";
 import { everywhereCommands } from "../keys/everywhere.ts";
@@ -36,7 +37,7 @@ function screenTitle({ route }: Layer): string | undefined {
   if (route.screen === "preview" && route.request.kind === "mend") return route.request.title;
   if (route.screen === "blockers" && route.remarks.every(({ weight }) => weight)) return "Notices";
   if (route.screen === "period") return "Changes";
-  return route.screen === "repl" ? "REPL" : route.screen.replace(/^./, (first) => first.toUpperCase());
+  return route.screen === "repl" ? "REPL" : capitalised(route.screen);
 }
 
 function headerLine(layers: readonly Layer[], info: WarehouseInfo | undefined, width: number): Line {

@@ -172,7 +172,7 @@ export async function openRestate(shell: Shell, draft: Draft, run: number): Prom
 /** With `choices`, a preview has set them already. */
 type Load = Pick<LoadRequest, "draft" | "onDraft"> & { readonly choices?: LoadChoices };
 
-export function openPreview(shell: Shell, load: Load, choices: LoadChoices): void {
+function openPreview(shell: Shell, load: Load, choices: LoadChoices): void {
   shell.layers.open({ screen: "preview", request: { ...load, kind: "load", choices } });
 }
 
