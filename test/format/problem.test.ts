@@ -24,7 +24,7 @@ test("a message is broken at spaces, never inside a word, and sends no escape", 
 
 const remark = {
   cause: "2 rows of crm.employee share their key with another (id = 1).\nLINE 1: a",
-  fix: "Mend their rows with `yore repair --drop-future`, or leave those keys out.",
+  fix: "Mend their rows with `yore rename staff old new`, or leave those keys out.",
 };
 
 test("a command is never broken, and the screens draw a problem as the shell prints it", () => {
@@ -34,7 +34,7 @@ test("a command is never broken, and the screens draw a problem as the shell pri
     "  with another (id = 1).",
     "  LINE 1: a",
     "  Mend their rows with",
-    "  `yore repair --drop-future`, or leave",
+    "  `yore rename staff old new`, or leave",
     "  those keys out.",
   ]);
   expect(problemLines(remark, 40).map(plainText)).toEqual(printed);

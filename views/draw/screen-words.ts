@@ -15,6 +15,7 @@ export const screenWords: ReadonlyMap<string, string> = new Map([
   ["apply with --force", passGuard],
   ["--force retracts", "applying this retracts"],
   ["Leave out --yes to be asked for the table's name, or add --force", `to go ahead, ${passGuard}`],
+  ["--encoding windows-1252 for", "windows-1252 for"],
   [", or wait longer with --lock-timeout", ""],
   ["`yore runs`", "the Runs screen"],
   ["`yore retract`", `${bindings.runs.retract.keys[0]} on the Runs screen`],
