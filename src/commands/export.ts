@@ -97,7 +97,7 @@ export async function exportRows(
   const source = await rowsOf(what, options);
   const batches: Batches = (each) => eachBatch(access, source, (rows) => each({ fields: source.fields, rows }));
   return writeWhole(access, path, async (write) => {
-    if (format !== "html" && format !== "xlsx") return writeData(access, source, format, write);
+    if (format !== "html" && format !== "xlsx" && !holdsArray(path)) return writeData(access, source, format, write);
     if (format === "html" && !("fields" in what)) {
       const { html, count } = await (await import("../format/page/reports.ts")).reportPage(access, what, rowsOnPage);
       await write(html);
@@ -120,9 +120,28 @@ export function wroteText(count: number, path: string): string {
   return `Wrote the first ${formatCount(rowsOnPage)} of ${counted(count, "row")} to ${path}. A .csv or .xlsx file holds more.`;
 }
 
+/** Programs take a .json file for one document, and so does yore. */
+function holdsArray(path: string): boolean {
+  return extname(path).toLowerCase() === ".json";
+}
+
+function jsonArray(): Writer {
+  let separator = "";
+  return {
+    add(batch: RowList, isFirst: boolean): string {
+      const items = dataLines(batch, "json").trimEnd().replaceAll("\n", ",\n");
+      const text = `${isFirst ? "[" : ""}${items && `${separator}\n${items}`}`;
+      if (items) separator = ",";
+      return text;
+    },
+    end: () => "\n]\n",
+  };
+}
+
 async function writerFor(format: ExportFormat, path: string, looks: Looks): Promise<Writer> {
   if (format === "xlsx") return new (await import("../format/workbook.ts")).Workbook(looks);
   if (format === "html") return (await import("../format/page/reports.ts")).rowsPage(path, rowsOnPage);
+  if (holdsArray(path)) return jsonArray();
   return {
     add: (batch, isFirst) => (isFirst ? dataHeader(batch.fields, format) : "") + dataLines(batch, format),
     end: () => "",

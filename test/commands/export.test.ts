@@ -40,6 +40,13 @@ test("raw CSV and JSON Lines are exact", async () => {
   expect(await exported("a.jsonl")).toBe(texts.map((text) => `{"=n":"-1.5","1":${JSON.stringify(text)}}\n`).join(""));
 });
 
+test.each([0, 1, 6000])("a .json file is one array, also of %i rows", async (count) => {
+  const sql = `SELECT i, E'a\\nb' FROM generate_series(1, ${count}) i`;
+  await exportRows(db.context(), queryRows({ lane: "read", fields, sql }), join(folder, "a.json"));
+  const rows = Array.from({ length: count }, (_, at) => ({ "=n": `${at + 1}`, 1: "a\nb" }));
+  expect(JSON.parse(readFileSync(join(folder, "a.json"), "utf8"))).toEqual(rows);
+});
+
 test("an export that fails half way leaves the old file, and nothing else", async () => {
   const path = join(folder, "a.csv");
   writeFileSync(path, "old");
