@@ -34,7 +34,10 @@ export function sourceRows(load: Load, which: Marked): string {
   const { source, definition, keyColumns, storedColumns, rowTime } = load;
   if (definition.deletedWhen === undefined || which === "both") return source.relation;
   // A role may have been granted only the columns that are loaded.
-  const read = [...[...keyColumns, ...storedColumns].map((column) => column.source), rowTime];
+  const read = [
+    ...[...keyColumns, ...storedColumns].map((column) => (column.lost ? undefined : column.source)),
+    rowTime,
+  ];
   const names = new Set([...read.map((column) => column && ident(column.name)), datingColumn(load)].filter(Boolean));
   return `(SELECT ${[...names].join(", ")} FROM ${source.relation} s WHERE ${embedded(definition.deletedWhen)} IS ${which === "live" ? "NOT " : ""}TRUE)`;
 }
