@@ -6,6 +6,7 @@ import { isUsedAs } from "../load/load.ts";
 import type { Patch, StagingOptions } from "../patch/patch.ts";
 import type { Stage } from "../patch/stage.ts";
 import type { Blocker } from "../patch/summary.ts";
+import { outlivingValues } from "./claims/outliving-values.ts";
 import { retractionClaims } from "./claims/retraction.ts";
 import { type Retracted, readRetracted } from "./claims/retraction-ledger.ts";
 import { planClaims } from "./claims.ts";
@@ -43,7 +44,7 @@ export async function stageRetraction(
       ownTimes: run.times.length > 1 || run.details.dated !== undefined,
       details: { note: retraction.note, retracts: run.run },
       blockers: doubtful > 0 ? [askHowFar(retracted, doubtful)] : [],
-      guards: retracted.guards,
+      guards: [...retracted.guards, ...(await outlivingValues(mending, retracted, claims))],
       notices: noticesOf(mending, retracted),
     },
   });

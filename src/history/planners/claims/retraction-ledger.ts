@@ -24,6 +24,8 @@ export interface Retracted {
   readonly nextFull: Sighting | undefined;
   /** The first later load that may or may not have seen its keys, if one comes before `nextFull`. */
   readonly partial: Sighting | undefined;
+  /** Those of its `dataColumns` that the first of those two loads neither compared nor overwrote. */
+  readonly unchecked: readonly string[];
   readonly tenure: Tenure;
   readonly guards: readonly Problem[];
 }
@@ -32,6 +34,7 @@ export interface Retracted {
 interface Entry extends Pick<Run, "run" | "kind" | "at" | "until" | "details" | "leftOut" | "runId"> {
   readonly loads: readonly StoredLoad[];
   readonly dataColumns: readonly string[];
+  readonly inplaceColumns: readonly string[];
 }
 
 /** The same words may pick other keys another time. A ledger's SQL is never run, so this goes by its looks. */
@@ -56,6 +59,8 @@ export async function readRetracted(db: Connection, history: History, number: nu
   const left = retractionsOf(number).length > 0 ? timesOf(own) : all.filter((s) => s.run === number).map((s) => s.at);
   const times = standingTimes(own, left, sightings, others);
   const nextFull = sightings.find(({ at, saw }) => saw === "all" && at > (run.times.at(-1) ?? run.at));
+  const partial = sightings.find(({ at, saw }) => saw !== "all" && at > run.at && at < (nextFull?.at ?? "~"));
+  const next = others.find((entry) => entry.run === (partial ?? nextFull)?.run);
   return {
     run,
     dataColumns: own.dataColumns,
@@ -67,7 +72,10 @@ export async function readRetracted(db: Connection, history: History, number: nu
       .filter((time) => !sightings.some(({ at }) => at === time)),
     sightings,
     nextFull,
-    partial: sightings.find(({ at, saw }) => saw !== "all" && at > run.at && at < (nextFull?.at ?? "~")),
+    partial,
+    unchecked: next
+      ? own.dataColumns.filter((name) => ![...next.dataColumns, ...next.inplaceColumns].includes(name))
+      : [],
     tenure,
     guards: times.length > 0 ? guardsOf(run, others, sightings) : [],
   };
@@ -105,7 +113,8 @@ async function loadNumbered(db: Connection, history: History, number: number): P
 function entriesFrom(db: Connection, { ledger }: History, { at }: Run): Promise<Entry[]> {
   return db.records<Entry>(
     `SELECT run, kind, ${isoTime("at")} AS at, ${isoTime("until")} AS until, left_out AS "leftOut", run_id AS "runId",
-       loads, coalesce(shape -> 'details', '{}') AS details, shape -> 'dataColumns' AS "dataColumns"
+       loads, coalesce(shape -> 'details', '{}') AS details, shape -> 'dataColumns' AS "dataColumns",
+       shape -> 'inplaceColumns' AS "inplaceColumns"
      FROM ${qualified(ledger.runs)} r
      WHERE ${stands(ledger, "r")} AND (kind <> 'load' OR greatest(at, until, (loads -> -1 ->> 'at')::timestamptz) >= ${literal(at)})
      ORDER BY run`,
