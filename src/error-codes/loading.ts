@@ -31,6 +31,7 @@ export const loading = {
   "Guards, which --force passes": {
     too_many_deletes: "More than `max_delete_percent` of the live keys, or all of them, would be deleted",
     too_many_updates: "More than `max_update_percent` of the live keys, or all of them, would be updated",
+    protected_source: "A source that some roles see only in part would fill a table that others can read",
     hidden_source_rows: "Keys would be deleted while row-level security may hide source rows",
   },
   "Applying and undoing": {

@@ -9,11 +9,11 @@ const PROTECTED_SQL = `
       JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_class'::regclass
   )
   SELECT FROM beneath JOIN pg_class c ON c.oid = relation
-  WHERE c.relname !~ '^yore_(undo|seen)_' AND (c.relrowsecurity OR EXISTS (
+  WHERE c.oid <> $2 AND c.relname !~ '^yore_(undo|seen)_' AND (c.relrowsecurity OR EXISTS (
     SELECT FROM pg_attribute, aclexplode(attacl) WHERE attrelid = c.oid AND NOT attisdropped AND privilege_type = 'SELECT'))
   LIMIT 1`;
 
-/** Whether that relation, or any that this transaction has read, shows some roles only some of its rows or columns. */
-export async function readsProtected(db: Connection, relation: string | null): Promise<boolean> {
-  return (await db.query(PROTECTED_SQL, [relation])).rowCount > 0;
+/** Whether that relation, or any that this transaction has read, shows some roles only some of its rows or columns. `except` is an oid. */
+export async function readsProtected(db: Connection, relation: string | null, except: string = "0"): Promise<boolean> {
+  return (await db.query(PROTECTED_SQL, [relation, except])).rowCount > 0;
 }

@@ -48,6 +48,8 @@ export interface RunDetails {
   readonly barrier?: boolean;
   /** It creates the history of a protected source, which default privileges must not open. */
   readonly startsPrivate?: boolean;
+  /** It loaded such a source into a table that was there, whose readers were then accepted. */
+  readonly protectedSource?: boolean;
 }
 
 /** One snapshot of a run, as the ledger keeps it. */

@@ -91,6 +91,7 @@ export async function assemblePatch(work: Work, planned: Planned, particulars: P
       const judged = await particulars.judge?.(reviewing, measured);
       return {
         ...judged,
+        guards: [...(judged?.guards ?? []), ...(about.guards ?? [])],
         details: { ...about.details, ...judged?.details, adoptedFrom: adopted?.from ?? undefined },
         blockers: [
           ...(judged?.blockers ?? []),

@@ -19,7 +19,7 @@ import {
   withDefinedTimes,
   withLongPauses,
 } from "../load/open-load.ts";
-import { privateNotice, startsPrivate } from "../load/protected-source.ts";
+import { isProtected, openTargetGuards, privateNotice } from "../load/protected-source.ts";
 import type { Schedule } from "../load/schedule.ts";
 import { checkDeletedWhen, checkScope, scopeOf } from "../load/scope.ts";
 import { emptySource } from "../load/snapshots.ts";
@@ -121,7 +121,8 @@ export async function stageOpened(stage: Stage, opened: OpenedLoad, staging: Sta
 
   const added = addedColumns(load);
   const lostRun = hasRows && !skipped ? await putBack(db, target, reading.survey?.latest) : undefined;
-  const isPrivate = await startsPrivate(db, load);
+  const protectedSource = await isProtected(db, load);
+  const isPrivate = protectedSource && !target.table;
   const common = {
     kind: "load",
     source: source.label,
@@ -165,6 +166,8 @@ export async function stageOpened(stage: Stage, opened: OpenedLoad, staging: Sta
       ...particulars.about,
       createsTarget: !target.table,
       newColumns: load.newColumns,
+      details: { ...common.details, protectedSource: (protectedSource && !isPrivate) || undefined },
+      guards: protectedSource ? await openTargetGuards(db, load) : [],
       blockers: [...(lostRun ? [lostRun] : []), ...checked.blockers, ...about.blockers],
       notices: [...source.notices, ...checked.notices, ...about.notices, ...(isPrivate ? [privateNotice(load)] : [])],
     },
