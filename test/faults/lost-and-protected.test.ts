@@ -1,4 +1,7 @@
-import { describe, expect, test } from "vitest";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { correctionOf } from "../../src/commands/correct.ts";
 import { mendUnattended } from "../../src/commands/mend.ts";
 import { retractionOf } from "../../src/commands/retract.ts";
@@ -15,6 +18,19 @@ test("a source with deleted_when may lose a column that is NULL from then on", a
   await shop.exec("ALTER TABLE $s.src DROP w; UPDATE $s.src SET gone = id = 2");
   await shop.apply({ at: day(2) });
   expect(await history(shop, "id, w")).toEqual(["1 x 1 2", "1 - 2 -", "2 x 1 2"]);
+});
+
+test("a replay whose first file has lost a column makes it NULL, as that file alone would", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "yore-lost-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, `${day(2)}.csv`), "id,v\n1,a\n");
+  writeFileSync(join(folder, `${day(3)}.csv`), "id,v,w\n1,a,x\n");
+  const shop = await workshop(db);
+  await shop.apply({ at: day(1) }, { query: "SELECT 1 AS id, 'a' AS v, 'x' AS w" });
+  const files = { source: undefined, file: join(folder, "*.csv"), on_missing_column: "null" };
+  await shop.apply({ atFilename: true }, files);
+  expect(await history(shop, "w")).toEqual(["x 1 2", "- 2 3", "x 3 -"]);
+  expect((await shop.apply({ atFilename: true }, files)).writes).toBe(false);
 });
 
 describe("a history that others can read", () => {

@@ -103,7 +103,11 @@ export async function scheduleLoad(stage: Stage, load: Load, hasRows: boolean): 
   const stops = overwrite
     ? stopsOfOverwrite(known.sightings, last, overwrite)
     : ahead.filter(({ saw }) => saw !== "none");
-  const timed = withIntervals(snapshots, stops, overwrite);
+  const timed = withIntervals(
+    snapshots.map((each) => withLossesAsNull(load, each, latest)),
+    stops,
+    overwrite,
+  );
   const reachesNow = (timed.at(-1)?.interval.until ?? "~") > clock.iso;
   if (reachesNow && latest !== undefined && latest > clock.iso)
     blockers.push(laterThanNow(`a load of ${when(latest, target)},`, target));
@@ -135,6 +139,13 @@ export async function scheduleLoad(stage: Stage, load: Load, hasRows: boolean): 
     blockers,
     notices,
   };
+}
+
+/** A file later than all that is known moves the present on, so with `null`, the target's columns that it lacks are NULL. */
+function withLossesAsNull({ definition, valueColumns }: Load, snapshot: Snapshot, latest: string = ""): Snapshot {
+  if (definition.onMissingColumn !== "null" || snapshot.at.iso <= latest) return snapshot;
+  const isNew = (name: string): boolean => valueColumns.some((column) => column.isNew && column.source?.name === name);
+  return { ...snapshot, missing: snapshot.missing.filter(isNew) };
 }
 
 async function statedOverwrite(
