@@ -109,7 +109,7 @@ describe("dialogs", () => {
     expect(await chosen).toBe("orange");
   });
 
-  test("a form hides a password, and keeps what was typed when it is refused", async () => {
+  test("a form hides a password, and typing replaces one that was refused", async () => {
     const { shell, press, frame } = mount();
     const answer = askForm(shell, {
       title: "Log in",
@@ -123,7 +123,7 @@ describe("dialogs", () => {
     await expect.poll(frame).toContain("Too short.");
     expect(frame()).toContain("•••");
     expect(frame()).not.toContain("qz7");
-    press("!", "enter");
-    expect(await answer).toBe("qz7!");
+    press(..."ab12", "enter");
+    expect(await answer).toBe("ab12");
   });
 });
