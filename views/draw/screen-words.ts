@@ -13,6 +13,7 @@ export const screenWords: ReadonlyMap<string, string> = new Map([
   ["`yore repair --drop-future`", dropFuture],
   ["`yore repair`", "a repair"],
   ["apply with --force", passGuard],
+  ["Apply with --force", passGuard],
   ["--force retracts", "applying this retracts"],
   ["Leave out --yes to be asked for the table's name, or add --force", `to go ahead, ${passGuard}`],
   ["--encoding windows-1252 for", "windows-1252 for"],
