@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { correctionOf } from "../../src/commands/correct.ts";
-import { mendUnattended } from "../../src/commands/mend.ts";
+import { type Mend, mendUnattended } from "../../src/commands/mend.ts";
+import { renaming } from "../../src/commands/rename.ts";
 import { retractionOf } from "../../src/commands/retract.ts";
 import { day, history, refusal, workshop } from "../history/engine/workshop.ts";
 import { useDatabase } from "../support/database.ts";
@@ -90,6 +91,17 @@ describe("a retraction, where the next load did not read a column", () => {
       expect(await shop.lines("SELECT DISTINCT w FROM $s.hist")).toEqual(["x"]);
     },
   );
+
+  test("knows a column that was renamed since, and so does a correction", async () => {
+    const ignoring = { ignore_columns: ["w"] };
+    const { shop } = await loaded("w", ignoring);
+    const mend = (what: Mend) => mendUnattended(db.context(), what);
+    await mend(await renaming(db.context(), shop.definition(ignoring), { from: "w", to: "z" }));
+    const renamed = shop.definition({ rename: { w: "z" }, ignore_columns: ["z"] });
+    expect((await refusal(mend(retractionOf(renamed, { run: 2 })))).message).toContain("lacked or ignored z");
+    await mend(correctionOf(renamed, { keys: [["1"]], from: "start", set: [{ column: "v", value: "b" }] }));
+    expect(await history(shop, "id, v, z")).toEqual(["1 b x 1 2", "1 b bad 2 -", "2 a x 1 -"]);
+  });
 
   test("goes through if the mistake lay in another column", async () => {
     const { shop, retract } = await loaded("v", lacking);

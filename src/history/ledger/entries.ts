@@ -114,6 +114,18 @@ export async function listRuns(
   );
 }
 
+/** The names that a run knew, as they are after all later ones of `runs`, which are oldest first. */
+export function namesToday(
+  names: readonly string[] | null,
+  run: number,
+  runs: readonly { readonly run: number; readonly renamed: RunDetails["renamed"] | null }[],
+): string[] {
+  const renames = runs
+    .filter((later) => later.run > run)
+    .flatMap(({ renamed }) => (renamed ? new Map(Object.entries(renamed)) : []));
+  return (names ?? []).map((name) => renames.reduce((latest, renamed) => renamed.get(latest) ?? latest, name));
+}
+
 /** All that a run writes of itself. */
 export interface NewEntry extends Omit<Run, "run" | "status" | "times" | "timeZone" | "recordedAt" | "recordedBy"> {
   readonly skipped: boolean;

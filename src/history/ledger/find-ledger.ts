@@ -135,7 +135,7 @@ function asShown(ledger: Ledger): Ledger {
 export function standingShapes(ledger: Ledger): string {
   const shown = asShown(ledger);
   const keys = ledger.readable ? "inserted + updated + inplace + unchanged" : "keys";
-  return `(SELECT shape, ${keys} AS keys FROM ${qualified(shown.runs)} r WHERE ${stands(shown, "r")})`;
+  return `(SELECT run, shape, ${keys} AS keys FROM ${qualified(shown.runs)} r WHERE ${stands(shown, "r")})`;
 }
 
 /** An erase outlives the undoing of earlier runs, so its copy of their shape does not count. */

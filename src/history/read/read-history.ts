@@ -9,6 +9,7 @@ import { printedIdent, printedName } from "../../warehouse/catalog/printed-name.
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { allOf, displayName, qualified } from "../../warehouse/sql.ts";
 import type { Access, Connection, Lane } from "../../warehouse/warehouse.ts";
+import { namesToday, type RunDetails } from "../ledger/entries.ts";
 import { standingShapes } from "../ledger/find-ledger.ts";
 import { knownKey, locateTarget, withKey } from "../ledger/open-target.ts";
 import { typedTime } from "../ledger/typed-time.ts";
@@ -114,22 +115,27 @@ export function plainColumn(target: Target, name: string): Column {
 export async function comparedColumns(db: Connection, history: History): Promise<(column: Column) => boolean> {
   const { ledger, table } = history;
   if (!ledger.lastLoad) return (column) => !isBookkeeping(history, column);
-  const ways = await db.records<{ compared: string[]; ignored: string[] | null; renamed: object | null; keys: number }>(
+  const ways = await db.records<{
+    compared: string[];
+    ignored: string[] | null;
+    renamed: RunDetails["renamed"] | null;
+    run: number;
+    keys: number;
+  }>(
     `SELECT (r.shape -> 'dataColumns') || (r.shape -> 'inplaceColumns') AS compared, r.shape -> 'ignoredColumns' AS ignored,
        r.shape #> '{details,renamed}' AS renamed,
-       max(r.keys) AS keys
-     FROM ${standingShapes(ledger)} r GROUP BY 1, 2, 3`,
+       max(r.keys) AS keys, max(r.run) AS run
+     FROM ${standingShapes(ledger)} r GROUP BY 1, 2, 3 ORDER BY run`,
   );
   const [comparing, ignoring] = [new Map<string, number>(), new Map<string, number>()];
-  for (const { compared, ignored, keys } of ways) {
+  for (const { compared, ignored, keys, run } of ways) {
     const note = (widest: Map<string, number>, name: string) => widest.set(name, Math.max(keys, widest.get(name) ?? 0));
-    for (const name of compared) note(comparing, name);
-    for (const name of ignored ?? []) note(ignoring, name);
+    for (const name of namesToday(compared, run, ways)) note(comparing, name);
+    for (const name of namesToday(ignored, run, ways)) note(ignoring, name);
   }
   const stored = new Set(namesOf(table.columns));
   // A compared column that is gone may live on under a name that no load has seen.
-  const recorded = ways.flatMap(({ renamed }) => Object.keys(renamed ?? {}));
-  const mayBeRenamed = [...comparing.keys()].some((name) => !stored.has(name) && !recorded.includes(name));
+  const mayBeRenamed = [...comparing.keys()].some((name) => !stored.has(name));
   return (column) => {
     const [compared, ignored] = [comparing.get(column.name), ignoring.get(column.name)];
     if (compared !== undefined) return compared * 2 >= (ignored ?? 0);

@@ -4,7 +4,7 @@ import { type Problem, Refusal } from "../../../refusal.ts";
 import { counted } from "../../../text/count.ts";
 import { displayName, isoTime, literal, qualified } from "../../../warehouse/sql.ts";
 import type { Connection } from "../../../warehouse/warehouse.ts";
-import { listRuns, type Run, type RunDetails, type StoredLoad } from "../../ledger/entries.ts";
+import { listRuns, namesToday, type Run, type RunDetails, type StoredLoad } from "../../ledger/entries.ts";
 import { stands, unreadableLedger } from "../../ledger/find-ledger.ts";
 import { ledgerSightings, type Sighting, type Tenure, tenureOf } from "../../ledger/sightings.ts";
 import type { History } from "../../table/target.ts";
@@ -110,8 +110,8 @@ async function loadNumbered(db: Connection, history: History, number: number): P
 }
 
 /** The standing runs that speak of its time or a later one. Of a log's many small batches, those that end sooner are left. */
-function entriesFrom(db: Connection, { ledger }: History, { at }: Run): Promise<Entry[]> {
-  return db.records<Entry>(
+async function entriesFrom(db: Connection, { ledger }: History, { at }: Run): Promise<Entry[]> {
+  const entries = await db.records<Entry>(
     `SELECT run, kind, ${isoTime("at")} AS at, ${isoTime("until")} AS until, left_out AS "leftOut", run_id AS "runId",
        loads, coalesce(shape -> 'details', '{}') AS details, shape -> 'dataColumns' AS "dataColumns",
        shape -> 'inplaceColumns' AS "inplaceColumns"
@@ -119,6 +119,12 @@ function entriesFrom(db: Connection, { ledger }: History, { at }: Run): Promise<
      WHERE ${stands(ledger, "r")} AND (kind <> 'load' OR greatest(at, until, (loads -> -1 ->> 'at')::timestamptz) >= ${literal(at)})
      ORDER BY run`,
   );
+  const renames = entries.flatMap(({ run, details: { renamed } }) => (renamed ? { run, renamed } : []));
+  return entries.map((entry) => ({
+    ...entry,
+    dataColumns: namesToday(entry.dataColumns, entry.run, renames),
+    inplaceColumns: namesToday(entry.inplaceColumns, entry.run, renames),
+  }));
 }
 
 /** The times at which a run may have left a boundary: those of its snapshots, and the ends of a stated interval. */
