@@ -12,6 +12,7 @@ import { benchDemoStart, benchRemote } from "./remote.ts";
 import { benchRepairing } from "./repairing.ts";
 import { type Figure, openRig, type Rig } from "./rig.ts";
 import { benchScreens } from "./screens.ts";
+import { benchWeek } from "./week.ts";
 
 const server = await startServer({
   settings: { fsync: "on", shared_buffers: "2GB", max_wal_size: "16GB", autovacuum: "off" },
@@ -42,6 +43,7 @@ const parts: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   repairing: (rig) => benchRepairing(rig),
   demo: benchDemoStart,
   scale: benchScale,
+  week: (rig) => benchWeek(rig, server.url),
   screens: (rig) => rig.clear().then(() => benchScreens(server.url)),
 };
 

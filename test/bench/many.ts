@@ -9,9 +9,7 @@ const rounds = [1, 2, 3];
 
 export async function benchStatus(rig: Rig): Promise<Figure[]> {
   const names = Array.from({ length: 25 }, (_, index) => `t${index}`);
-  const folder = join(rig.folder, "histories");
   await rig.clear();
-  mkdirSync(folder);
   for (const name of names) {
     await rig.sql(`CREATE TABLE b.${name} AS SELECT n AS id, md5(n::text) AS name FROM generate_series(1, 1000) n`);
     rig.define(`histories/${name}`, { target: `b.${name}_history`, source: `b.${name}`, key_columns: ["id"] });
@@ -21,7 +19,6 @@ export async function benchStatus(rig: Rig): Promise<Figure[]> {
   await rig.settle();
   const together = median(rounds.map(() => rig.yore("status")));
   const apart = median(rounds.map(() => names.reduce((sum, name) => sum + rig.yore("plan", name), 0)));
-  rmSync(folder, { recursive: true });
   const figure = `${seconds(together)}, ${times(apart / together)} as fast as 25 \`yore plan\` (${seconds(apart)})`;
   return [{ work: "`status` of 25 tables of 1,000 keys", figure, goal: "4x" }];
 }

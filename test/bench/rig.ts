@@ -26,8 +26,6 @@ export async function openRig(url: string) {
   await client.query("CREATE EXTENSION IF NOT EXISTS pgcrypto");
   const folder = mkdtempSync(join(tmpdir(), "yore-bench-"));
 
-  mkdirSync(join(folder, "histories"));
-
   function start(node: string[], args: string[], input = "") {
     // Extra certificates add 50 ms to the start of any Node process, and none is needed here.
     const env = { ...process.env, DATABASE_URL: url, YORE_HOME: folder, NODE_EXTRA_CA_CERTS: undefined };
@@ -63,7 +61,11 @@ export async function openRig(url: string) {
     repl: (line: string) => start([], ["repl"], line).seconds,
     yoreWithMemory: (...args: string[]) => start(["--import", PRINT_MEMORY], args),
     define: (name: string, options: object) => writeFileSync(join(folder, `${name}.yaml`), JSON.stringify(options)),
-    clear: () => sql("DROP SCHEMA IF EXISTS b CASCADE", "CREATE SCHEMA b"),
+    clear() {
+      rmSync(join(folder, "histories"), { recursive: true, force: true });
+      mkdirSync(join(folder, "histories"));
+      return sql("DROP SCHEMA IF EXISTS b CASCADE", "CREATE SCHEMA b");
+    },
     /** No one pays for the hint bits, dead rows or checkpoint that the set-up left. */
     settle: () => sql("VACUUM ANALYZE", "CHECKPOINT"),
     async close() {

@@ -1,5 +1,9 @@
-/** Every command of a week, in the shell and in the REPL, on a table unlike the usual one, at three sizes. */
+/** Every command of a week, on a table unlike the usual one: at three sizes, and through each interface. */
+import { resolve } from "node:path";
 import { formatCount } from "../../src/text/count.ts";
+import { splitWords } from "../../src/text/words.ts";
+import { keys as keyBytes, launch, without } from "../views/terminal.ts";
+import { usual } from "./data.ts";
 import { type Figure, type Rig, seconds, times } from "./rig.ts";
 
 /** Contracts in no order, under a key of a text and a number, with a document among their values. */
@@ -53,7 +57,7 @@ const COMMANDS: Record<string, string[]> = {
   rename: ["rename contract email mail --yes", "rename contract mail email --yes"],
 };
 
-export async function startWeek(rig: Rig, keys: number) {
+async function startWeek(rig: Rig, keys: number) {
   await rig.clear();
   await rig.sql(`CREATE TABLE b.contract AS ${contractsSql(1, keys)}`);
   const history = { target: "b.contract_history", key_columns: ["site", "number"] };
@@ -71,11 +75,63 @@ export async function startWeek(rig: Rig, keys: number) {
   await rig.settle();
 }
 
-const wordsOf = (line: string) => [...line.matchAll(/"(.*?)"|\S+/g)].map(([word, quoted]) => quoted ?? word);
-
-export async function timeWeek(rig: Rig, run: (line: string) => number, erased: string) {
+async function timeCommands(rig: Rig, run: (line: string) => number) {
   const taken = new Map(Object.entries(COMMANDS).map(([name, lines]) => [name, lines.map(run)[0]]));
   await rig.sql("UPDATE b.contract_history SET valid_to = valid_to + interval '1 day' WHERE number % 10 = 0");
   taken.set("repair, a tenth of the closed versions", run("repair contract --yes"));
-  return taken.set("erase", run(`erase contract ${erased} --yes --force`));
+  return taken.set("erase", run(`erase contract ${KEY} --yes --force`));
+}
+
+/** From the board: the keys that lead to an answer, and what then shows. The last key is timed. */
+const SCREENS: Record<string, [string, string, string]> = {
+  plan: ["", keyBytes.enter, " 1 of "],
+  runs: ["", "r", "keys changed by each run"],
+  timeline: [`t${KEY}`, keyBytes.enter, "number = 35"],
+  asof: ["o", keyBytes.enter, "holder"],
+  diff: ["D2024-01-15", keyBytes.enter, " 1 of "],
+  trend: ["", "T", "Trend"],
+  check: ["", "c", "is sound"],
+};
+
+async function timeScreens(rig: Rig, url: string) {
+  const taken = new Map<string, number>();
+  for (const [name, [first, last, shown]] of Object.entries(SCREENS)) {
+    const options = { args: ["--db", url], cwd: rig.folder, env: { YORE_HOME: rig.folder }, timeoutMs: 180_000 };
+    const yore = launch({ program: resolve("dist/yore.mjs"), ...options, columns: 120, rows: 40 });
+    try {
+      // The board plans by itself, and a person would see that before going on.
+      await yore.sees("contract", /● +contract|plans it/, without("ctrl+c cancels"));
+      await yore.press(first);
+      const start = performance.now();
+      await yore.press(last, shown);
+      taken.set(name, (performance.now() - start) / 1000);
+    } finally {
+      await yore.stop();
+    }
+  }
+  return taken;
+}
+
+export async function benchWeek(rig: Rig, url: string, keys = usual.keys): Promise<Figure[]> {
+  const inShell = (line: string) => rig.yore(...splitWords(line));
+  const atSize = async (size: number) => {
+    await startWeek(rig, size);
+    return { screens: await timeScreens(rig, url), shell: await timeCommands(rig, inShell) };
+  };
+  const small = await atSize(1000);
+  const { shell, screens } = await atSize(keys);
+  await startWeek(rig, keys);
+  const repl = await timeCommands(rig, (line) => rig.repl(`\\${line}`));
+  const large = await atSize(keys * 10);
+  return [...shell].map(([name, taken]) => ({
+    work: `${name}, ${formatCount(keys)} keys`,
+    figure: [
+      `${seconds(taken)}; REPL ${seconds(repl.get(name))}`,
+      `1,000 keys ${seconds(small.shell.get(name))}; tenfold ${times(large.shell.get(name) / taken)}`,
+      ...(screens.has(name)
+        ? [`screen ${[small.screens, screens, large.screens].map((one) => seconds(one.get(name))).join(", ")}`]
+        : []),
+    ].join("; "),
+    goal: "13x",
+  }));
 }
