@@ -31,17 +31,19 @@ export interface Claims {
   readonly renewals?: { readonly times: string; readonly spans: readonly number[] };
   /** Where some claims lack a column: the condition under which the claim `c` does. */
   lacks?(column: LoadColumn): string | undefined;
+  /** Where `relation` leaves out the values that are never compared: stages some claims with those as of their `start`. */
+  complete?(select: string, joinedBy: readonly string[]): Promise<string>;
   /** The claims carry on an earlier state, so of merged rows the earliest survives, with the latest's in-place values. */
   readonly resumes?: boolean;
   /** Nothing is known from the first claim's time on, and each key's last claim holds until this time, as SQL. */
   readonly appendsUntil?: string;
 }
 
-export function planClaims(work: Work, claims: Claims): Promise<Planned> {
+export async function planClaims(work: Work, claims: Claims): Promise<Planned> {
   const takesOver = claims.lacks !== undefined || (work.hasRows && work.shape.storedColumns.some(isUsedAs("carried")));
-  return claims.appendsUntil && !takesOver
-    ? planAppend(work, claims, claims.appendsUntil)
-    : planOverwrite(work, claims);
+  if (!claims.appendsUntil || takesOver) return planOverwrite(work, claims);
+  const relation = (await claims.complete?.(`SELECT * FROM ${claims.relation} c`, ["key_id"])) ?? claims.relation;
+  return planAppend(work, { ...claims, relation }, claims.appendsUntil);
 }
 
 /** Gives `id` and `key_id` to a select that is sorted by key and time, and counts each key's rows from 1 as `place`. */

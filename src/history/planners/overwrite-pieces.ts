@@ -80,7 +80,7 @@ FROM (
 ) g
 LEFT JOIN ${rows} r ON r.id = g.row_id
 LEFT JOIN ${holds} h ON h.id = g.hold_id AND h.stop > g.start
-LEFT JOIN ${claims} c ON c.id = h.claim_id`;
+LEFT JOIN ${claims} c ON c.id = h.${stated.complete ? "id" : "claim_id"}`;
   if (donors.length === 0) return pieces;
   const inherited: Side = (_, index) =>
     lacks[index]

@@ -45,8 +45,17 @@ export async function planOverwrite(work: Work, stated: Claims): Promise<Planned
   const claims = await table("claims", `SELECT * FROM ${stated.relation} c`, "id");
   const rows = await table("rows", rowsSql(work, key, keys), "id");
   const { holds, unseen } = await stageHolds(work, stated, claims, rows);
+  // A claim that is made anew may start a version, which has the values of that time.
+  const values = [...keyNames(shape.keyColumns, "c"), ...shape.storedColumns.map(staged("c", "v"))];
+  const made = `SELECT h.id, h.start, c.live, ${values.join(", ")} FROM ${holds} h JOIN ${claims} c ON c.id = h.claim_id`;
+  const valued = (await stated.complete?.(made, ["id"])) ?? claims;
   return stage.withoutNestedLoops(async () => {
-    const pieces = await table("pieces", piecesSql(shape, stated, { claims, rows, holds }), "position", "row_id");
+    const pieces = await table(
+      "pieces",
+      piecesSql(shape, stated, { claims: valued, rows, holds }),
+      "position",
+      "row_id",
+    );
     const facts = await table("facts", factsSql(shape, { pieces, rows }), "live", "stated");
     const events = await table("events", eventsSql(facts));
     const versions = await table("versions", versionsSql(shape, stated, { facts, pieces, rows, events }));

@@ -138,4 +138,26 @@ describe("a replay", () => {
     const starts = await shop.lines("SELECT v, valid_from::date - '2020-01-01' FROM $s.hist ORDER BY 2");
     expect(starts).toEqual(["t 0", "f 1", `t ${count - 1}`]);
   });
+
+  test.each([
+    ["into a new target", [], "a2 b7 a8 c2 c6 d2 e4 d7"],
+    ["after a load", [1], "z1 a2 b7 a8 c2 c6 d1 e4 d7"],
+    ["before a load", [9], "a2 b7 a8 c2 c6 c9 d2 e4 d9"],
+    ["around loads", [3, 5], "a2 x3 a4 x3 a6 b7 a8 c3 c3 d3 e5 d7"],
+  ])("%s gives a new version the ignored values of its start, and can be repeated", async (_, earlier, expected) => {
+    const shop = await workshop(
+      db,
+      `CREATE TABLE $s.src AS SELECT date '2023-12-31' + d::int AS day, id, v, d AS seen
+       FROM (VALUES (1, 'zaxaxaba.'), (2, '.cc.cc..c'), (NULL, 'dddeeeddd')) k(id, days),
+         unnest(string_to_array(days, NULL)) WITH ORDINALITY u(v, d) WHERE v <> '.'`,
+      { ignore_columns: ["seen"] },
+    );
+    for (const number of earlier)
+      await shop.apply({ at: day(number) }, { query: `SELECT id, v, seen FROM $s.src WHERE seen = ${number}` });
+    const replay = () =>
+      shop.apply({ atColumn: "day", until: "next" }, { query: "SELECT * FROM $s.src WHERE seen IN (2, 4, 6, 7, 8)" });
+    await replay();
+    expect((await shop.lines("SELECT v || seen FROM $s.hist ORDER BY id, valid_from")).join(" ")).toBe(expected);
+    expect((await replay()).writes).toBe(false);
+  });
 });

@@ -2,8 +2,10 @@
 
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { arrayLiteral } from "../../../warehouse/sql.ts";
+import { timesSql } from "../../load/horizon.ts";
 import type { Load, LoadColumn } from "../../load/load.ts";
 import { slotsSql } from "../../load/snapshots.ts";
+import type { Staged } from "../../patch/stage.ts";
 import { fenced } from "../../patch/stage.ts";
 import { nullOf, stagedType } from "../../patch/staged-changes.ts";
 import { keyNames } from "../../patch/steps.ts";
@@ -11,6 +13,7 @@ import { comparableList, staged } from "../../table/comparing.ts";
 import { inSequence } from "../claims.ts";
 import { type KeyShare, keyShares } from "../key-shares.ts";
 import type { Planning } from "../planner.ts";
+import type { Unread } from "./ignored-values.ts";
 
 const EXACT_AS_IS =
   /^(smallint|integer|bigint|boolean|uuid|date|timestamp with(out)? time zone|text|character varying)$/;
@@ -35,31 +38,35 @@ interface Stretch {
 
 /**
  * With `inWindow`, the runs are `inSequence`, and have those columns in the place of their key and values. They speak
- * of the run `c` in the window `time`.
+ * of the run `c` in the window `time`. Without it, the values that are `unread` stay NULL.
  */
-export async function foldSnapshots(planning: Planning, inWindow: string | undefined): Promise<Folded> {
+export async function foldSnapshots(
+  planning: Planning,
+  inWindow: string | undefined,
+  unread: Unread | undefined,
+): Promise<Folded> {
   const { stage, load } = planning;
   const { snapshots } = planning.schedule;
   const rows = snapshots.reduce((sum, snapshot) => sum + (snapshot.rows ?? 0), 0);
   const { shares } = await keyShares(planning, rows);
-  const folded = `(${shares.map((share) => runsSql(load, foldSql(planning, share))).join("\nUNION ALL\n")})`;
+  const read = unread?.without ?? load;
+  const halves = `(${shares.map((share) => runsSql(read, foldSql({ ...planning, load: read }, share))).join("\nUNION ALL\n")})`;
   const key = comparableList(load.keyColumns, staged("c", "k"));
   const besideNext = (relation: string, columns: readonly string[]): string =>
     `SELECT ${["first, last, repeated OR (lead(first) OVER time <= last) IS TRUE AS repeated", ...columns].join(", ")}
 FROM ${relation} c WINDOW time AS (PARTITION BY ${key} ORDER BY first)`;
-  // Sorted in a select of their own, each half is sorted by its worker.
-  const select = inWindow
-    ? inSequence(
-        besideNext(`(SELECT * FROM ${folded} c ORDER BY ${key}, first)`, [
-          "(row_number() OVER time)::int AS place",
-          inWindow,
-        ]),
-      )
-    : `SELECT * FROM ${fenced(`SELECT * FROM ${folded} c`)} c`;
+  const stageRuns = async (): Promise<Staged> => {
+    const unordered = fenced(`SELECT * FROM ${halves} c`);
+    if (!inWindow)
+      return stage.table("runs", `SELECT * FROM ${unordered} c`, [...keyNames(load.keyColumns), "first", "last"]);
+    const timed = `SELECT *, (${timesSql(load.target, snapshots)})[first + 1] AS start FROM ${unordered} c`;
+    // Sorted in a select of their own, each half is sorted by its worker.
+    const sorted = `(SELECT * FROM ${unread ? await unread.complete(timed) : halves} c ORDER BY ${key}, first)`;
+    const select = besideNext(sorted, ["(row_number() OVER time)::int AS place", inWindow]);
+    return stage.table("runs", inSequence(select), ["key_id", "kind"]);
+  };
   // The server expects a group for each row. At this cost it hands on each half's groups, and not its rows.
-  const { name: runs } = await stage.withSettings({ parallel_tuple_cost: "0.04" }, () =>
-    stage.table("runs", select, inWindow ? ["key_id", "kind"] : [...keyNames(load.keyColumns), "first", "last"]),
-  );
+  const { name: runs } = await stage.withSettings({ parallel_tuple_cost: "0.04" }, stageRuns);
   const stretches = await stage.db.records<Stretch>(
     `SELECT first, last, count(*), bool_or(repeated) AS repeated FROM ${inWindow ? runs : `(${besideNext(runs, [])})`} r GROUP BY first, last`,
   );
@@ -98,16 +105,18 @@ function foldSql({ load, source, schedule: { snapshots } }: Planning, share: Key
   const shapes = [...new Set(lacks)];
   const shape = `(${arrayLiteral(lacks.map((each) => shapes.indexOf(each)))}::int[])[slot + 1]`;
   const bits = `bit(${Math.min(snapshots.length, BLOCK)})`;
-  // An xid cannot be sorted, so the server has to hash the rows. A bigint is quicker to fold than a string of bits.
+  // A bigint is quicker to fold than a string of bits.
   const dates = `SELECT dated, slot / ${BLOCK} * ${BLOCK} AS base, ${shape} AS shape,
     set_bit(0::${bits}, slot % ${BLOCK}, 1)${snapshots.length <= 64 ? "::bigint" : ""} AS bit FROM ${slotsSql(load, snapshots)} d`;
   const blocks = snapshots.length > BLOCK;
+  // An xid cannot be sorted, so with one the server has to hash the rows.
+  const groups = [...grouped, "'0'::xid", ...(shapes.length > 1 ? ["d.shape"] : []), ...(blocks ? ["d.base"] : [])];
   // Fenced by a bigint: the server takes the cast in OFFSET 0 for a real offset, which no parallel worker may run.
   return `SELECT ${read.map(({ name }, index) => `${grouped[index]} AS ${name}`).join(", ")},
     ${blocks ? "d.base" : "0"} AS base, count(*) AS rows, bit_or(d.bit)::${bits} AS slots
   FROM ${source} s JOIN (${dates} OFFSET '0') d USING (dated)
   WHERE ${share.source}
-  GROUP BY ${[...grouped, "'0'::xid", ...(shapes.length > 1 ? ["d.shape"] : []), ...(blocks ? ["d.base"] : [])].join(", ")}`;
+  GROUP BY ${groups.join(", ")}`;
 }
 
 /** Each unbroken stretch of a folded row's bits is a run. Most rows have one, which is found without listing the bits. */

@@ -4,9 +4,10 @@ import type { Load } from "../../load/load.ts";
 import type { KeyMatch } from "../../patch/steps.ts";
 import { keyNames } from "../../patch/steps.ts";
 import { either, stageAs, staged } from "../../table/comparing.ts";
+import type { Claims } from "../claims.ts";
 import type { Parted } from "./first-claims.ts";
 
-export interface Read {
+export interface Read extends Pick<Claims, "complete"> {
   /** Selects of the keys that may change: k1 …, and whether the source has that spelling of the key. */
   readonly candidates: readonly string[];
   readonly sourceRows: readonly number[];

@@ -19,6 +19,7 @@ import type { Planning } from "../planner.ts";
 import type { Parted } from "./first-claims.ts";
 import { partFirst } from "./first-claims.ts";
 import { foldSnapshots } from "./fold-snapshots.ts";
+import { ignoredValues } from "./ignored-values.ts";
 import type { Read } from "./read.ts";
 import { keyAndValues, keysOf } from "./read.ts";
 
@@ -29,7 +30,8 @@ export async function readReplay(planning: Planning): Promise<Read> {
   const marked = markedSide(planning);
   const isFirst = !hasRows && schedule.afterAll && !marked && snapshots.every(({ missing }) => missing.length === 0);
   const own = [...keyNames(load.keyColumns), ...load.storedColumns.map((_, index) => `v${index + 1}`)].join(", ");
-  const { runs: folded, ...found } = await foldSnapshots(planning, isFirst ? asChanges(planning) : undefined);
+  const unread = ignoredValues(planning);
+  const { runs: folded, ...found } = await foldSnapshots(planning, isFirst ? asChanges(planning) : undefined, unread);
   const parted = isFirst ? await partRuns(planning, folded) : undefined;
   const runs = parted ? `(SELECT * FROM ${parted.rest} WHERE live)` : folded;
   const marks = marked && marksSql(planning, marked, runs);
@@ -41,7 +43,8 @@ export async function readReplay(planning: Planning): Promise<Read> {
   return {
     ...found,
     parted,
-    candidates: [...unsteadyKeys(planning, runs), ...(marks ? [keysOf(load, `(${marks})`, "false")] : [])],
+    complete: parted ? undefined : unread?.complete,
+    candidates: [unsteadyKeys(planning, runs), ...(marks ? [keysOf(load, `(${marks})`, "false")] : [])],
     claimsOf: (
       keys,
       key,
@@ -102,23 +105,22 @@ WHERE NOT EXISTS (SELECT FROM ${runs} r
   WHERE ${sameKey(keyColumns, staged("r", "k"), staged("s", "k"), () => true)} AND s.slot BETWEEN r.first AND r.last)`;
 }
 
-/** All keys of the source and of the rows in its time, less those that one run and one equal row last through. */
-function unsteadyKeys({ load, schedule: { snapshots }, hasRows }: Planning, runs: string): string[] {
-  if (!hasRows) return [keysOf(load, runs, "true")];
-  const { target, keyColumns, valueColumns } = load;
+/** All keys of the source and of the rows in its time, less those whose runs are their rows already. */
+function unsteadyKeys({ load, schedule: { snapshots, horizon }, hasRows }: Planning, runs: string): string {
+  if (!hasRows) return keysOf(load, runs, "true");
+  const { target, keyColumns, valueColumns, withDelete } = load;
   const [first, last] = [snapshots[0] as TimedSnapshot, snapshots.at(-1) as TimedSnapshot];
-  const [start, stop] = [startOf(target, "t"), stopOf(target, last)];
-  const lasts = `first = 0 AND last = ${snapshots.length - 1}`;
+  const [start, stop, times] = [startOf(target, "t"), stopOf(target, last), timesSql(target, snapshots)];
   const concerned = allOf([isLive(target, "t"), `${start} < ${stop}`, endsAfter(target, "t", first.at.sql)]);
   const compared = last.interval.until === null ? isReadAs("data", "inplace") : isReadAs("data");
   const steady = allOf([
-    `r.first IS NOT NULL AND ${start} <= ${first.at.sql} AND ${endOf(target, "t")} >= ${stop}`,
+    `r.first IS NOT NULL AND ${start} IS NOT NULL AND least(${endOf(target, "t")}, ${stop}) = coalesce((${times})[r.last + 2], ${stop})`,
     `NOT ${anyDiffers(valueColumns, staged("r", "v"), targetValue("t"), compared)}`,
+    // Without deletes, a run that overwrites holds on past its row's end.
+    !withDelete && !horizon.ownBoundaries && `r.last = ${snapshots.length - 1}`,
   ]);
-  return [
-    keysOf(load, `(SELECT * FROM ${runs} r WHERE NOT (${lasts}))`, "true"),
-    `SELECT ${stageAs(keyColumns, either(staged("r", "k"), named("t")), "k").join(", ")}, r.first IS NOT NULL
-  FROM (SELECT * FROM ${runs} r WHERE ${lasts}) r ${load.withDelete ? "FULL" : "LEFT"} JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${concerned}) t
-    ON ${sameKey(keyColumns, staged("r", "k"), named("t"), () => false)} WHERE ${steady} IS NOT TRUE`,
-  ];
+  return `SELECT ${stageAs(keyColumns, either(staged("r", "k"), named("t")), "k").join(", ")}, r.first IS NOT NULL AS in_source
+FROM ${runs} r ${withDelete ? "FULL" : "LEFT"} JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${concerned}) t
+  ON ${sameKey(keyColumns, staged("r", "k"), named("t"), () => false)} AND (${times})[r.first + 1] = greatest(${start}, ${first.at.sql})
+WHERE ${steady} IS NOT TRUE`;
 }

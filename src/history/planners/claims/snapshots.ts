@@ -43,6 +43,7 @@ export async function planSnapshots(planning: Planning): Promise<PlannedSnapshot
     key,
     keys,
     relation: `(SELECT key_id * ${snapshots.length} + first AS id, * FROM (${read.claimsOf(keys, key)}) c)`,
+    complete: read.complete,
     reach: horizon,
     renewals: schedule.replay
       ? { times: timesSql(load.target, snapshots), spans: snapshots.map(({ span }) => span) }
