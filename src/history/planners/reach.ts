@@ -59,8 +59,8 @@ ${horizon.otherTools ? `UNION ALL SELECT at, 0, 'started' FROM ${horizon.otherTo
     const times = `(SELECT array_agg(at ORDER BY at) FROM ${sightings} WHERE saw = '${saw}')`;
     return `(${times})[width_bucket(said, ${times}) + 1]`;
   };
-  // Where the key was not there for earlier runs to see, only those since then count.
-  const nextSince = `(SELECT min(at) FROM ${sightings} s WHERE saw = 'live' AND s.run > unseen_by AND s.at > said)`;
+  // Where the key was not there for earlier runs to see, only those since then count, its own later snapshots too.
+  const nextSince = `(SELECT min(at) FROM ${sightings} s WHERE saw = 'live' AND s.run >= unseen_by AND s.at > said)`;
   const partly = `CASE WHEN unseen_by IS NOT NULL THEN ${nextSince}
     ELSE least(CASE WHEN covered THEN next_live END, CASE WHEN started THEN next_started END) END`;
   const stretches = horizon.ownBoundaries
