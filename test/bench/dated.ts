@@ -33,7 +33,17 @@ export async function benchFirstLog(rig: Rig): Promise<Figure[]> {
   if ((await digest("b.yore")) !== (await digest("b.hand"))) throw new Error("The log gave another history.");
   const [ours, theirs] = [median(taken.yore), median(taken.hand)];
   const figure = `${seconds(ours)}; one lead() with its index ${seconds(theirs)}, ${times(ours / theirs)} its time`;
-  return [{ work: "First load of 1,000,000 events", figure, goal: "2x" }];
+  await rig.sql(`INSERT INTO b.log ${eventsSql(2000, 6, 6)}`);
+  await rig.settle();
+  const again = rig.yore("apply", "log.yaml", "--yes");
+  return [
+    { work: "First load of 1,000,000 events", figure, goal: "2x" },
+    {
+      work: "The same log again, with 2,000 more",
+      figure: `${seconds(again)}, ${times(again / ours)} the first load's time`,
+      goal: "",
+    },
+  ];
 }
 
 async function batchInto(rig: Rig, rows: number) {

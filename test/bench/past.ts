@@ -16,29 +16,32 @@ export async function benchBackfill(rig: Rig): Promise<Figure[]> {
     await rig.settle();
     return rig.yore("apply", "load.yaml", "--yes", ...args);
   };
-  const taken = { plain: [], backfill: [], undo: [] };
+  const taken = { keeping: [], plain: [], backfill: [], undo: [] };
   // The same snapshot is loaded as the latest, and then between two others.
   const middle = ["--source", "b.middle", "--at", dayOf(10)];
-  for (const kind of ["plain", "backfill"]) {
+  for (const kind of ["plain", "keeping", "backfill"]) {
+    rig.define("load", { ...definitionOf(usual), with_delete: kind !== "keeping" });
+    if (kind === "backfill") await apply("--at", dayOf(20));
     for (let round = 0; round < 3; round++) {
       taken[kind].push(await apply(...middle));
       taken.undo.push(rig.yore("undo", "load.yaml", "--yes"));
     }
-    if (kind === "plain") await apply("--at", dayOf(20));
   }
   await rig.settle();
   const [plain, backfill] = [median(taken.plain), median(taken.backfill)];
+  const beside = (work: string, took: number, goal = "") => ({
+    work,
+    figure: `${seconds(took)}, ${times(took / plain)} the time of a plain load`,
+    goal,
+  });
   const timed = (work: string, ...args: string[]) => ({
     work,
     figure: seconds(median([0, 1, 2].map(() => rig.yore(...args)))),
     goal: "",
   });
   return [
-    {
-      work: "Backfill into the middle",
-      figure: `${seconds(backfill)}, ${times(backfill / plain)} the time of a plain load`,
-      goal: "2x",
-    },
+    beside("Backfill into the middle", backfill, "2x"),
+    beside("Usual load without deletes", median(taken.keeping)),
     { work: "undo", figure: seconds(median(taken.undo.slice(0, 3))), goal: "" },
     timed("plan", "plan", "load.yaml", "--source", "b.middle"),
     timed("plan --out, every change as CSV", "plan", "load.yaml", "--source", "b.middle", "--out", "changes.csv"),
@@ -46,23 +49,33 @@ export async function benchBackfill(rig: Rig): Promise<Figure[]> {
     timed("asof --csv, every row", "asof", "load.yaml", dayOf(5), "--csv"),
     timed("diff --csv", "diff", "load.yaml", dayOf(5), dayOf(25), "--csv"),
     timed("timeline", "timeline", "load.yaml", "4711"),
+    beside("Backfill before the first load", await apply("--source", "b.middle", "--at", "2023-12-01")),
   ];
 }
 
-/** With `catchUp`, the snapshots follow a load that the target already has. */
-export async function benchReplay(rig: Rig, keys: number, catchUp = false): Promise<Figure[]> {
+const REPLAYS = {
+  plain: "",
+  /** The snapshots follow a load that the target already has. */
+  catchUp: ", after a load",
+  /** Each row has the time of its export, in an ignored column. */
+  stamped: ", with an export time",
+};
+
+export async function benchReplay(rig: Rig, keys: number, kind: keyof typeof REPLAYS = "plain"): Promise<Figure[]> {
   const shape = { ...usual, keys };
+  const rows = (round: number) =>
+    `* ${kind === "stamped" ? `, timestamp '${dayOf(round)}' AS exported` : ""} FROM b.src`;
   await rig.clear();
-  await rig.sql(...createSource(shape), "CREATE TABLE b.dated (day date, LIKE b.src)");
-  rig.define("load", definitionOf(shape));
+  await rig.sql(...createSource(shape), `CREATE TABLE b.dated AS SELECT NULL::date AS day, ${rows(0)} LIMIT 0`);
+  rig.define("load", { ...definitionOf(shape), ignore_columns: kind === "stamped" ? ["exported"] : [] });
   const apply = (target: string, ...args: string[]) =>
     rig.yore("apply", "load.yaml", "--yes", "--target", target, ...args);
-  if (catchUp) for (const target of ["b.yore", "b.replayed"]) apply(target, "--at", dayOf(0));
+  if (kind === "catchUp") for (const target of ["b.yore", "b.replayed"]) apply(target, "--at", dayOf(0));
   for (let round = 1; round <= SNAPSHOTS; round++) {
     await rig.sql(
       ...changeSource(shape, round),
-      `CREATE TABLE b.day${round} AS TABLE b.src`,
-      `INSERT INTO b.dated SELECT '${dayOf(round)}', * FROM b.src`,
+      `CREATE TABLE b.day${round} AS SELECT ${rows(round)}`,
+      `INSERT INTO b.dated SELECT '${dayOf(round)}', ${rows(round)}`,
     );
   }
   await rig.settle();
@@ -76,7 +89,7 @@ export async function benchReplay(rig: Rig, keys: number, catchUp = false): Prom
     rig.value(`SELECT sum(hashtext((to_jsonb(t) - 'run_start' - 'run_end')::text)) FROM ${table} t`);
   if ((await digest("b.yore")) !== (await digest("b.replayed"))) throw new Error("The replay gave another history.");
   const figure = `${seconds(replay)}; one by one ${seconds(oneByOne)}, ${times(oneByOne / replay)}`;
-  const work = `Replay of ${SNAPSHOTS} snapshots of ${formatCount(keys)} keys${catchUp ? ", after a load" : ""}`;
+  const work = `Replay of ${SNAPSHOTS} snapshots of ${formatCount(keys)} keys${REPLAYS[kind]}`;
   return [{ work, figure, goal: "2x" }];
 }
 

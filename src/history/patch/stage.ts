@@ -24,10 +24,12 @@ export class Stage {
   async table(purpose: string, select: string, joinedBy: readonly string[] = []): Promise<Staged> {
     const name = this.scratch.sql(purpose);
     const count = await this.run(`CREATE TABLE ${name} AS\n${select}`);
-    if (joinedBy.length > 0) {
-      await this.db.script(`${FEW_SAMPLES}; ANALYZE ${name} (${joinedBy.join(", ")})`);
-    }
+    if (joinedBy.length > 0) await this.analyse(name, joinedBy);
     return { name, count };
+  }
+
+  analyse(table: string, columns: readonly string[]): Promise<void> {
+    return this.db.script(`${FEW_SAMPLES}; ANALYZE ${table} (${columns.join(", ")})`);
   }
 
   /** Steers the server's planner for some statements, whose estimates it cannot know. */

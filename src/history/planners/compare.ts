@@ -13,7 +13,7 @@ import { type KeyMatch, keyNames, matchKey } from "../patch/steps.ts";
 import { anyDiffers, comparableList, either, named, staged } from "../table/comparing.ts";
 import { isLive } from "../table/flags.ts";
 import { covers, endOf, periodLiteral, startOf, storedEndOf } from "../table/periods.ts";
-import { type Counting, chooseCounting, countMatches, type Found } from "./count-matches.ts";
+import { type Counting, chooseCounting, countMatches, type Found, lacksFew } from "./count-matches.ts";
 import { ALL_KEYS, type KeyShare, keyShares } from "./key-shares.ts";
 import type { Planning } from "./planner.ts";
 import { notBeforeKnownSql, ownTime, timeOfChange } from "./row-times.ts";
@@ -43,10 +43,16 @@ export async function comparePass(
     const { name, count } = await stage.table(purpose, numbered(firstLoadSql(planning)));
     return { table: name, key, sourceRows: count, hasDuplicates: !proven && (await insertsRepeat(stage, name, key)) };
   }
+  if (await lacksFew(planning)) {
+    const compared = await comparePass({ ...planning, load: { ...load, withDelete: true } }, purpose);
+    await stage.run(`DELETE FROM ${compared.table} WHERE kind = 'deleted'`);
+    return compared;
+  }
   const counting = await chooseCounting(planning, proven, nullable.length > 0);
   const countsSource = counting.by === "source";
-  // A sequence cannot be used by a parallel worker.
-  const { shares, settings } = counting.by === "sequences" ? ALL_KEYS : await keyShares(planning, schedule.survey.live);
+  // A sequence cannot be used by a parallel worker, and the server shares out a left join by itself.
+  const whole = counting.by === "sequences" || !needsAbsent(planning, counting);
+  const { shares, settings } = whole ? ALL_KEYS : await keyShares(planning, schedule.survey.live);
   const select = joinSql(planning, { key, counting, shares });
   const { name: table } = await stage.withSettings(settings, () =>
     stage.table(purpose, select, ["key_id", "kind", ...keyNames(key.columns)]),
@@ -166,9 +172,14 @@ function shareSql(planning: Planning, { key, counting }: Join, share: KeyShare):
   const covering = allOf([coveringSql(planning), isLive(target, "t"), share.target]);
   return `SELECT ${columns.join(",\n  ")}
 FROM (SELECT s.*${neverNull ? "" : ", true AS present"} FROM ${source} s WHERE ${share.source}) s
-FULL JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${covering}) t ON ${matchKey(key, staged("s", "k"), named("t"))}
+${needsAbsent(planning, counting) ? "FULL" : "LEFT"} JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${covering}) t ON ${matchKey(key, staged("s", "k"), named("t"))}
 ${marks ? `LEFT JOIN ${marks} g ON ${matchKey(key, staged("g", "k"), named("t"))}` : ""}
 WHERE CASE WHEN ${gone} THEN ${load.withDelete ? "true" : anyOf([marks && "g.marked IS TRUE", marks && unmatchable, drop("gone")])} ELSE ${changed} END`;
+}
+
+/** Whether the join must find the keys that the source lacks. */
+function needsAbsent({ load }: Planning, counting: Counting): boolean {
+  return load.withDelete || load.definition.deletedWhen !== undefined || counting.by === "sequences";
 }
 
 /** Each key that `deleted_when` marks, where its mere absence would not say all. */

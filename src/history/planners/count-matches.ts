@@ -10,7 +10,7 @@ import { targetInScope } from "../load/scope.ts";
 import type { Stage } from "../patch/stage.ts";
 import { comparableList, named, sameKey, staged } from "../table/comparing.ts";
 import { covers, isOpen, storedEndOf } from "../table/periods.ts";
-import { isCheapToRead } from "./key-shares.ts";
+import { FEWEST_TO_SPLIT, isCheapToRead } from "./key-shares.ts";
 import type { Planning } from "./planner.ts";
 
 export type Counting =
@@ -18,10 +18,12 @@ export type Counting =
   | { readonly by: "index" }
   /** No source row matches twice, so each one that is not new matches once. */
   | { readonly by: "source" }
-  /** A sequence cannot count on a cluster's workers, so the source is grouped by its key instead. */
+  /** The source is grouped by its key. That needs none of the target's other rows, and works on a cluster's workers. */
   | { readonly by: "groups" }
   /** Sequences count the dropped rows: those that are the same, and those gone but not deleted. */
   | { readonly by: "sequences"; readonly same: string; readonly gone: string };
+
+const NEARLY_ALL = 0.8;
 
 /** What the join staged. */
 export interface Found {
@@ -35,9 +37,19 @@ export interface Found {
 export async function chooseCounting(planning: Planning, proven: boolean, nullSafe: boolean): Promise<Counting> {
   const { stage, load } = planning;
   if (load.withDelete && proven) return { by: "index" };
-  if (load.target.cluster) return { by: "groups" };
+  if (load.target.cluster || (!load.withDelete && (await isCheapToRead(planning)))) return { by: "groups" };
   if (load.withDelete && !nullSafe && (await matchesOnce(planning))) return { by: "source" };
   return { by: "sequences", same: await createCounter(stage, "same"), gone: await createCounter(stage, "gone") };
+}
+
+/** Without deletes: so few keys are missing from a large source that staging them is cheaper than grouping all others. */
+export async function lacksFew(planning: Planning): Promise<boolean> {
+  const { stage, load, source, schedule } = planning;
+  const { live } = schedule.survey;
+  if (load.withDelete || load.definition.deletedWhen !== undefined || live < FEWEST_TO_SPLIT) return false;
+  return (
+    (await isCheapToRead(planning)) && (await stage.db.count(`SELECT count(*) FROM ${source} s`)) > live * NEARLY_ALL
+  );
 }
 
 async function createCounter(stage: Stage, purpose: string): Promise<string> {

@@ -16,7 +16,7 @@ export interface Shares {
 
 export const ALL_KEYS: Shares = { shares: [{ source: "true", target: "true" }], settings: {} };
 
-const FEWEST_TO_SPLIT = 200_000;
+export const FEWEST_TO_SPLIT = 200_000;
 /** Neighbours in a block have nearly the same key, so a sample takes many blocks, and few rows of each. */
 const SAMPLE = { rows: 100_000, leastPercent: 0.5, mostPercent: 10, kept: 0.1 };
 const MOST_OUT_OF_ORDER = 0.002;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { useDatabase } from "../../support/database.ts";
-import { workshop } from "./workshop.ts";
+import { day, history, workshop } from "./workshop.ts";
 
 const db = useDatabase();
 
@@ -21,4 +21,24 @@ test("a first log mixes keys whose every event is a boundary with repeats and NU
     "2 a 01 03",
     "2 b 03 open",
   ]);
+});
+
+test("a log that is read again writes only its news, also a restated repeat and a late event", async () => {
+  const shop = await workshop(db, "CREATE TABLE $s.src (id int, v text, at date)", {
+    event_time: "at",
+    deleted_when: "v IS NULL",
+  });
+  const events = (id, days) =>
+    [...days].flatMap((v, at) => (v === "." ? [] : `(${id}, nullif('${v}', '-'), '${day(at + 1)}')`));
+  await shop.exec(`INSERT INTO $s.src VALUES ${[1, 2, 3].flatMap((id) => events(id, "a.b.b.-.c"))}`);
+  await shop.apply();
+  expect((await shop.apply()).writes).toBe(false);
+  await shop.exec(`UPDATE $s.src SET v = 'x' WHERE id = 2 AND at = '${day(5)}';
+    INSERT INTO $s.src VALUES (3, 'b', '${day(2)}')`);
+  expect((await shop.apply()).counts).toMatchObject({ updated: 2, inserted: 0, deleted: 0 });
+  expect(await history(shop)).toEqual([
+    ...["1 a 1 3", "1 b 3 7", "1 c 9 -", "2 a 1 3", "2 b 3 5", "2 x 5 7", "2 c 9 -"],
+    ...["3 a 1 2", "3 b 2 7", "3 c 9 -"],
+  ]);
+  expect((await shop.apply()).writes).toBe(false);
 });

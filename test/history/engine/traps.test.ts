@@ -186,6 +186,22 @@ test.each([
   await shop.apply();
   await shop.exec("DELETE FROM $s.src WHERE id IS NULL");
   expect((await shop.apply()).counts).toMatchObject({ inserted: 0, deleted: 1, unchanged: 199800 });
+  // Without deletes, a source of nearly all keys and one of a few are compared in different ways.
+  await shop.exec(`INSERT INTO $s.src SELECT (n + 200000)::${type}, n, 0 FROM generate_series(1, 500) n`);
+  await shop.apply();
+  for (const [kept, unchanged] of [
+    ["n % 100 <> 1", 198294],
+    ["n <= 10", 16],
+  ]) {
+    await shop.exec(
+      `DELETE FROM $s.src WHERE NOT ${kept}; UPDATE $s.src SET v = v + 1 WHERE n = 2 AND id::text <> '200002'`,
+    );
+    const { counts } = await shop.apply({}, { with_delete: false });
+    expect(counts).toEqual({ inserted: 0, updated: 1, deleted: 0, inplace: 0, unchanged });
+    await shop.exec("INSERT INTO $s.src SELECT * FROM $s.src WHERE n = 3");
+    expect((await refusal(shop.apply({}, { with_delete: false }))).codes).toEqual(["duplicate_key"]);
+    await shop.exec("DELETE FROM $s.src a USING $s.src b WHERE a.n = 3 AND a.id = b.id AND a.ctid > b.ctid");
+  }
 });
 
 describe("names and width", () => {

@@ -38,6 +38,7 @@ import { repeatsCorrected } from "./corrected-events.ts";
 import { partFirst } from "./first-claims.ts";
 import { orderOf, rankOf, stageEvents } from "./log-events.ts";
 import { faultBlockers, faultsAsChangesSql, faultySql } from "./log-faults.ts";
+import { onlyNews } from "./news.ts";
 
 interface PlannedLog extends Planned {
   readonly events: number;
@@ -118,10 +119,10 @@ async function planLog(loading: Loading, clock: Moment): Promise<PlannedLog> {
   const [first = clock] = dated ? await readMoments(db, target, [dated.from], "An event's time") : [];
   const horizon = await lookAhead(stage, load, first, { stated: true, boundaries: hasRows });
   stage.progress("Rewriting periods");
+  const claims = { key, keys, relation: claimsOf(events) };
   const planned = await planClaims(loading, {
-    key,
-    keys,
-    relation: claimsOf(events),
+    // Citus cannot make the outer join that finds them.
+    ...(hasRows && !target.cluster ? await onlyNews(loading, claims, known) : claims),
     reach: { ...horizon, ownBoundaries: true },
     appendsUntil: isFirst ? forever(target) : undefined,
   });

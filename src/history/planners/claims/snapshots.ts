@@ -12,11 +12,13 @@ import { keyMatchFor, keyNames, matchKey } from "../../patch/steps.ts";
 import { comparableList, named, sameKey, stageAs, staged } from "../../table/comparing.ts";
 import { isLive } from "../../table/flags.ts";
 import { periodOfIso, startOf } from "../../table/periods.ts";
+import type { Claims } from "../claims.ts";
 import { planClaims } from "../claims.ts";
 import { comparePass } from "../compare.ts";
 import { setAsideDuplicates } from "../duplicate-keys.ts";
 import type { Planning } from "../planner.ts";
 import type { PlannedSnapshots } from "../read-snapshots.ts";
+import { partBeforeAll } from "./before-all.ts";
 import type { Read } from "./read.ts";
 import { keyAndValues, keysOf } from "./read.ts";
 import { readReplay } from "./replay.ts";
@@ -39,7 +41,7 @@ export async function planSnapshots(planning: Planning): Promise<PlannedSnapshot
   const sifted = read.hasDuplicates ? await setAsideDuplicates(planning, keys, sourceRows) : { sourceRows };
   const last = snapshots.at(-1) as TimedSnapshot;
   stage.progress("Rewriting periods");
-  const planned = await planClaims(planning, {
+  const claims: Claims = {
     key,
     keys,
     relation: `(SELECT key_id * ${snapshots.length} + first AS id, * FROM (${read.claimsOf(keys, key)}) c)`,
@@ -52,9 +54,11 @@ export async function planSnapshots(planning: Planning): Promise<PlannedSnapshot
     // After its end, a key must go back to the version that it has now.
     appendsUntil:
       afterAll && (!planning.hasRows || last.interval.until === null) ? stopOf(load.target, last) : undefined,
-  });
+  };
+  const complete = parted?.complete ?? (await partBeforeAll(planning, claims));
+  const planned = await planClaims(planning, claims);
   return {
-    ...(parted ? await parted.complete(planned) : planned),
+    ...(complete ? await complete(planned) : planned),
     ...sifted,
     datedByLoad: load.rowTime && `c.kind IN ('inserted', 'updated') AND c.at = '${onlySnapshot(schedule).at.iso}'`,
   };
