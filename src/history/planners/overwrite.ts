@@ -230,10 +230,12 @@ function memorySql(
   const { ledger } = target;
   const loads = `SELECT ${periodOfIso(target, "l ->> 'at'")} FROM ${qualified(ledger.runs)} r, jsonb_array_elements(r.loads) l
     WHERE ${stands(ledger, "r")} AND r.scope IS NULL`;
+  // A load without deletes stops a backfill only for keys that are live.
+  const unsighted = `CASE WHEN live THEN start NOT IN (${loads}) ELSE start NOT IN (${loads} AND r.with_delete) END`;
   return `SELECT key_id, ${keyNames(keyColumns, "k").join(", ")}, m.at, m.kind, m.since, NULL::timestamptz AS exact, NULL::text[] AS rank
 FROM (
   SELECT key_id, start AS at, 'boundary' AS kind, NULL::${target.period.type} AS since FROM ${facts}
-  WHERE ${allOf(["seam AND seamless", unseen && "was_stated AND NOT stated", ledger.lastLoad && `start NOT IN (${loads})`])}
+  WHERE ${allOf(["seam AND seamless", unseen && "was_stated AND NOT stated", ledger.lastLoad && unsighted])}
   ${unseen ? `UNION ALL ${unseen}` : ""}
 ) m JOIN ${written} k USING (key_id)`;
 }

@@ -20,3 +20,17 @@ test("without deletes, a backfill stops at a snapshot of the replay that brought
   await one(4);
   expect(await history(shop)).toEqual(["1 a 3 4", "1 b 4 6", "1 a 6 7", "1 c 7 -", "2 x 5 -"]);
 });
+
+test("without deletes, a backfill stops at a marked delete that an earlier one has swallowed", async () => {
+  const shop = await workshop(db, "", { with_delete: false, deleted_when: "gone" });
+  for (const [at, gone] of [
+    [3, false],
+    [6, true],
+    [7, false],
+    [4, true],
+    [5, false],
+  ] as const) {
+    await shop.apply({ at: day(at) }, { query: `SELECT 1 AS id, 'a' AS v, ${gone} AS gone` });
+  }
+  expect(await history(shop)).toEqual(["1 a 3 4", "1 a 5 6", "1 a 7 -"]);
+});
