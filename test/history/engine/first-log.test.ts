@@ -24,12 +24,12 @@ test("a first log mixes keys whose every event is a boundary with repeats and NU
 });
 
 test("a log that is read again writes only its news, also a restated repeat and a late event", async () => {
-  const shop = await workshop(db, "CREATE TABLE $s.src (id int, v text, at date)", {
+  const shop = await workshop(db, "CREATE TABLE $s.src (id int, v text, at date, gone bool)", {
     event_time: "at",
-    deleted_when: "v IS NULL",
+    deleted_when: "gone",
   });
   const events = (id, days) =>
-    [...days].flatMap((v, at) => (v === "." ? [] : `(${id}, nullif('${v}', '-'), '${day(at + 1)}')`));
+    [...days].flatMap((v, at) => (v === "." ? [] : `(${id}, '${v}', '${day(at + 1)}', ${v === "-"})`));
   await shop.exec(`INSERT INTO $s.src VALUES ${[1, 2, 3].flatMap((id) => events(id, "a.b.b.-.c"))}`);
   await shop.apply();
   expect((await shop.apply()).writes).toBe(false);
