@@ -1,8 +1,8 @@
 import type { HistoryOptions } from "../definition/definition.ts";
-import { findTarget, listRuns, type Run } from "../history/index.ts";
+import { findTarget, ledgerGrants, listRuns, type Run } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { unknownTable } from "../warehouse/catalog/describe-table.ts";
-import { printedIdent, printedName } from "../warehouse/catalog/printed-name.ts";
+import { printedIdent } from "../warehouse/catalog/printed-name.ts";
 import { displayName } from "../warehouse/sql.ts";
 import type { Context } from "./context.ts";
 
@@ -11,11 +11,11 @@ export function runs(context: Context, options: HistoryOptions, { limit }: { lim
   return context.warehouse.use("browse", context.signal, async (db) => {
     const { name, table, ledger } = await findTarget(db, options);
     if (ledger.runsExist && !ledger.readable) {
-      const role = printedIdent(context.warehouse.info.user);
+      const { user } = context.warehouse.info;
       throw new Refusal({
         code: "permission_denied",
-        cause: `${role} may not read the ledger, ${displayName(ledger.runs)}.`,
-        fix: `Ask its owner for: GRANT SELECT ON ${printedName(ledger.runs)} TO ${role};`,
+        cause: `${printedIdent(user)} may not read the ledger, ${displayName(ledger.runs)}.`,
+        fix: `Ask its owner for: ${ledgerGrants(ledger, user)}`,
       });
     }
     const isDefined = options.locate !== undefined;

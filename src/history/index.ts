@@ -14,7 +14,7 @@ export {
   type RunKind,
   zoneOf,
 } from "./ledger/entries.ts";
-export { stands } from "./ledger/find-ledger.ts";
+export { ledgerGrants, stands } from "./ledger/find-ledger.ts";
 export { derivedName, undoTable } from "./ledger/ledger-ddl.ts";
 export { findTarget, knownKey, locateTarget, openHistory } from "./ledger/open-target.ts";
 export { grantsSql } from "./load/grants.ts";

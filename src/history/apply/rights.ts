@@ -95,7 +95,7 @@ export async function missingRights(db: Connection, target: Target, needs: Needs
   if (needs.altersTable && !found?.owns) {
     lacks(
       `Only the owner of ${displayName(target.name)} can add or drop a column, and ${role} is not.`,
-      "Have the owner run this. For a load, the ALTER TABLE that `yore ddl` prints is enough.",
+      "Have the owner run this. For a load, the ALTER TABLE that `yore ddl DEF` prints is enough.",
     );
   }
   if (needs.installsPgcrypto && !found?.mayInstall) {

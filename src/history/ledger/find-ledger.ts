@@ -1,6 +1,7 @@
 import type { HistoryOptions } from "../../definition/definition.ts";
 import type { Problem } from "../../refusal.ts";
 import { Refusal } from "../../refusal.ts";
+import { printedIdent, printedName } from "../../warehouse/catalog/printed-name.ts";
 import type { Table } from "../../warehouse/catalog/table.ts";
 import { parseTableName } from "../../warehouse/catalog/table-name.ts";
 import { allOf, displayIdent, displayName, literal, qualified, type TableName } from "../../warehouse/sql.ts";
@@ -153,6 +154,12 @@ export function unreadableLedger(target: Target): Problem {
   return {
     code: "ledger_unreadable",
     cause: `This role cannot read ${displayName(target.ledger.runs)}, which tells what was loaded after that time.`,
-    fix: "Have the owner run what `yore ddl --grant ROLE` prints.",
+    fix: "Have the owner run what `yore ddl DEF --grant ROLE` prints.",
   };
+}
+
+/** The SQL that lets a role read the ledger. */
+export function ledgerGrants({ runs }: Ledger, user: string): string {
+  const role = printedIdent(user);
+  return `GRANT USAGE ON SCHEMA ${printedIdent(runs.schema)} TO ${role}; GRANT SELECT ON ${printedName(runs)} TO ${role};`;
 }

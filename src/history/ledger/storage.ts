@@ -67,7 +67,7 @@ export async function planStorage(db: Connection, target: Target, needs: Storage
     if (!table || table.owned || table.hasPolicy) continue;
     if (privileges.targetHasPolicy || tooWide(privileges, which).some(({ right }) => right === "SELECT")) {
       notices.push(
-        `${displayName(ledger[which])} is open to more roles than ${displayName(name)} is. Have ${table.owner} run what \`yore ddl\` prints.`,
+        `${displayName(ledger[which])} is open to more roles than ${displayName(name)} is. Have ${table.owner} run what \`yore ddl DEF\` prints.`,
       );
     }
   }

@@ -158,12 +158,13 @@ export async function brokenKeys(
     const what = ahead
       ? "start or end later than now"
       : "already overlap, are empty or negative, lack a start or are open twice";
-    const misread =
-      " If the table's times are in another zone, set time_zone; if that date marks open versions, end_of_time.";
+    const fix = ahead
+      ? "Set time_zone if the table's times are in another zone, or end_of_time if that date marks open versions. Otherwise leave those keys out of this run. If the times are mistakes, `yore repair --drop-future` takes them out."
+      : "Mend their rows with `yore repair`, or leave those keys out of this run.";
     blockers.push({
       code: ahead ? "target_in_future" : "broken_history",
       cause: `The periods of ${counted(count, "key")} to be written ${what} (${found?.examples}).`,
-      fix: `Mend their rows with \`yore repair${ahead ? " --drop-future" : ""}\`, or leave those keys out of this run.${ahead ? misread : ""}`,
+      fix,
       rows: found?.rows,
     });
   }

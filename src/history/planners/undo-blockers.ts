@@ -21,8 +21,9 @@ export async function undoBlockers(undoing: Undoing, keys: string, steps: readon
   ];
 }
 
-function changedBlocker(cause: string, run: number): Blocker {
-  const fix = `Undoing would lose that work. Put those rows back as they were, or correct the load with --restate ${run}.`;
+function changedBlocker(cause: string): Blocker {
+  const fix =
+    "Undoing would lose that work, and so would restating the load. Put those rows back as they were, or put their keys right with `yore correct`.";
   return { code: "changed_since_run", cause, fix };
 }
 
@@ -31,7 +32,7 @@ async function changedSince({ stage, target, run, key }: Undoing, keys: string):
   if (!run.undo.wasEmpty) {
     const edited = await editedKeys(stage.db, target, key, keys, columns);
     const cause = `Since run ${run.run}, someone else has changed ${counted(edited?.count ?? 0, "key")} that it wrote (${edited?.examples}).`;
-    return edited ? [{ ...changedBlocker(cause, run.run), rows: edited.rows }] : [];
+    return edited ? [{ ...changedBlocker(cause), rows: edited.rows }] : [];
   }
   const [whole] = await stage.db.records<{ same: boolean }>(
     `SELECT entries[1][1]::bigint IS NOT DISTINCT FROM (${tableFingerprint(target, columns)}) AS same
@@ -40,12 +41,7 @@ async function changedSince({ stage, target, run, key }: Undoing, keys: string):
   if (!whole) throw undoDataGone(run.run);
   return whole.same
     ? []
-    : [
-        changedBlocker(
-          `Since run ${run.run} filled ${displayName(target.name)}, someone else has changed its rows.`,
-          run.run,
-        ),
-      ];
+    : [changedBlocker(`Since run ${run.run} filled ${displayName(target.name)}, someone else has changed its rows.`)];
 }
 
 /** A column to be dropped must hold nothing but what the run put there. */
@@ -57,9 +53,7 @@ async function filledSince({ stage, target, run, key }: Undoing, keys: string): 
        AND NOT EXISTS (SELECT FROM ${keys} c WHERE ${matchKey(key, staged("c", "k"), named("t"))}) LIMIT 1`,
     );
     if (rowCount > 0)
-      blockers.push(
-        changedBlocker(`Someone else has filled ${displayIdent(name)}, which run ${run.run} added.`, run.run),
-      );
+      blockers.push(changedBlocker(`Someone else has filled ${displayIdent(name)}, which run ${run.run} added.`));
   }
   return blockers;
 }
@@ -87,7 +81,7 @@ async function addedSince({ stage, target, run, key }: Undoing, steps: readonly 
        ORDER BY ${comparableList(key.columns, named("t"))}`,
     );
     const cause = `Since run ${run.run}, someone else has added ${displayIdent(name)} and filled it in rows that the run wrote (${found?.examples}).`;
-    if (found) blockers.push({ ...changedBlocker(cause, run.run), rows: found.rows });
+    if (found) blockers.push({ ...changedBlocker(cause), rows: found.rows });
   }
   return blockers;
 }
@@ -115,7 +109,7 @@ export async function refuseNarrowed({ stage: { db }, target, run, key }: Undoin
       throw new Refusal({
         code: "changed_since_run",
         cause: `${displayIdent(column.name)} is now ${column.type}, which would round, cut or reject values that run ${run.run} overwrote.`,
-        fix: `Give it its former type again, or correct the load with --restate ${run.run} instead.`,
+        fix: "Give it its former type again, or take the load back with `yore retract`.",
       });
     }
   }

@@ -60,7 +60,7 @@ export async function runToUndo(db: Connection, target: Target, { run, seen }: U
     throw new Refusal({
       code: "ledger_unreadable",
       cause: `This role cannot read ${displayName(ledger.runs)}.`,
-      fix: "Have the owner run what `yore ddl --grant ROLE` prints.",
+      fix: "Have the owner run what `yore ddl DEF --grant ROLE` prints.",
     });
   }
   const next = await nextInLine(db, target);

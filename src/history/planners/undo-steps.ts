@@ -32,7 +32,7 @@ export function columnsNamed(target: Target, { run }: RunToUndo, names: readonly
     throw new Refusal({
       code: "changed_since_run",
       cause: `${displayName(target.name)} has lost its column ${displayIdent(name)} since run ${run}.`,
-      fix: `Give it that name back, or correct the load with --restate ${run} instead.`,
+      fix: "If it was renamed, give it that name back. Otherwise take the load back with `yore retract`.",
     });
   });
 }
@@ -95,6 +95,6 @@ export function undoDataGone(run: number): Refusal {
   return new Refusal({
     code: "undo_data_gone",
     cause: `The undo data of run ${run} is gone: it is kept for a target's latest ${UNDO_DEPTH} writing runs.`,
-    fix: `To correct that load, run it again from a mended source with --restate ${run}.`,
+    fix: `To correct that load, use --restate ${run}, and give the source as it should have been then with --source or --file.`,
   });
 }

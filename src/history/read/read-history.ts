@@ -1,4 +1,5 @@
 /** What every question to a history starts with: the table, one state of it, a time, and the columns that count. */
+
 import type { HistoryOptions } from "../../definition/definition.ts";
 import { Refusal } from "../../refusal.ts";
 import { suggestNearest } from "../../text/nearest.ts";
@@ -10,7 +11,7 @@ import type { Column } from "../../warehouse/catalog/table.ts";
 import { allOf, displayName, qualified } from "../../warehouse/sql.ts";
 import type { Access, Connection, Lane } from "../../warehouse/warehouse.ts";
 import { namesToday, type RunDetails } from "../ledger/entries.ts";
-import { standingShapes } from "../ledger/find-ledger.ts";
+import { ledgerGrants, standingShapes } from "../ledger/find-ledger.ts";
 import { knownKey, locateTarget, withKey } from "../ledger/open-target.ts";
 import { typedTime } from "../ledger/typed-time.ts";
 import { isLive, reversedFlags } from "../table/flags.ts";
@@ -61,7 +62,7 @@ function refuseUnknownZone({ name, ledger }: Target, { timeZone }: HistoryOption
   throw new Refusal({
     code: "permission_denied",
     cause: `${role} may not read the ledger, ${runs}, which tells the time zone of ${displayName(name)}.`,
-    fix: `Use a definition that states time_zone, or ask the owner for: GRANT USAGE ON SCHEMA ${printedIdent(ledger.runs.schema)} TO ${role}; GRANT SELECT ON ${runs} TO ${role};`,
+    fix: `Use a definition that states time_zone, or ask the owner for: ${ledgerGrants(ledger, user)}`,
   });
 }
 

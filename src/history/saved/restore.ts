@@ -80,7 +80,7 @@ async function refuseOvertaken(
 ): Promise<void> {
   const { name, table, ledger } = target;
   if (ledger.runsExist && !ledger.readable) {
-    const fix = "Have the owner run what `yore ddl --grant ROLE` prints.";
+    const fix = "Have the owner run what `yore ddl DEF --grant ROLE` prints.";
     throw new Refusal({ code: "ledger_unreadable", cause: `This role cannot read ${displayName(ledger.runs)}.`, fix });
   }
   if (ledger.lastRun !== seen.lastRun) {

@@ -3,13 +3,13 @@
 import { Refusal } from "../../refusal.ts";
 import { redactPasswords } from "../../text/redact.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
-import { printedIdent, printedName } from "../../warehouse/catalog/printed-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { Scratch } from "../../warehouse/scratch.ts";
 import { displayName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { refuseIfStale } from "../apply/staleness.ts";
 import { refuseUnlessWritable } from "../apply/write.ts";
+import { ledgerGrants } from "../ledger/find-ledger.ts";
 import { besideFingerprints, rowsOfKeys } from "../patch/key-states.ts";
 import type { Patch, PatchDdl, ReviewedPatch } from "../patch/patch.ts";
 import { Stage } from "../patch/stage.ts";
@@ -44,7 +44,7 @@ async function refuseUnlessSavable(db: Connection, reviewed: ReviewedPatch, role
     throw new Refusal({
       code: "ledger_unreadable",
       cause: `A saved plan names the run that it follows, and this role cannot read ${displayName(ledger.runs)}.`,
-      fix: `Ask its owner for: GRANT SELECT ON ${printedName(ledger.runs)} TO ${printedIdent(role)};`,
+      fix: `Ask its owner for: ${ledgerGrants(ledger, role)}`,
     });
   }
   if (patch.ddl.installsPgcrypto) {

@@ -56,7 +56,8 @@ function correctable({ history, shape }: Mending, name: string): Column {
   if (found) return found;
   const own = displayIdent(column.name);
   if (namesOf(history.keyColumns).includes(column.name)) {
-    const fix = "Delete the wrong key's versions with --delete, and load the right key.";
+    const fix =
+      "Load the right key, also for the past that it should have. Then delete the wrong key's versions with --delete.";
     throw badCorrection(`${own} is part of the key, which tells whose history it is.`, fix);
   }
   if (namesOf(history.valueColumns).includes(column.name)) {

@@ -208,7 +208,7 @@ function guardsOf(run: Run, others: readonly Entry[], sightings: readonly Sighti
   const runs = `${inTheWay.length === 1 ? "Run" : "Runs"} ${inTheWay.map((entry) => entry.run).join(", ")}`;
   const guards = [
     run.counts.inplace > 0 && {
-      cause: `Run ${run.run} changed ${counted(run.counts.inplace, "key")} in place, and their earlier values are not kept.`,
+      cause: `Run ${run.run} changed ${counted(run.counts.inplace, "key")} in place, and the earlier values are not kept.`,
       fix: `Undo it while it is the latest run. Otherwise --force retracts its versions and leaves those values, for the next load or \`yore correct\` to put right.`,
     },
     inTheWay.length > 0 && {
