@@ -37,7 +37,7 @@ export interface Found {
 export async function chooseCounting(planning: Planning, proven: boolean, nullSafe: boolean): Promise<Counting> {
   const { stage, load } = planning;
   if (load.withDelete && proven) return { by: "index" };
-  if (load.target.cluster || (!load.withDelete && (await isCheapToRead(planning)))) return { by: "groups" };
+  if (load.target.cluster || (!load.withDelete && !nullSafe && (await matchesOnce(planning)))) return { by: "groups" };
   if (load.withDelete && !nullSafe && (await matchesOnce(planning))) return { by: "source" };
   return { by: "sequences", same: await createCounter(stage, "same"), gone: await createCounter(stage, "gone") };
 }
