@@ -1,6 +1,4 @@
 /** A project of many small tables, and a saved plan beside a load made afresh. */
-import { mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { changeSource, usual } from "./data.ts";
 import { startHistory } from "./loads.ts";
 import { type Figure, median, type Rig, seconds, times } from "./rig.ts";

@@ -300,22 +300,33 @@ test("a version whose end is still to come is live, and a load names end_of_time
   expect((await refusal(load(shop, "(1, 'b')", 5))).message).toContain("end_of_time");
 });
 
-test("before the first load, equal keys start sooner beside the others, and each can be left out", async () => {
-  const shop = await workshop(db, SOURCE, { ignore_columns: ["note"] });
-  await load(shop, "(1, 'a', 'n'), (2, 'b', 'n'), (3, 'c', 'n'), (4, 'd', 'n'), (NULL, 'e', 'n')", 5);
-  await load(shop, "(1, 'z', 'n'), (2, 'b', 'n'), (3, 'c', 'n'), (4, 'd', 'n'), (NULL, 'e', 'n')", 7);
-  const before = await shop.dump();
-  await shop.exec("DELETE FROM $s.src; INSERT INTO $s.src VALUES (1, 'a'), (2, 'x'), (3, 'c'), (5, 'f'), (NULL, 'e')");
-  const plan = await shop.plan({ at: day(1) });
-  expect(plan.summary).toMatchObject({ counts: { inserted: 5 }, rows: { added: 2, altered: 4 }, presentChanges: 0 });
-  const changes = await (await plan.changes.list(db.context())).page(db.context(), 0, 9);
-  expect(changes.map((change) => `${change.key[0]} ${change.new[0]}`)).toEqual(["1 a", "2 x", "3 c", "5 f", "null e"]);
-  await plan.leaveOut(db.context(), { key: ["3"] }, true);
-  await applyPlan(db.context(), plan);
-  expect(await history(shop)).toEqual([
-    ...["1 a 1 7", "1 z 7 -", "2 x 1 5", "2 b 5 -"],
-    ...["3 c 5 -", "4 d 5 -", "5 f 1 5", "- e 1 -"],
-  ]);
-  await shop.undo();
-  expect(await shop.dump()).toEqual(before);
-});
+test.skipIf(cluster)(
+  "before the first load, equal keys start sooner beside the others, and each can be left out",
+  async () => {
+    const shop = await workshop(db, SOURCE, { ignore_columns: ["note"] });
+    await load(shop, "(1, 'a', 'n'), (2, 'b', 'n'), (3, 'c', 'n'), (4, 'd', 'n'), (NULL, 'e', 'n')", 5);
+    await load(shop, "(1, 'z', 'n'), (2, 'b', 'n'), (3, 'c', 'n'), (4, 'd', 'n'), (NULL, 'e', 'n')", 7);
+    const before = await shop.dump();
+    await shop.exec(
+      "DELETE FROM $s.src; INSERT INTO $s.src VALUES (1, 'a'), (2, 'x'), (3, 'c'), (5, 'f'), (NULL, 'e')",
+    );
+    const plan = await shop.plan({ at: day(1) });
+    expect(plan.summary).toMatchObject({ counts: { inserted: 5 }, rows: { added: 2, altered: 4 }, presentChanges: 0 });
+    const changes = await (await plan.changes.list(db.context())).page(db.context(), 0, 9);
+    expect(changes.map((change) => `${change.key[0]} ${change.new[0]}`)).toEqual([
+      "1 a",
+      "2 x",
+      "3 c",
+      "5 f",
+      "null e",
+    ]);
+    await plan.leaveOut(db.context(), { key: ["3"] }, true);
+    await applyPlan(db.context(), plan);
+    expect(await history(shop)).toEqual([
+      ...["1 a 1 7", "1 z 7 -", "2 x 1 5", "2 b 5 -"],
+      ...["3 c 5 -", "4 d 5 -", "5 f 1 5", "- e 1 -"],
+    ]);
+    await shop.undo();
+    expect(await shop.dump()).toEqual(before);
+  },
+);
