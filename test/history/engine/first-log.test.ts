@@ -21,6 +21,7 @@ test("a first log mixes keys whose every event is a boundary with repeats and NU
     "2 a 01 03",
     "2 b 03 open",
   ]);
+  expect((await shop.apply()).writes).toBe(false);
 });
 
 test("a log that is read again writes only its news, also a restated repeat and a late event", async () => {

@@ -1,6 +1,6 @@
 /** A log is mostly read whole, again and again. Its events that the history holds already need no planner. */
 
-import { anyOf, qualified } from "../../../warehouse/sql.ts";
+import { qualified } from "../../../warehouse/sql.ts";
 import type { LoadColumn } from "../../load/load.ts";
 import { isReadAs } from "../../load/load.ts";
 import { targetValue } from "../../load/source-side.ts";
@@ -27,14 +27,15 @@ export async function onlyNews({ stage, load }: Loading, claims: Some, known: st
     anyDiffers(valueColumns, staged("c", "v"), targetValue("t"), isReadAs(use));
   const agrees = `CASE WHEN c.live THEN c.start < ${end} AND NOT ${differ("data")} AND NOT (${isOpen(target, "t")} AND ${differ("inplace")})
     ELSE ${end} <= c.start END`;
-  const isKnown = anyOf([`c.start IN (${start}, ${end})`, known && "m.repeats"]);
+  const isKnown = `(c.start IN (${start}, ${end}) OR c.repeats)`;
   // A search of the key's starts, since a range would set each of its events against each of its versions.
   const starts = `SELECT c.key_id, array_agg(${start} ORDER BY ${start}) AS starts FROM ${rowsOfKeys(target, key, keys)}
   WHERE ${start} IS NOT NULL AND ${isLive(target, "t")} GROUP BY c.key_id`;
-  const placed = `SELECT c.*, s.starts[width_bucket(c.start, s.starts)] AS since FROM ${relation} c LEFT JOIN (${starts}) s USING (key_id)`;
+  const placed = `SELECT c.*, s.starts[width_bucket(c.start, s.starts)] AS since, ${known ? "m.repeats" : "false"} AS repeats
+  FROM ${relation} c LEFT JOIN (${starts}) s USING (key_id) ${known ? `LEFT JOIN ${known} m USING (id)` : ""}`;
   const { name: news } = await stage.table(
     "news",
-    `SELECT c.key_id, min(c.id) AS first_id FROM ${fenced(placed)} c ${known ? `LEFT JOIN ${known} m USING (id)` : ""}
+    `SELECT c.key_id, min(c.id) AS first_id FROM ${fenced(placed)} c
   LEFT JOIN ${qualified(target.name)} t ON ${matchKey(key, staged("c", "k"), named("t"))} AND ${start} = c.since AND ${isLive(target, "t")}
   WHERE (${start} IS NOT NULL AND ${agrees} AND ${isKnown}) IS NOT TRUE GROUP BY c.key_id`,
     ["key_id"],
