@@ -33,7 +33,7 @@ const parts: Record<string, (rig: Rig) => Promise<Figure[]>> = {
     ...(await benchReplay(rig, 100_000, "stamped")),
   ],
   "replay: 1,000,000": (rig) => benchReplay(rig, 1_000_000),
-  "replay: 1,000,000 after a load": (rig) => benchReplay(rig, 1_000_000, "catchUp"),
+  "replay, after a load: 1,000,000": (rig) => benchReplay(rig, 1_000_000, "catchUp"),
   growth: benchGrowth,
   "log: first": benchFirstLog,
   "log: batch": benchBatch,

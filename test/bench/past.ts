@@ -84,6 +84,7 @@ export async function benchReplay(rig: Rig, keys: number, kind: keyof typeof REP
     oneByOne += apply("b.yore", "--source", `b.day${round}`, "--at", dayOf(round));
     await rig.sql("VACUUM ANALYZE b.yore");
   }
+  await rig.sql("CHECKPOINT");
   const replay = apply("b.replayed", "--source", "b.dated", "--at-column", "day");
   const digest = (table: string) =>
     rig.value(`SELECT sum(hashtext((to_jsonb(t) - 'run_start' - 'run_end')::text)) FROM ${table} t`);
