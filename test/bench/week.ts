@@ -89,7 +89,7 @@ const SCREENS: Record<string, [string, string, string]> = {
   timeline: [`t${KEY}`, keyBytes.enter, "number = 35"],
   asof: ["o", keyBytes.enter, "holder"],
   diff: ["D2024-01-15", keyBytes.enter, " 1 of "],
-  trend: ["", "T", "2025"],
+  trend: ["", "T", "in step"],
   check: ["", "c", "is sound"],
 };
 
