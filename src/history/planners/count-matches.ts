@@ -37,8 +37,8 @@ export interface Found {
 export async function chooseCounting(planning: Planning, proven: boolean, nullSafe: boolean): Promise<Counting> {
   const { stage, load } = planning;
   if (load.withDelete && proven) return { by: "index" };
-  if (load.target.cluster || (!load.withDelete && !nullSafe && (await matchesOnce(planning)))) return { by: "groups" };
-  if (load.withDelete && !nullSafe && (await matchesOnce(planning))) return { by: "source" };
+  if (load.target.cluster) return { by: "groups" };
+  if (!nullSafe && (await matchesOnce(planning))) return { by: load.withDelete ? "source" : "groups" };
   return { by: "sequences", same: await createCounter(stage, "same"), gone: await createCounter(stage, "gone") };
 }
 

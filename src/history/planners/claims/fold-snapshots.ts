@@ -52,7 +52,7 @@ export async function foldSnapshots(
   const read = unread?.without ?? load;
   const halves = `(${shares.map((share) => runsSql(read, foldSql({ ...planning, load: read }, share))).join("\nUNION ALL\n")})`;
   const key = comparableList(load.keyColumns, staged("c", "k"));
-  const besideNext = (relation: string, columns: readonly string[]): string =>
+  const withClashes = (relation: string, columns: readonly string[]): string =>
     `SELECT ${["first, last, repeated OR (lead(first) OVER time <= last) IS TRUE AS repeated", ...columns].join(", ")}
 FROM ${relation} c WINDOW time AS (PARTITION BY ${key} ORDER BY first)`;
   const stageRuns = async (): Promise<Staged> => {
@@ -62,13 +62,13 @@ FROM ${relation} c WINDOW time AS (PARTITION BY ${key} ORDER BY first)`;
     const timed = `SELECT *, (${timesSql(load.target, snapshots)})[first + 1] AS start FROM ${unordered} c`;
     // Sorted in a select of their own, each half is sorted by its worker.
     const sorted = `(SELECT * FROM ${unread ? await unread.complete(timed) : halves} c ORDER BY ${key}, first)`;
-    const select = besideNext(sorted, ["(row_number() OVER time)::int AS place", inWindow]);
+    const select = withClashes(sorted, ["(row_number() OVER time)::int AS place", inWindow]);
     return stage.table("runs", inSequence(select), ["key_id", "kind"]);
   };
   // The server expects a group for each row. At this cost it hands on each half's groups, and not its rows.
   const { name: runs } = await stage.withSettings({ parallel_tuple_cost: "0.04" }, stageRuns);
   const stretches = await stage.db.records<Stretch>(
-    `SELECT first, last, count(*), bool_or(repeated) AS repeated FROM ${inWindow ? runs : `(${besideNext(runs, [])})`} r GROUP BY first, last`,
+    `SELECT first, last, count(*), bool_or(repeated) AS repeated FROM ${inWindow ? runs : `(${withClashes(runs, [])})`} r GROUP BY first, last`,
   );
   const steps = snapshots.map(() => 0);
   for (const { first, last, count } of stretches) {

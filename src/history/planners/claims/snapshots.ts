@@ -31,11 +31,11 @@ export async function planSnapshots(planning: Planning): Promise<PlannedSnapshot
   const names = keyNames(load.keyColumns);
   const distinct = comparableList(load.keyColumns, staged("c", "k"));
   // Where equal keys may be spelt differently, the source's spelling wins.
-  const numbered = `SELECT row_number() OVER () AS key_id, * FROM (
+  const candidates = `SELECT row_number() OVER () AS key_id, * FROM (
   SELECT DISTINCT ON (${distinct}) ${names.join(", ")} FROM (${read.candidates.join("\nUNION ALL ")}) c ORDER BY ${distinct}, in_source DESC
 ) k`;
   // Parted keys keep their ids, since their changes are listed with those of the other part.
-  const select = parted ? `SELECT key_id, ${names.join(", ")} FROM ${parted.rest} WHERE place = 1` : numbered;
+  const select = parted ? `SELECT key_id, ${names.join(", ")} FROM ${parted.rest} WHERE place = 1` : candidates;
   const { name: keys } = await stage.table("keys", select, ["key_id", ...names]);
   const key = await keyMatchFor(stage.db, load.keyColumns, keys);
   const sifted = read.hasDuplicates ? await setAsideDuplicates(planning, keys, sourceRows) : { sourceRows };
