@@ -31,8 +31,8 @@ test("! offers the options that a blocker names, and plans again with the one th
 
 test("! leads from a damaged key to the repair", async () => {
   const { s, user } = await customers();
-  await db.exec(`DROP INDEX ${s}.ix_history_4_open_key; INSERT INTO ${s}.history SELECT * FROM ${s}.history WHERE id = 1;
-    UPDATE ${s}.customer SET city = 'kiel'`);
+  await db.exec(`DROP INDEX ${s}.ix_history_4_open_key; DROP INDEX IF EXISTS ${s}.ix_history_4_key;
+    INSERT INTO ${s}.history SELECT * FROM ${s}.history WHERE id = 1; UPDATE ${s}.customer SET city = 'kiel'`);
   const yore = user.open();
   await yore.sees("1 blocked");
   await yore.press(enter, "! repair the history");
