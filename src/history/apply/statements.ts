@@ -110,7 +110,11 @@ function entrySql(reviewed: ReviewedPatch, token: string): string[] {
   const run: NewEntry = {
     ...summary,
     runId: entry.runId ?? null,
-    loads: summary.loads.map((load, index) => ({ ...load, bound: entry.bounds?.[index] ?? "next" })),
+    loads: summary.loads.map((load, index) => ({
+      ...load,
+      bound: entry.bounds?.[index] ?? "next",
+      lacks: entry.lacks?.[index],
+    })),
     withDelete: entry.withDelete ?? false,
     definition: entry.definition ?? "",
     keyColumns: entry.keyColumns ?? namesOf(patch.key.columns),

@@ -58,6 +58,10 @@ export interface StoredLoad {
   readonly until: string | null;
   /** `next` overwrote nothing. The others overwrote all up to `until`: the next load, a stated time, or the present. */
   readonly bound: "load" | "time" | "open" | "next";
+  /** In a replay of files, its own. */
+  readonly file?: string;
+  /** Those of its run's value columns that it did not have. Older entries do not tell. */
+  readonly lacks?: readonly string[];
 }
 
 /** One entry of the ledger, as people read it. Times are ISO 8601 in UTC. */

@@ -10,7 +10,7 @@ import type { Blocker } from "../patch/summary.ts";
 import { canHold, roleResembled } from "../table/guessed-roles.ts";
 import { loadedColumns } from "../table/stored-shape.ts";
 import { listedColumns } from "./listed-columns.ts";
-import { addedColumns, type Load, type LoadColumn } from "./load.ts";
+import { addedColumns, type Load, type LoadColumn, lackedColumns } from "./load.ts";
 import type { Schedule } from "./schedule.ts";
 
 export function unexpectedColumns(
@@ -66,14 +66,11 @@ export function lackingColumns(
   snapshots: Schedule["snapshots"],
   renamed: readonly string[],
 ): { blockers: Blocker[]; notices: string[] } {
-  const { valueColumns, source, target, definition } = load;
+  const { source, target, definition } = load;
   const last = snapshots.at(-1);
   const explained = [...renamed, ...namesOf(lookalikes(load))];
-  const lacking = valueColumns.filter(
-    (column) =>
-      !explained.includes(column.name) &&
-      (!column.source || snapshots.some(({ missing }) => missing.includes(String(column.source?.name)))),
-  );
+  const missing = snapshots.flatMap((snapshot) => snapshot.missing);
+  const lacking = lackedColumns(load, missing).filter(({ name }) => !explained.includes(name));
   const isNeeded = (column: LoadColumn): boolean =>
     (last?.interval.until ?? null) === null &&
     definition.onMissingColumn !== "keep" &&

@@ -66,6 +66,8 @@ export interface Load extends RowShape {
   /** Those that `event_order` names. */
   readonly order: readonly Column[];
   readonly newColumns: readonly NewColumn[];
+  /** Once some values are known not to fit: true of the source's rows `s` whose key does, and whose other values do. */
+  readonly fitting?: { readonly key: string; readonly values: string };
 }
 
 export function isUsedAs(...uses: LoadColumn["use"][]): (column: Column) => boolean {
@@ -75,6 +77,11 @@ export function isUsedAs(...uses: LoadColumn["use"][]): (column: Column) => bool
 /** Like `isUsedAs`, for the columns that the source has. */
 export function isReadAs(...uses: LoadColumn["use"][]): (column: Column) => boolean {
   return (column) => isUsedAs(...uses)(column) && (column as LoadColumn).source !== undefined;
+}
+
+/** The value columns that a snapshot does not have, which is without the source's columns that are `missing`. */
+export function lackedColumns({ valueColumns }: Load, missing: readonly string[]): LoadColumn[] {
+  return valueColumns.filter(({ source }) => !source || missing.includes(source.name));
 }
 
 /** The columns that the run creates, technical ones aside, in the source's order. */

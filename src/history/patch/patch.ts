@@ -80,8 +80,9 @@ export interface PatchEntry {
   readonly definition?: string;
   readonly runId?: string;
   readonly withDelete?: boolean;
-  /** Lines up with the summary's `loads`. */
+  /** These two line up with the summary's `loads`. */
   readonly bounds?: readonly StoredLoad["bound"][];
+  readonly lacks?: readonly StoredLoad["lacks"][];
   readonly adoptedUntil?: string;
 }
 
