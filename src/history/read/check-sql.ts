@@ -25,8 +25,8 @@ export function judgedColumns(history: History): string[] {
   return judgedRoles(history).map((role) => `t.${ident(String(history.roles[role]?.name))} AS ${role}`);
 }
 
-/** Each row beside its neighbours in time, from one sort of the key and the technical columns. */
-export function neighboursSql(history: History): string {
+/** Each row beside its neighbours in time, from one sort of the key and the technical columns. `more` may use its window `w`. */
+export function neighboursSql(history: History, more: readonly string[] = []): string {
   const { keyColumns } = history;
   const [start, end, live] = [startOf(history, "t"), endOf(history, "t"), isLive(history, "t")];
   const columns = [
@@ -35,6 +35,7 @@ export function neighboursSql(history: History): string {
     `${start} AS start, ${end} AS stop, ${storedEndOf(history, "t")} AS stored_end, ${live} AS live`,
     `${periodFault(history, "t", "w")} AS fault`,
     ...neighbourColumns(history, start, end, live),
+    ...more,
   ];
   return `(
     SELECT ${columns.join(", ")} FROM ${qualified(history.name)} t
@@ -58,7 +59,7 @@ export type Fault =
   | "wrong_flag"
   | "wrong_reason";
 
-export type Observation = Fault | "insert_after_update" | "touching";
+export type Observation = Fault | "insert_after_update";
 
 /** Conditions on the alias `n` of `neighboursSql`. Flags and reasons are not judged where periods overlap. */
 export function observations(history: History): Record<Observation, string> {
@@ -86,7 +87,6 @@ export function observations(history: History): Record<Observation, string> {
     ]),
     wrong_reason: allOf(["n.live", anyOf([roles.reason_start && wrongStart, roles.reason_end && wrongEnd])]),
     insert_after_update: roles.reason_start ? `n.live AND ${continues} AND n.reason_start::text = 'I'` : "false",
-    touching: "n.next_start = n.stop",
   };
 }
 

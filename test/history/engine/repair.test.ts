@@ -188,3 +188,13 @@ test("the same damage again is repaired again, but a table that has lost a load 
   await shop.exec("UPDATE $s.hist SET a = 'a', valid_from = '2024-01-01', valid_to = NULL");
   expect((await refusal(repair(shop))).codes).toEqual(["table_put_back"]);
 });
+
+test("a month and 30 days are two values, as they are for a load", async () => {
+  const shop = await adopted(
+    "(1, '1 mon', 1, 3), (1, '30 days', 3, 5), (1, '30 days', 5, NULL), (2, '1 mon', 1, NULL), (2, '30 days', 1, NULL)",
+    "ALTER TABLE $s.hist ALTER a TYPE interval USING a::interval",
+  );
+  const { notices } = await repair(shop, { merge: true });
+  expect((await versions(shop)).slice(0, 2)).toEqual(["1 1 mon 1 3", "1 30 days 3 -"]);
+  expect(notices[0]).toContain("disagree (id = 2)");
+});

@@ -26,12 +26,20 @@ export function startOrEarliest(history: History): string {
   return `coalesce(${startOf(history, "t")}, ${periodLiteral(history, "-infinity")})`;
 }
 
+/** What the row `t` says in `columns`, to sort by. All tombstones say the same. */
+export function valuesSaid(history: History, columns: readonly Column[]): string[] {
+  const live = history.roles.is_deleted && isLive(history, "t");
+  const values = columns.map((column, index) => {
+    const value = named("t")(column, index);
+    // As for a load, a month is not 30 days.
+    return column.holdsInterval ? `${value}::text COLLATE "C"` : comparable(column, value);
+  });
+  return live ? [live, ...values.map((value) => `CASE WHEN ${live} THEN ${value} END`)] : values;
+}
+
 /** Numbers the rows `t` of a partition so that those which say the same in `columns` share a number. */
 export function variantOf(history: History, columns: readonly Column[], partition: string): string {
-  const live = history.roles.is_deleted && isLive(history, "t");
-  const values = columns.map((column, index) => comparable(column, named("t")(column, index)));
-  // All tombstones say the same.
-  const order = live ? [live, ...values.map((value) => `CASE WHEN ${live} THEN ${value} END`)] : values;
+  const order = valuesSaid(history, columns);
   return `dense_rank() OVER (PARTITION BY ${partition}${order.length > 0 ? ` ORDER BY ${order.join(", ")}` : ""})`;
 }
 
