@@ -6,7 +6,7 @@ import { counted } from "../../text/count.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { alterColumn, printedIdent } from "../../warehouse/catalog/printed-name.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { displayIdent, displayName, ident, literal, outputText, qualified } from "../../warehouse/sql.ts";
+import { allOf, displayIdent, displayName, ident, literal, outputText, qualified } from "../../warehouse/sql.ts";
 import { accepts } from "../../warehouse/sql-error.ts";
 import { evidence } from "../patch/evidence.ts";
 import type { Stage } from "../patch/stage.ts";
@@ -19,9 +19,9 @@ import { type Convert, sourceRows } from "./source-side.ts";
 
 export interface Misfits {
   readonly blockers: readonly Blocker[];
-  /** The columns that they are about. */
-  readonly unfit: readonly string[];
-  /** Gives NULL for each value that does not fit, so that the other changes can still be worked out. */
+  /** Sets their rows aside, so that the other changes can still be worked out. */
+  readonly fitting: Load["fitting"];
+  /** Raises no error, since the server may convert a row before it sets it aside. */
   readonly convert: Convert;
 }
 
@@ -47,12 +47,19 @@ export async function findMisfits(stage: Stage, load: Load): Promise<Misfits> {
   }
   const orNull: Convert = (column, source, value) =>
     `CASE WHEN ${suspects.find((suspect) => suspect.column === column)?.fits}(${value}) THEN ${conversion(source, column, value).cast} END`;
-  const blockers = new Map<string, Blocker>();
+  const blockers = new Map<Suspect, Blocker>();
   for (const [index, suspect] of suspects.entries()) {
     const blocker = await misfitBlocker(stage, load, suspect, index);
-    if (blocker) blockers.set(suspect.column.name, blocker);
+    if (blocker) blockers.set(suspect, blocker);
   }
-  return { blockers: [...blockers.values()], unfit: [...blockers.keys()], convert: orNull };
+  const allFit = (columns: readonly LoadColumn[]): string =>
+    allOf(
+      [...blockers.keys()].map(
+        ({ column, source, fits }) => columns.includes(column) && `${fits}(s.${ident(source.name)}) IS TRUE`,
+      ),
+    );
+  const fitting = { key: allFit(load.keyColumns), values: allFit(load.storedColumns) };
+  return { blockers: [...blockers.values()], fitting, convert: orNull };
 }
 
 /** Another writer may have stored json that cannot be compared, and then no change can be worked out. */

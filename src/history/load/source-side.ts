@@ -1,5 +1,5 @@
 import type { Column } from "../../warehouse/catalog/table.ts";
-import { embedded, ident } from "../../warehouse/sql.ts";
+import { allOf, anyOf, embedded, ident } from "../../warehouse/sql.ts";
 import { nullOf } from "../patch/staged-changes.ts";
 import { named, stageAs } from "../table/comparing.ts";
 import { conversion } from "./conversion.ts";
@@ -47,7 +47,7 @@ export function sourceRows(load: Load, which: Marked): string {
  * own `timed`. A log adds `live`, and its order as o1 ….
  */
 export function sourceSide(load: Load, convert: Convert, which: Marked = "live"): string {
-  const { keyColumns, storedColumns, options, definition, rowTime, order } = load;
+  const { keyColumns, storedColumns, options, definition, rowTime, order, fitting } = load;
   const dating = datingColumn(load);
   const live = definition.deletedWhen === undefined ? "true" : `${embedded(definition.deletedWhen)} IS NOT TRUE`;
   const value = (column: LoadColumn): string =>
@@ -63,7 +63,9 @@ export function sourceSide(load: Load, convert: Convert, which: Marked = "live")
       : []),
   ];
   const keys = stageAs(keyColumns, (column) => sourceValue(column as LoadColumn, convert), "k");
-  const side = `(SELECT ${[...keys, ...others].join(", ")} FROM ${sourceRows(load, which)} s)`;
+  const valuesFit = fitting && (which === "both" ? anyOf([`NOT (${live})`, fitting.values]) : fitting.values);
+  const fits = fitting ? ` WHERE ${allOf([fitting.key, which !== "deleted" && valuesFit])}` : "";
+  const side = `(SELECT ${[...keys, ...others].join(", ")} FROM ${sourceRows(load, which)} s${fits})`;
   if (options.where === undefined) return side;
   // The condition sees the key under the target's names and types, and nothing else.
   const asNamed = keyColumns.map((column, index) => `s.k${index + 1} AS ${ident(column.name)}`);
@@ -76,10 +78,24 @@ export function targetValue(row: string): (column: Column, index: number) => str
   return (column, index) => ((column as LoadColumn).isNew ? nullOf(column) : named(row)(column, index));
 }
 
-/** The keys that a file names in rows that were skipped, as k1 … with `dated` in a replay. They are not gone. */
+/** The keys of rows that a file skipped or whose values do not fit, as k1 … with `dated` in a replay. They are not gone. */
 export function sparedSide(load: Load, convert: Convert): string | undefined {
-  const { source, definition } = load;
-  if (!source.spared) return undefined;
-  const keysOnly = { storedColumns: [], rowTime: undefined, definition: { ...definition, deletedWhen: undefined } };
-  return sourceSide({ ...load, ...keysOnly, source: { ...source, relation: source.spared } }, convert);
+  const { source, definition, fitting } = load;
+  const keysOf = (relation: string, values: string): string =>
+    sourceSide(
+      {
+        ...load,
+        storedColumns: [],
+        rowTime: undefined,
+        definition: { ...definition, deletedWhen: undefined },
+        source: { ...source, relation },
+        fitting: fitting && { ...fitting, values },
+      },
+      convert,
+    );
+  const sides = [
+    source.spared && keysOf(source.spared, "true"),
+    fitting && keysOf(sourceRows(load, "live"), `NOT (${fitting.values})`),
+  ].filter(Boolean);
+  return sides.length > 0 ? `(${sides.join(" UNION ALL ")})` : undefined;
 }

@@ -74,7 +74,7 @@ export async function withMisfits<T extends Planned>(
       ? stage.withSettings({ "citus.enable_ddl_propagation": "off" }, () => findMisfits(stage, load))
       : findMisfits(stage, load));
     if (misfits.blockers.length === 0) throw error;
-    const planned = await plan({ ...loading, load, convert: misfits.convert });
-    return { ...planned, unfit: misfits.unfit, blockers: [...misfits.blockers, ...(planned.blockers ?? [])] };
+    const planned = await plan({ ...loading, load: { ...load, fitting: misfits.fitting }, convert: misfits.convert });
+    return { ...planned, blockers: [...misfits.blockers, ...(planned.blockers ?? [])] };
   }
 }

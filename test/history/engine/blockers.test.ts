@@ -36,7 +36,7 @@ describe("blockers", () => {
     ]);
     const rows = await Promise.all(summary.blockers.slice(4).map((blocker) => blocker.rows.page(db.context(), 0, 9)));
     expect(rows.map((page) => page.map(([id]) => id).join())).toEqual(["2", "1,1", "3,3", "4", "5"]);
-    expect(summary.counts).toMatchObject({ inserted: 3, updated: 1, unchanged: 1 });
+    expect(summary.counts).toMatchObject({ inserted: 2, updated: 1, unchanged: 1 });
     expect((await refusal(shop.apply())).codes).toContain("duplicate_key");
     expect(await shop.dump()).toHaveLength(2);
   });

@@ -65,12 +65,12 @@ describe("values", () => {
     );
     const shop = await workshop(db, "", {
       target: '"user"."table"',
-      query: 'select 1 as id, 1.5::float as "order", null::int as "group"',
+      query: 'select * from (values (1, 1.5::float, 1), (2, 1, null)) v (id, "order", "group")',
     });
     const cures = (await refusal(shop.apply())).message.match(/ALTER TABLE [^;]+/g);
     expect(cures).toHaveLength(2);
     for (const cure of cures) await shop.exec(cure);
-    expect((await shop.apply()).counts.inserted).toBe(1);
+    expect((await shop.apply()).counts.inserted).toBe(2);
   });
 
   test("NOT VALID and NOT ENFORCED constraints promise nothing", async () => {
