@@ -23,6 +23,8 @@ export interface Sighting {
   readonly leftOut: number;
 }
 
+const RETRACTED = "SELECT (shape #>> '{details,retracts}')::bigint FROM standing WHERE kind = 'retract'";
+
 /** The standing snapshots from a time on, oldest first, less those that a later run has overwritten or retracted. */
 export async function ledgerSightings(
   db: Connection,
@@ -40,7 +42,7 @@ export async function ledgerSightings(
            WHEN r.with_delete THEN 'all' ELSE 'live' END AS saw
        FROM standing r, jsonb_to_recordset(r.loads) l(at timestamptz, until timestamptz, bound text)
        WHERE (r.backfill OR (r.loads -> -1 ->> 'at')::timestamptz >= ${time})
-         AND r.run NOT IN (SELECT (shape #>> '{details,retracts}')::bigint FROM standing WHERE kind = 'retract')
+         AND r.run NOT IN (${RETRACTED})
      ), overwritten AS MATERIALIZED (
        SELECT run, range_agg(tstzrange(at, until)) AS times FROM loads
        WHERE backfill AND saw = 'all' AND bound <> 'next' GROUP BY run
@@ -50,6 +52,17 @@ export async function ledgerSightings(
      WHERE t.at >= ${time} AND NOT EXISTS (SELECT FROM overwritten o WHERE o.run > l.run AND o.times @> t.at)
      ORDER BY t.at, l.run`,
   );
+}
+
+/** The times of the retracted snapshots, from a time on. */
+export async function retractedTimes(db: Connection, ledger: Ledger, from: string): Promise<string[]> {
+  if (!ledger.lastLoad) return [];
+  const found = await db.records<{ at: string }>(
+    `WITH standing AS (SELECT * FROM ${qualified(ledger.runs)} r WHERE ${stands(ledger, "r")})
+     SELECT ${isoTime("l.at")} AS at FROM standing r, jsonb_to_recordset(r.loads) l(at timestamptz)
+     WHERE r.run IN (${RETRACTED}) AND l.at >= ${literal(from)}`,
+  );
+  return found.map(({ at }) => at);
 }
 
 /** What the ledger says of a target's time as a whole. */

@@ -2,7 +2,7 @@ import { arrayLiteral } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { remembered } from "../ledger/memory.ts";
 import type { Sighting, Tenure } from "../ledger/sightings.ts";
-import { boundariesSql, ledgerSightings, otherToolsTimesSql, tenureOf } from "../ledger/sightings.ts";
+import { boundariesSql, ledgerSightings, otherToolsTimesSql, retractedTimes, tenureOf } from "../ledger/sightings.ts";
 import type { Stage } from "../patch/stage.ts";
 import type { Moment } from "../table/moments.ts";
 import { periodIso } from "../table/periods.ts";
@@ -17,6 +17,8 @@ export interface Horizon {
   readonly sightings: readonly Sighting[];
   /** A table of the times at which another tool loaded. */
   readonly otherTools?: string;
+  /** The times of retracted loads. A boundary that is left there, and parts nothing, says nothing. */
+  readonly retracted?: readonly string[];
   /** It also stops at its key's own boundaries and remembered times. Otherwise it overwrites them. */
   readonly ownBoundaries: boolean;
 }
@@ -49,7 +51,8 @@ export async function lookAhead(
     ? await db.query(`SELECT ${periodIso("max(at)")} FROM ${memory} m WHERE isfinite(at)`)
     : undefined;
   const rememberedUntil = latest?.rows[0]?.[0] ?? null;
-  return { sightings, otherTools, rememberedUntil };
+  const retracted = stated ? await retractedTimes(db, ledger, from.iso) : [];
+  return { sightings, otherTools, retracted, rememberedUntil };
 }
 
 /** A table of the times at which another tool loaded, from a time on; undefined if there are none. */

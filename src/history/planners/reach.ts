@@ -7,9 +7,10 @@ import { arrayLiteral } from "../../warehouse/sql.ts";
 import { remembered } from "../ledger/memory.ts";
 import type { Sighting } from "../ledger/sightings.ts";
 import type { Horizon } from "../load/horizon.ts";
+import { isUsedAs } from "../load/load.ts";
 import { fenced } from "../patch/stage.ts";
 import { matchKey } from "../patch/steps.ts";
-import { staged } from "../table/comparing.ts";
+import { anyDiffers, staged } from "../table/comparing.ts";
 import { forever, periodOfIso } from "../table/periods.ts";
 import type { Claims } from "./claims.ts";
 import type { Work } from "./planner.ts";
@@ -74,20 +75,33 @@ FROM (SELECT *, least(next_known, next_all, ${partly}) AS bound FROM ${fenced(ne
 
 /** Each key's time, cut where a claim starts or something is known, with what holds over each stretch. */
 function stretchesSql(
-  { shape: { target } }: Work,
+  { shape: { target, valueColumns } }: Work,
   { key, keys }: Claims,
-  { otherTools }: Horizon,
+  { otherTools, retracted = [] }: Horizon,
   claims: string,
   rows: string,
 ): string {
   const [end, none] = [forever(target), `NULL::${target.period.type}`];
   const memory = remembered(target.ledger);
   const ofKeys = `${keys} k JOIN ${memory} m ON ${matchKey(key, staged("k", "k"), staged("m", "k"))}`;
+  const isVoid = (time: string): string =>
+    retracted.length > 0
+      ? `${time} = ANY (${arrayLiteral(retracted)}::timestamptz[]::${target.period.type}[])`
+      : "false";
+  // Equal rows that a retraction could not merge, such as those with ids, count as one.
+  const equal = `NOT ${anyDiffers(valueColumns, staged("r", "v"), staged("p", "v"), isUsedAs("data"))}`;
+  const joins = `SELECT r.key_id, r.start, r.stop, r.live, (r.live AND p.live AND p.stop = r.start AND ${equal}) IS TRUE AS joins
+    FROM ${rows} r LEFT JOIN ${rows} p ON p.id = r.id - 1 AND p.key_id = r.key_id AND ${isVoid("r.start")}`;
+  const bounded =
+    retracted.length > 0
+      ? `(SELECT *, lead(joins, 1, false) OVER (PARTITION BY key_id ORDER BY start) AS joined FROM (${joins}) r) r`
+      : `(SELECT *, false AS joins, false AS joined FROM ${rows}) r`;
   const points = [
     `SELECT key_id, start AS at, id AS claim_id, false AS known, false AS begins, ${none} AS live_until, ${none} AS unseen_until, NULL::bigint AS run FROM ${claims}`,
-    `SELECT key_id, start, NULL, true, live, CASE WHEN live THEN stop END, NULL, NULL FROM ${rows}`,
-    `SELECT key_id, stop, NULL, true, false, NULL, NULL, NULL FROM ${rows} WHERE stop < ${end}`,
-    memory && `SELECT key_id, at, NULL, true, kind = 'boundary', NULL, NULL, NULL FROM ${ofKeys} WHERE at < ${end}`,
+    `SELECT key_id, start, NULL, NOT joins, live, CASE WHEN live THEN stop END, NULL, NULL FROM ${bounded}`,
+    `SELECT key_id, stop, NULL, NOT joined, false, NULL, NULL, NULL FROM ${bounded} WHERE stop < ${end}`,
+    memory &&
+      `SELECT key_id, at, NULL, NOT (kind = 'boundary' AND ${isVoid("at")}), kind = 'boundary', NULL, NULL, NULL FROM ${ofKeys} WHERE at < ${end}`,
     memory && `SELECT key_id, since, NULL, false, false, NULL, at, run FROM ${ofKeys} WHERE kind = 'unseen'`,
   ];
   const byOtherTool = otherTools ? `bool_or(begins) AND at IN (SELECT at FROM ${otherTools})` : "false";

@@ -47,6 +47,20 @@ describe.each(everyShape)("%s", (_, anyShape) => {
 
 const rules = { withDelete: true, ignore: false, inplace: false };
 
+test.each(shapes)("$name: a later backfill goes past the time of a retracted load", async (shape) => {
+  const shop = await setUp(db, shape, rules);
+  const { retract, expectHistory } = mends(db, shop);
+  const snapshots = ["x", "y", "bad"].map((a) => [{ id: "k1", a, b: "1", note: "n", tag: "t" }]);
+  const apply = async (index: number) => {
+    await fillSource(shop, snapshots[index]);
+    await shop.apply({ at: day(index + 1) });
+  };
+  for (const index of [0, 2]) await apply(index);
+  await retract(2);
+  await apply(1);
+  await expectHistory(shape, rules, modelled(snapshots, [2], rules));
+});
+
 test("retracting a replay equals never making it, whichever loads lie between its snapshots", () =>
   property(
     142,
