@@ -122,23 +122,44 @@ export function inLoadOrder<T>(items: readonly T[], lineages: readonly Lineage[]
 
 /**
  * The items that load one target from different sources, of which one deletes what the other adds: such as a daily
- * load, and the backfill that lies beside it. Each is given with one of its rivals.
+ * load, and the backfill that lies beside it. Each is given with one of its rivals. Without the items' `lineages`, a
+ * target with no schema may be that of any schema.
  */
-export function rivalsAmong<T>(items: readonly T[], definitionsOf: (item: T) => readonly Definition[]): Map<T, T> {
-  const byTarget = new Map<string, { item: T; source: string; deletes: boolean }[]>();
-  for (const item of items) {
+export function rivalsAmong<T>(
+  items: readonly T[],
+  definitionsOf: (item: T) => readonly Definition[],
+  lineages?: readonly Lineage[],
+): Map<T, T> {
+  const byName = new Map<string, Writer<T>[]>();
+  for (const [index, item] of items.entries()) {
     for (const { target, source, sourceDb, withDelete, eventTime } of definitionsOf(item)) {
-      const writer = { item, source: JSON.stringify([source, sourceDb]), deletes: withDelete !== false && !eventTime };
-      byTarget.set(target, [...(byTarget.get(target) ?? []), writer]);
+      const [{ schema, name } = { name: target }] = unlessRefused(() => [parseTableName(target)]);
+      const writer = { item, schema, writes: lineages?.[index]?.writes, source: JSON.stringify([source, sourceDb]) };
+      byName.set(name, [...(byName.get(name) ?? []), { ...writer, deletes: withDelete !== false && !eventTime }]);
     }
   }
-  const pairs = [...byTarget.values()].flatMap((writers) =>
+  const pairs = [...byName.values()].flatMap((writers) =>
     writers.flatMap((one) => {
-      const rival = writers.find(
-        (other) => other.item !== one.item && other.source !== one.source && (one.deletes || other.deletes),
-      );
+      const rival = writers.find((other) => areRivals(one, other));
       return rival ? [[one.item, rival.item] as const] : [];
     }),
   );
   return new Map(pairs);
+}
+
+interface Writer<T> {
+  readonly item: T;
+  readonly schema: string | undefined;
+  readonly writes: Lineage["writes"] | undefined;
+  readonly source: string;
+  readonly deletes: boolean;
+}
+
+/** Of two whose targets have one name. */
+function areRivals<T>(one: Writer<T>, other: Writer<T>): boolean {
+  const sameTable =
+    one.schema && other.schema
+      ? one.schema === other.schema
+      : (one.writes?.some((table) => other.writes?.includes(table)) ?? true);
+  return sameTable && other.item !== one.item && other.source !== one.source && (one.deletes || other.deletes);
 }

@@ -105,7 +105,7 @@ async function workOnAll(call: Call, verb: Verb, files: readonly SelectedDefinit
     files.map(({ definitions }) => definitions),
   );
   const turns = inLoadOrder(files, lineages);
-  const rivals = rivalsAmong(files, ({ definitions }) => definitions);
+  const rivals = rivalsAmong(files, ({ definitions }) => definitions, lineages);
   const ended = new Map<SelectedDefinition, Ending>();
   const started = new Map<SelectedDefinition, Promise<Ending>>();
   let printed: Promise<unknown> = Promise.resolve();
