@@ -145,6 +145,13 @@ export function fillsItself(column: Column): boolean {
   return column.defaultSql !== null || column.identity || column.generated;
 }
 
+/** The database works it out, as a stamp or a serial number. Where a default is a constant, any other value was put there. */
+export function isWorkedOut(column: Column): boolean {
+  return (
+    fillsItself(column) && (column.generated || !/^('|\d|\(\d+\)::|true$|false$|NULL)/.test(column.defaultSql ?? ""))
+  );
+}
+
 function withoutSource(column: Column, listed: ListedColumns, target: Target): LoadColumn[] {
   const as = (use: LoadColumn["use"]): LoadColumn[] => [{ ...column, use, source: undefined, isNew: false }];
   const excluded = matchColumn(listed.exclude, column.name) !== undefined;
@@ -191,8 +198,8 @@ export function shapeOfHistory(history: History, isData: (column: Column) => boo
     if (column.generated) return [];
     if (inplace.includes(column.name)) return [as("inplace", column)];
     if (isData(column)) return [as("data", column)];
-    if (!fillsItself(column)) return [as("ignore", column)];
-    return isId(history, column) ? [] : [{ ...as("own", column), source: undefined }];
+    if (fillsItself(column) && isId(history, column)) return [];
+    return isWorkedOut(column) ? [{ ...as("own", column), source: undefined }] : [as("ignore", column)];
   });
   const valueColumns = all.filter(isUsedAs("data", "ignore", "inplace"));
   const hashOrder = history.ledger.lastLoad?.shape.dataColumns ?? [];

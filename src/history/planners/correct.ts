@@ -10,12 +10,14 @@ import { displayName, qualified } from "../../warehouse/sql.ts";
 import { isValueError } from "../../warehouse/sql-error.ts";
 import type { Cell } from "../../warehouse/warehouse.ts";
 import { typedTime } from "../ledger/typed-time.ts";
+import type { LoadColumn } from "../load/load.ts";
 import type { Patch, StagingOptions } from "../patch/patch.ts";
 import type { Stage } from "../patch/stage.ts";
 import { badKey } from "../read/keys.ts";
 import { keyIs, named } from "../table/comparing.ts";
 import { type Moment, readLoadTimes } from "../table/moments.ts";
 import { endOf, periodIso, startOf } from "../table/periods.ts";
+import { lastShape } from "../table/stored-shape.ts";
 import { stageCorrectedEvents } from "./claims/corrected-events.ts";
 import { correctionClaims, type Interval, namedRows } from "./claims/correction.ts";
 import { type Assignment, assignedColumns, badCorrection } from "./claims/correction-values.ts";
@@ -54,8 +56,9 @@ export async function stageCorrection(
   const opened = await openMending(stage, options, staging);
   const assigned = assignedColumns(opened, correction.set ?? []);
   const names = namesOf(assigned.map(({ column }) => column));
-  // A corrected column parts versions whatever its role, and no column falls back to its default.
-  const mending = withUses(opened, ({ name, use }) => (names.includes(name) ? "data" : use === "own" ? "ignore" : use));
+  const mending = withUses(opened, (column) =>
+    names.includes(column.name) ? "data" : useInCorrection(opened, column),
+  );
   await refuseUnknownKeys(mending, correction);
   const interval = await readInterval(mending, correction);
   stage.progress("Finding the versions");
@@ -89,6 +92,12 @@ export async function stageCorrection(
       notices: [...(picked === 0 ? ["No version matches, so there is nothing to correct."] : []), ...outlook],
     },
   });
+}
+
+/** No column falls back to its default. One that loads do not read at all holds history too, which no merge may swallow. */
+function useInCorrection({ history }: Mending, { name, use }: LoadColumn): LoadColumn["use"] {
+  if (use === "own") return "ignore";
+  return use === "ignore" && lastShape(history)?.ignoredColumns?.includes(name) === false ? "data" : use;
 }
 
 /** Other histories share the ledger, so some of its readers may have no right to the values that a condition names. */

@@ -5,6 +5,7 @@ import { counted } from "../../text/count.ts";
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { anyOf, displayIdent, displayName, ident, qualified } from "../../warehouse/sql.ts";
 import { accepts } from "../../warehouse/sql-error.ts";
+import { isWorkedOut } from "../load/resolve-load.ts";
 import { evidence } from "../patch/evidence.ts";
 import { editedKeys, tableFingerprint } from "../patch/key-states.ts";
 import { matchKey, matchStepRows, type PatchStep } from "../patch/steps.ts";
@@ -61,9 +62,7 @@ async function filledSince({ stage, target, run, key }: Undoing, keys: string): 
 /** The fingerprints know nothing of a column that came later. Its values would go with the run's rows. */
 async function addedSince({ stage, target, run, key }: Undoing, steps: readonly PatchStep[]): Promise<Blocker[]> {
   const known = [...run.undo.fingerprinted, ...(run.undo.stamped ?? [])];
-  const workedOut = ({ generated, identity, defaultSql }: Column): boolean =>
-    generated || identity || /^[\w."]+\(|^(CURRENT_|LOCALTIME)/.test(defaultSql ?? "");
-  const later = (target.table?.columns ?? []).filter((column) => !known.includes(column.name) && !workedOut(column));
+  const later = (target.table?.columns ?? []).filter((column) => !known.includes(column.name) && !isWorkedOut(column));
   const removals = steps.filter(({ op }) => op === "remove");
   if (removals.length === 0) return [];
   const rows = removals.map(
