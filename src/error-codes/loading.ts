@@ -17,7 +17,7 @@ export const loading = {
     borrowed_type: "A column of the target would go with a type or collation that is not its own",
     key_changed: "The key is not the one that this history has",
     time_zone_changed: "The zone is not the one that this history was written in",
-    bad_target: "The target is a view, is the source, or has a unique index on the key alone",
+    bad_target: "The target is a view, the source or a part of a history, or cannot take the run",
     not_a_history: "The table has no period columns that yore knows",
     bad_period: "The period columns are not both date, timestamp or timestamptz",
     reversed_flags: "`is_deleted` seems to mean the opposite",

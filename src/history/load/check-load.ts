@@ -4,6 +4,7 @@ import { lackingColumns, loadNotices, nullInOlderRows } from "./column-blockers.
 import { definitionBlockers, endBlockers, flagBlockers } from "./definition-blockers.ts";
 import { likelyRenames } from "./likely-renames.ts";
 import type { Load } from "./load.ts";
+import { partOfHistory } from "./part-of-history.ts";
 import { orderBlockers } from "./row-time.ts";
 import type { Schedule } from "./schedule.ts";
 import { NO_ROWS, type Survey } from "./survey.ts";
@@ -21,6 +22,7 @@ export async function checkLoad(
   return {
     blockers: [
       ...(hasRows ? await endBlockers(db, load) : []),
+      ...(await partOfHistory(db, load)),
       ...definitionBlockers(load, renamed),
       ...renames,
       ...(load.source.blockers ?? []),

@@ -5,6 +5,7 @@ import type { Connection } from "../../warehouse/warehouse.ts";
 import { referencedRows } from "../apply/referenced-rows.ts";
 import { missingRights } from "../apply/rights.ts";
 import { foreignTarget, publicationNeeds, readTraits } from "../apply/target-traits.ts";
+import { widerRows } from "../apply/wider-rows.ts";
 import type { Counts } from "../ledger/entries.ts";
 import { changedKeys } from "../ledger/entries.ts";
 import { planStorage } from "../ledger/storage.ts";
@@ -91,6 +92,7 @@ export async function reviewPatch(db: Connection, patch: Patch, leftOut?: string
       ...(about.blockers ?? []),
       ...(judged?.blockers ?? []),
       ...(await referencedRows(db, { patch, leftOut, stepCounts })),
+      ...(await widerRows(db, { patch, leftOut, stepCounts })),
     ],
     missingRights: await missingRights(db, target, {
       removesRows: rows.removed > 0,
