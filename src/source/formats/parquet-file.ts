@@ -1,23 +1,21 @@
 import {
   type AsyncBuffer,
+  type Compressors,
   type ParquetParsers,
   parquetMetadataAsync,
-  parquetScan,
   parquetSchema,
   type SchemaElement,
   type SchemaTree,
 } from "hyparquet";
-import { compressors } from "hyparquet-compressors";
+import { decompressLz4Raw, compressors as usualCompressors } from "hyparquet-compressors";
 import { withoutExponent } from "../cells/numbers.ts";
 import { type Nested, toCell, toJson, Value } from "../cells/value.ts";
 import { type DataFile, type Records, refuseOverLimit, type Wanted } from "../files/data-file.ts";
 import { chooseHeader, headerOf } from "../files/header.ts";
 import { damaged, type Input } from "../files/input.ts";
+import { columnBatches } from "./parquet-pages.ts";
 
 const maxGroupMegabytes = 2_000;
-/** A row group is decoded in slices of about this many cells, and sent on in smaller batches. */
-const sliceCells = 500_000;
-const batchRows = 500;
 
 /** How one column's values, which are never null here, become cells. */
 interface Reading {
@@ -32,6 +30,12 @@ const parsers: Partial<ParquetParsers> = {
   timestampFromNanoseconds: (count) => count,
   dateFromDays: (days) => days,
   jsonFromBytes: (bytes) => bytes && new Value("jsonb", Buffer.from(bytes).toString()),
+};
+
+/** The library fails on an empty page of LZ4, which a column of NULLs has for its dictionary. */
+const compressors: Compressors = {
+  ...usualCompressors,
+  LZ4_RAW: (bytes, length) => (length > 0 ? decompressLz4Raw(bytes, length) : new Uint8Array()),
 };
 
 export async function openParquet(input: Input, { options, keyColumns }: Wanted): Promise<DataFile> {
@@ -61,22 +65,18 @@ export async function openParquet(input: Input, { options, keyColumns }: Wanted)
     types: columns.map(({ type }) => type),
     place: (line) => (line ? `${input.path}, row ${line}` : input.path),
     async *records(): AsyncGenerator<Records> {
-      const reading = { file, metadata: { ...metadata, schema }, compressors, parsers, utf8: false };
-      const scan = await parquetScan(reading).catch(broken);
-      for (const group of scan.ranges) {
-        // Each slice walks its group from the start, so a huge group gets no more slices than this.
-        const step = Math.ceil(Math.max(sliceCells / columns.length, (group.rowEnd - group.rowStart) / 64));
-        for (let rowStart = group.rowStart; rowStart < group.rowEnd; rowStart += step) {
-          const rowEnd = Math.min(rowStart + step, group.rowEnd);
-          const data: ArrayLike<unknown>[] = [];
-          for (const column of names) data.push(await scan.readColumn({ column, rowStart, rowEnd }).catch(broken));
-          for (let first = rowStart; first < rowEnd; first += batchRows) {
-            const lines = Array.from({ length: Math.min(batchRows, rowEnd - first) }, (_, at) => first + at + 1);
-            const cellsAt = (line: number): Records["rows"][number] =>
-              columns.map((column, index) => toCell(readWith(column, data[index]?.[line - 1 - rowStart])));
-            yield { rows: lines.map(cellsAt), lines };
-          }
+      const batches = columnBatches({ file, metadata: { ...metadata, schema }, compressors, parsers, utf8: false });
+      let line = 0;
+      try {
+        for await (const { count, columns: values } of batches) {
+          const lines = Array.from({ length: count }, () => ++line);
+          const rows = lines.map((_, at) =>
+            columns.map((column, index) => toCell(readWith(column, values[index]?.[at]))),
+          );
+          yield { rows, lines };
         }
+      } catch (error) {
+        await broken(error);
       }
     },
   };
