@@ -22,5 +22,5 @@ export interface Output extends Page {
 }
 
 export function lines(texts: readonly string[]): string {
-  return texts.map((text) => `${text}\n`).join("");
+  return [...texts, ""].join("\n");
 }

@@ -10,8 +10,8 @@ import { pad, textWidth } from "./width.ts";
 /** One record below the other, with every value whole. `auto` does so where a table cannot fit. */
 export type Expanded = "on" | "off" | "auto";
 
-function valueCell(cell: Cell, style: Style): GridCell {
-  return { text: displayCell(cell), paint: cell === null ? style.dim : undefined };
+function valueCell(cell: Cell, style: Style): GridCell | string {
+  return cell === null ? { text: displayCell(cell), paint: style.dim } : displayCell(cell);
 }
 
 export function fieldColumns(fields: readonly Field[]): GridColumn[] {

@@ -1,5 +1,6 @@
 /** An .xlsx file of one sheet, written as its rows arrive, so that memory does not grow with them. */
-import { Zip, ZipDeflate } from "fflate";
+import { constants, deflateRawSync } from "node:zlib";
+import { Zip, ZipPassThrough } from "fflate";
 import { type ChangeKind, changeKinds } from "../history/index.ts";
 import { Refusal } from "../refusal.ts";
 import { formatCount } from "../text/count.ts";
@@ -134,6 +135,16 @@ class Styles {
   }
 }
 
+/** A part of the zip, packed by zlib, which is several times as fast as the library's own code. */
+class Deflated extends ZipPassThrough {
+  override compression: number = 8;
+
+  protected override process(bytes: Uint8Array, isLast: boolean): void {
+    const finishFlush = isLast ? constants.Z_FINISH : constants.Z_SYNC_FLUSH;
+    this.ondata(null, deflateRawSync(bytes, { level: 2, finishFlush }), isLast);
+  }
+}
+
 /** The first batch settles the fields and the columns' widths. */
 export class Workbook implements Writer {
   private readonly pending: Uint8Array[] = [];
@@ -142,7 +153,7 @@ export class Workbook implements Writer {
     this.pending.push(bytes);
   });
   private readonly styles: Styles = new Styles();
-  private sheet: ZipDeflate | undefined;
+  private sheet: Deflated | undefined;
   private letters: string[] = [];
   private rows: number = 0;
   private size: number = 0;
@@ -170,8 +181,8 @@ export class Workbook implements Writer {
     return Buffer.concat([rest, ...this.pending]);
   }
 
-  private part(name: string, xml: string, whole: boolean = true): ZipDeflate {
-    const part = new ZipDeflate(name, { level: 2 });
+  private part(name: string, xml: string, whole: boolean = true): Deflated {
+    const part = new Deflated(name);
     this.zip.add(part);
     part.push(Buffer.from(declaration + xml), whole);
     return part;

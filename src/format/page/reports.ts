@@ -20,6 +20,7 @@ import { planFacts, planTime, planTitle, sentence } from "../receipt.ts";
 import type { Writer } from "../row-stream.ts";
 import { kindMarks } from "../style.ts";
 import { moveLine, trendTitle } from "../trend-text.ts";
+import { totalChanges } from "../values.ts";
 import { duration, provenance, runLabel } from "../version-lines.ts";
 import { bars, lanes, lineChart, stackedChart } from "./charts.ts";
 import { arrow, change, type Figure, named, type PageContent, pageHtml, panel, type Table, value } from "./page.ts";
@@ -107,9 +108,10 @@ async function changesPage(access: Access, report: ChangesReport, limit: number)
   }
   const isDated =
     "activity" in subject || ("ownTimes" in subject && subject.ownTimes) || rows.some(({ at }) => at !== rows[0]?.at);
+  const isWhole = "diff" in report && Object.keys(report.filter ?? {}).length === 0;
   const table: Table = {
     title: report.filterText ? `Changes: ${report.filterText}` : "Changes",
-    count: rows.length < limit ? rows.length : await source.count(access),
+    count: rows.length < limit ? rows.length : isWhole ? totalChanges(counts) : await source.count(access),
     lists: ["Every kind", "Every column"],
     columns: [
       { name: "change", style: "tight" },
