@@ -13,6 +13,7 @@ import { lookInside } from "../load/open-load.ts";
 import { shapeOfHistory } from "../load/resolve-load.ts";
 import { rowsOfKeys } from "../patch/key-states.ts";
 import type { Patch, StagingOptions } from "../patch/patch.ts";
+import { putBack } from "../patch/put-back.ts";
 import type { Stage } from "../patch/stage.ts";
 import { comparedColumns } from "../read/read-history.ts";
 import { reversedFlags } from "../table/flags.ts";
@@ -101,5 +102,8 @@ export async function assembleMend(
     `SELECT ${storedEndOf(history, "t")}::text FROM ${rowsOfKeys(history, planned.key, planned.keys)} WHERE ${isOpen(history, "t")} LIMIT 1`,
   );
   const survey = rows[0] || shape ? { openEnd: rows[0]?.[0] } : undefined;
-  return assemblePatch(mending, planned, { ...particulars, clock, survey, entry: shape && { shape } });
+  // A run on top would hide that the table has lost others.
+  const lost = mending.hasRows ? await putBack(stage.db, history) : undefined;
+  const about = { ...particulars.about, blockers: [...(lost ? [lost] : []), ...(particulars.about.blockers ?? [])] };
+  return assemblePatch(mending, planned, { ...particulars, about, clock, survey, entry: shape && { shape } });
 }

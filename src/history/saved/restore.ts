@@ -8,14 +8,17 @@ import type { Connection } from "../../warehouse/warehouse.ts";
 import { refuseIfStale } from "../apply/staleness.ts";
 import { listRuns } from "../ledger/entries.ts";
 import { locateTarget } from "../ledger/open-target.ts";
+import { boundariesSql, tenureOf } from "../ledger/sightings.ts";
 import { ONE_AT_A_TIME } from "../load/cluster.ts";
 import { hiddenTargetRows } from "../load/definition-blockers.ts";
 import { lookInside } from "../load/open-load.ts";
 import type { Patch, StagingOptions } from "../patch/patch.ts";
+import { putBack } from "../patch/put-back.ts";
 import type { Stage } from "../patch/stage.ts";
 import { keyNames } from "../patch/steps.ts";
 import type { PlanSummary } from "../patch/summary.ts";
 import { layoutNames } from "../table/layouts.ts";
+import { periodOfIso } from "../table/periods.ts";
 import { historySettings } from "../table/settings.ts";
 import { plainColumns, type Target } from "../table/target.ts";
 import { rebuildDdl, restoreColumns, savedColumns, writableColumns } from "./columns.ts";
@@ -111,6 +114,19 @@ async function refuseOvertaken(
   throw overtaken(
     `${displayName(name)} was ${was.length === 0 ? "created" : is.length === 0 ? "dropped" : `altered (${altered || "its columns' order"})`}`,
   );
+}
+
+/** What may have become of the table as a whole, with no entry in the ledger and no trace in the plan's own keys. */
+async function refuseUnrecorded(db: Connection, target: Target, summary: PlanHeader["summary"]): Promise<void> {
+  const name = displayName(target.name);
+  if (await putBack(db, target)) throw overtaken(`${name} was put back from an older copy`);
+  if (summary.kind !== "load" || summary.backfill) return;
+  const { ledger, layout } = target;
+  if (layout.name === "standard" && ledger.lastLoad && !(await tenureOf(db, ledger)).adoptedUntil) return;
+  // Such a load has seen the plan's keys too, and found them as they were.
+  const time = periodOfIso(target, literal(summary.loads.at(-1)?.at ?? summary.at));
+  const later = `SELECT FROM (${boundariesSql(target, [], time)}) b WHERE at > ${time} LIMIT 1`;
+  if ((await db.query(later)).rowCount > 0) throw overtaken(`another tool has loaded ${name}`);
 }
 
 /** A table for each part. One that is `unwanted` stays empty. */
@@ -243,5 +259,6 @@ export async function stageSaved(
       ? new Refusal(error.problems.map((problem) => ({ ...problem, retryable: false })))
       : error;
   });
+  if (header.seen.hasRows && !summary.skipped) await refuseUnrecorded(db, target, summary);
   return { ...patch, leftOut: summary.leftOut > 0 ? leftOut : undefined };
 }
