@@ -4,6 +4,7 @@ import type { Column } from "../../warehouse/catalog/table.ts";
 import { anyOf } from "../../warehouse/sql.ts";
 import type { LoadColumn, RowShape } from "../load/load.ts";
 import { isUsedAs } from "../load/load.ts";
+import { isWorkedOut } from "../load/resolve-load.ts";
 import { fenced } from "../patch/stage.ts";
 import { exactText } from "../patch/staged-changes.ts";
 import type { Side } from "../table/comparing.ts";
@@ -104,7 +105,7 @@ export function factsSql(shape: RowShape, { pieces, rows }: Pick<Tables, "pieces
     anyDiffers(shape.valueColumns, staged("p", "v"), staged(other, "v"), isUsedAs(use));
   // The values of columns that this load does not read are history too, so no merge may swallow them.
   const unread = shape.storedColumns.flatMap((column, index) =>
-    isUsedAs("carried", "excluded")(column) ? exactText(`r.v${index + 1}`) : [],
+    isUsedAs("carried", "excluded", "own")(column) && !isWorkedOut(column) ? exactText(`r.v${index + 1}`) : [],
   );
   const besideRow = `SELECT p.*, ${unread.length > 0 ? `ARRAY[${unread.join(", ")}]` : "NULL::text[]"} AS unread, p.covered AND r.start = p.start AS head, p.covered AND r.stop = ${forever(shape.target)} AS row_open,
     p.covered AND NOT ${differ("data", "r")} AS same, ${differ("inplace", "r")} AS overwrites
