@@ -35,7 +35,7 @@ test("a repair that leaves keys names what to press, and no flag", async () => {
   await yore.sees("only read");
   await yore.press("c", "A repair removes copies");
   await yore.press("r", "Which row is right");
-  await yore.press("s", "Repair again to pick one", "F on the Check screen removes rows", without("--"));
+  await yore.press("s", "Repair again to pick one", "mistakes, F on", without("--"));
   await yore.press(`${keys.esc}`, without("Repair again"));
   await yore.press("F", "Which row is right");
   await yore.press(keys.enter, "1 altered, 2 removed");

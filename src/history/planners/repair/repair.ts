@@ -58,7 +58,7 @@ const OBSTACLES: Readonly<Record<Obstacle, { readonly why: string; readonly fix:
   },
   future_row: {
     why: "a period starts or ends in the future",
-    fix: "If those times are mistakes, --drop-future removes rows that start there and reopens those that end there.",
+    fix: "Set time_zone if they are in another zone, or end_of_time if that date marks open versions. If they are mistakes, --drop-future removes rows that start there and reopens those that end there.",
   },
   referenced_row: {
     why: "a foreign key needs a row that would go",
