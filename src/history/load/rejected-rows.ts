@@ -19,19 +19,17 @@ interface Rule {
   blocker(rows: string, examples: string): Blocker;
 }
 
-/** In the `unfit` columns, NULL stands for values that do not fit. */
 export async function rejectedRows(
   db: Connection,
   shape: RowShape,
   patch: Pick<Patch, "key" | "steps">,
-  unfit: readonly string[],
   leftOut: string | undefined,
 ): Promise<Blocker[]> {
   const { target } = shape;
   const { key } = patch;
   const written = [...shape.keyColumns, ...shape.storedColumns].filter((column) => column.use !== "hash");
   const blockers: Blocker[] = [];
-  for (const rule of [...notNullRules(shape, unfit), ...(await checkRules(db, shape))]) {
+  for (const rule of [...notNullRules(shape), ...(await checkRules(db, shape))]) {
     const columns = written.filter((column) => rule.columns.includes(column.name));
     const steps = patch.steps.filter((step) => rule.columns.every((name) => step.values.has(name)));
     if (columns.length < rule.columns.length || steps.length === 0) continue;
@@ -55,12 +53,10 @@ export async function rejectedRows(
   return blockers;
 }
 
-function notNullRules({ target, keyColumns, storedColumns }: RowShape, unfit: readonly string[]): Rule[] {
+function notNullRules({ target, keyColumns, storedColumns }: RowShape): Rule[] {
   const table = displayName(target.name);
   return [...keyColumns, ...storedColumns]
-    .filter(
-      (column) => column.refusesNull && column.use !== "own" && !column.source?.notNull && !unfit.includes(column.name),
-    )
+    .filter((column) => column.refusesNull && column.use !== "own" && !column.source?.notNull)
     .map(({ name, source }) => ({
       columns: [name],
       broken: `num_nulls(${ident(name)}) = 1`,

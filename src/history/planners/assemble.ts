@@ -96,7 +96,7 @@ export async function assemblePatch(work: Work, planned: Planned, particulars: P
         blockers: [
           ...(judged?.blockers ?? []),
           ...(particulars.mendsFaults ? [] : await brokenKeys(reviewing, { target, key, keys, states }, leftOut)),
-          ...(await rejectedRows(reviewing, shape, { key, steps }, planned.unfit ?? [], leftOut)),
+          ...(await rejectedRows(reviewing, shape, { key, steps }, leftOut)),
           // A run that no one previews meets the server's own refusal, and writes nothing.
           ...(previewed
             ? await unstorableRows(reviewing, stage.scratch, { target, key, keys, steps, columns }, leftOut)

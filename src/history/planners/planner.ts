@@ -44,8 +44,6 @@ export interface Planned extends Pick<Patch, "key" | "keys" | "present" | "memor
   readonly values: string;
   /** The `id`s of the claims that leave no boundary. */
   readonly traceless?: string;
-  /** Columns in which NULL stands for values that do not fit. */
-  readonly unfit?: readonly string[];
   readonly blockers?: readonly Blocker[];
   steps(stamp: Stamp, states: string | undefined): PatchStep[];
 }
