@@ -115,7 +115,7 @@ function anyCase(text: string): string {
  * A test that passes every matching row, at a quarter of the regular expression's cost: the row's values together
  * hold the longest part of the text whose case the C collation can fold.
  */
-function mayHold(columns: readonly Column[], text: string): string {
+export function mayHold(columns: readonly Column[], text: string): string {
   const [part = ""] = text.split(/(?![A-Za-z])\p{Cased}/u).sort((a, b) => b.length - a.length);
   const groups = Array.from({ length: Math.ceil(columns.length / MAX_ARGUMENTS) }, (_, index) =>
     columns.slice(index * MAX_ARGUMENTS, (index + 1) * MAX_ARGUMENTS).map(named("t")),

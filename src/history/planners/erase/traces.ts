@@ -7,6 +7,7 @@ import type { Cell, Connection } from "../../../warehouse/warehouse.ts";
 import { ofTarget } from "../../ledger/find-ledger.ts";
 import { exactText } from "../../patch/staged-changes.ts";
 import { FINGERPRINT_STEP, fromText } from "../../patch/undo-data.ts";
+import { mayHold } from "../../read/keys.ts";
 import { keyIs, named } from "../../table/comparing.ts";
 import type { History } from "../../table/target.ts";
 
@@ -114,7 +115,7 @@ export async function tellingValues(db: Connection, subject: Subject, outside: r
   const shared = async (candidates: readonly string[], isIn: (value: string) => string): Promise<string[]> => {
     const found: string[] = [];
     for (const value of occurring(candidates, texts)) {
-      const other = `SELECT 1 FROM ${table} t WHERE ${isKey} IS NOT TRUE AND ${isIn(literal(value))} LIMIT 1`;
+      const other = `SELECT 1 FROM ${table} t WHERE ${isKey} IS NOT TRUE AND ${isIn(value)} LIMIT 1`;
       if ((await db.query(other)).rowCount > 0) found.push(value);
     }
     return found;
@@ -122,16 +123,18 @@ export async function tellingValues(db: Connection, subject: Subject, outside: r
   const common: Cell[] = [];
   for (const [index, column] of columns.entries()) {
     const isWholeKey = keyColumns.length === 1 && column === keyColumns[0];
-    if (!isWholeKey) common.push(...(await shared(held[index] ?? [], (value) => `${text(column)} = ${value}`)));
+    if (!isWholeKey)
+      common.push(...(await shared(held[index] ?? [], (value) => `${text(column)} = ${literal(value)}`)));
   }
   // One part of a key of several, such as a country, need not be the person's alone.
   const ownKey = subject.columns ? [] : key.flatMap((value) => value ?? []).filter((value) => !common.includes(value));
   const own = held.map((values) => values.filter((value) => !common.includes(value)));
   const words = wordsOf(columns.flatMap((column, index) => (hasWords(column) && own[index]) || []));
-  const row = `lower(ROW(${[...keyColumns, ...history.valueColumns].filter(hasWords).map(named("t")).join(", ")})::text)`;
+  const wordy = [...keyColumns, ...history.valueColumns].filter(hasWords);
+  const row = `lower(ROW(${wordy.map(named("t")).join(", ")})::text)`;
   const commonWords = await shared(
     words,
-    (word) => `strpos(${row}, ${word}) > 0 AND ${row} ~ ('(?<![[:alnum:]])' || ${word} || '(?![[:alnum:]])')`,
+    (word) => `${mayHold(wordy, word)} AND ${row} ~ ${literal(`(?<![[:alnum:]])${word}(?![[:alnum:]])`)}`,
   );
   return {
     values: [...new Set([...ownKey, ...own.flat()])],
