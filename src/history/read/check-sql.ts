@@ -25,6 +25,19 @@ export function judgedColumns(history: History): string[] {
   return judgedRoles(history).map((role) => `t.${ident(String(history.roles[role]?.name))} AS ${role}`);
 }
 
+const HASHABLE = /^(text|character varying|bpchar|smallint|integer|bigint|numeric|uuid|date)$/;
+
+/**
+ * Only a key's rows need to lie together. Text that repeats, as a part of a key does, is slow to sort, so such a key is
+ * sorted by its hash first. A key of one column often lies in order already, which its index can use.
+ */
+function partitionOf({ keyColumns }: History): string {
+  const key = comparableList(keyColumns, named("t"));
+  const hashed = keyColumns.filter(({ baseType }) => HASHABLE.test(baseType));
+  if (hashed.length < 2 || !hashed.some(({ category }) => category === "S")) return key;
+  return `hash_record_extended(ROW(${comparableList(hashed, named("t"))}), 0), ${key}`;
+}
+
 /** Each row beside its neighbours in time, from one sort of the key and the technical columns. `more` may use its window `w`. */
 export function neighboursSql(history: History, more: readonly string[] = []): string {
   const { keyColumns } = history;
@@ -39,7 +52,7 @@ export function neighboursSql(history: History, more: readonly string[] = []): s
   ];
   return `(
     SELECT ${columns.join(", ")} FROM ${qualified(history.name)} t
-    WINDOW w AS ${earlierRows(history, "t", comparableList(keyColumns, named("t")))}
+    WINDOW w AS ${earlierRows(history, "t", partitionOf(history))}
   )`;
 }
 

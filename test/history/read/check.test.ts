@@ -102,3 +102,14 @@ test("a borrowed type, a lost column and a table put back from an older copy are
   await shop.exec(/ALTER TABLE.*/.exec(borrowed.fix)[0]);
   expect(await found()).toMatchObject([{ code: "lost_column" }]);
 });
+
+test("a key of several columns is the same key however its parts are written", async () => {
+  const { keys } = await checked(
+    "site bpchar, size numeric, price money, valid_from date, valid_to date",
+    `(1, 'a', 1.0, 5, '2024-01-01', NULL), (1, 'a ', 1.00, 5, '2024-02-01', NULL),
+     (2, NULL, 1, 5, '2024-01-01', NULL), (2, NULL, 1, 5, '2024-02-01', NULL),
+     (3, 'a', 1, 5, '2024-01-01', NULL), (3, 'a', 1, 6, '2024-02-01', NULL), (3, 'b', 1, 6, '2024-03-01', NULL)`,
+    { keyColumns: ["id", "site", "size", "price"] },
+  );
+  expect(keys).toEqual({ open_twice: ["1", "1", "2", "2"] });
+});
