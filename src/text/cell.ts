@@ -13,7 +13,8 @@ function symbolFor(character: string): string {
 
 /** One line that is safe to send to a terminal. */
 export function printable(text: string): string {
-  return text.replace(hidden, symbolFor);
+  // Looking first is quicker, and most text has none.
+  return text.search(hidden) < 0 ? text : text.replace(hidden, symbolFor);
 }
 
 /** Like `printable`, but line breaks stay and tabs become spaces: for messages, SQL and YAML. */
