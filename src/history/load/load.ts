@@ -80,7 +80,7 @@ export function isReadAs(...uses: LoadColumn["use"][]): (column: Column) => bool
 }
 
 /** The value columns that a snapshot does not have, which is without the source's columns that are `missing`. */
-export function lackedColumns({ valueColumns }: Load, missing: readonly string[]): LoadColumn[] {
+export function lackedColumns({ valueColumns }: RowShape, missing: readonly string[]): LoadColumn[] {
   return valueColumns.filter(({ source }) => !source || missing.includes(source.name));
 }
 
