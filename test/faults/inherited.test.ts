@@ -40,11 +40,11 @@ describe("a column that only the target has", () => {
     expect((await refusal(repair(false))).message).toContain("rows of one start disagree");
   });
 
-  test("keeps it through a backfill that makes two versions equal", async () => {
+  test("is not stretched back over a restated version, which takes the default", async () => {
     const { shop } = await adopted("text DEFAULT 'x'", ["1", "2"]);
     await shop.exec("UPDATE $s.hist SET v = 'b' WHERE own = '1'");
     await shop.apply({ at: day(1) });
-    expect(await history(shop, "v, own")).toEqual(["a 1 1 2", "a 2 2 -"]);
+    expect(await history(shop, "v, own")).toEqual(["a x 1 2", "a 2 2 -"]);
   });
 
   test.each(["now()", "(now() AT TIME ZONE 'UTC')", "current_date"])("parts no versions if it is %s", async (stamp) => {
