@@ -50,6 +50,24 @@ describe("a history that others can read", () => {
   );
 
   test.each([
+    ["a column", "GRANT SELECT (v) ON $s.hist TO PUBLIC"],
+    ["a child", "CREATE TABLE $s.part () INHERITS ($s.hist); GRANT SELECT ON $s.part TO PUBLIC"],
+  ])("asks where they can read %s of it, until its advice is followed", async (_, grant) => {
+    const shop = await workshop(db, SOURCE);
+    await shop.apply({ at: day(1) });
+    await shop.exec(`${grant}; ALTER TABLE $s.src ENABLE ROW LEVEL SECURITY`);
+    const { message } = await refusal(shop.apply({ at: day(2) }, {}, false));
+    await shop.exec(`${/REVOKE .* FROM/.exec(message)[0]} PUBLIC`);
+    expect((await shop.apply({ at: day(2) }, {}, false)).guards).toEqual([]);
+  });
+
+  test("starts private if its source is a part of a protected table", async () => {
+    const parent = "CREATE TABLE $s.whole (id int); ALTER TABLE $s.whole ENABLE ROW LEVEL SECURITY";
+    const shop = await workshop(db, `${parent}; CREATE TABLE $s.src (v text) INHERITS ($s.whole)`);
+    expect((await shop.apply()).details.startsPrivate).toBe(true);
+  });
+
+  test.each([
     ["they have lost the right", "ALTER TABLE $s.src ENABLE ROW LEVEL SECURITY; REVOKE SELECT ON $s.hist FROM PUBLIC"],
     [
       "it has policies too",

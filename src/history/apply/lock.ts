@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import type { ErrorCode } from "../../error-codes.ts";
 import { Refusal } from "../../refusal.ts";
+import { familySql } from "../../warehouse/catalog/family.ts";
 import { displayName, literal, qualified, type TableName } from "../../warehouse/sql.ts";
 import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Access, Connection } from "../../warehouse/warehouse.ts";
-import { familySql } from "./target-traits.ts";
 
 /** "yore" as a number: the first half of each of its advisory locks. */
 const LOCK_CLASS = 0x796f7265;

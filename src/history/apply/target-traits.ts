@@ -1,5 +1,6 @@
 /** What may keep a write to the target from landing as planned, beyond its columns and constraints. */
 
+import { familySql } from "../../warehouse/catalog/family.ts";
 import { displayName, ident, qualified, type TableName } from "../../warehouse/sql.ts";
 import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
@@ -18,11 +19,6 @@ export interface Traits {
   readonly ours: boolean;
   /** Those of its tables that have no replica identity. */
   readonly nameless: readonly TableName[];
-}
-
-/** A WITH query, `family`, of the `oid`s of a table and all that inherit from it. */
-export function familySql(oid: string): string {
-  return `WITH RECURSIVE family(oid) AS (${oid} UNION SELECT inhrelid FROM pg_inherits, family WHERE inhparent = oid)`;
 }
 
 export function readTraits(db: Connection, { table }: Target): Promise<Traits> {

@@ -3,6 +3,7 @@
 import { Refusal } from "../../refusal.ts";
 import { counted } from "../../text/count.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
+import { familySql } from "../../warehouse/catalog/family.ts";
 import { displayName, ident, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { evidence } from "../patch/evidence.ts";
@@ -12,7 +13,6 @@ import { keptRows } from "../patch/staged-changes.ts";
 import { copyRows, matchKey, rehearse } from "../patch/steps.ts";
 import { comparableList, named, staged } from "../table/comparing.ts";
 import type { RoleColumn } from "../table/target.ts";
-import { familySql } from "./target-traits.ts";
 
 /** More transactions than can start while one runs. Rows so old that their ids have wrapped round lie beyond. */
 const RECENT = 10_000_000;

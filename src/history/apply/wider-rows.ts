@@ -1,3 +1,4 @@
+import { familySql } from "../../warehouse/catalog/family.ts";
 import { printedName } from "../../warehouse/catalog/printed-name.ts";
 import { displayIdent, displayName, ident, qualified, type TableName } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
@@ -7,7 +8,6 @@ import { keptRows } from "../patch/staged-changes.ts";
 import { matchStepRows } from "../patch/steps.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { comparableList, named } from "../table/comparing.ts";
-import { familySql } from "./target-traits.ts";
 
 /** Rows to be removed that have values in the further columns of a child table. Neither a plan nor undo data sees those. */
 export async function widerRows(
