@@ -46,16 +46,28 @@ export function isCrowded(changed: readonly ColumnChanges[], width: number): boo
   return changed.length > 1 && leadWidth + changed.length * changedWidth > width;
 }
 
+/** What a screen puts first, where not all can be seen. */
+interface Emphasis {
+  /** The column that the changes are filtered by. */
+  readonly column?: string;
+  /** The times leave no room for the first value before the summary. */
+  readonly isTight?: boolean;
+}
+
 /** All of a row's changes in one cell. A new or deleted row shows its values. */
-function summaryColumn({ valueFields }: Fields): ChangeColumn {
+function summaryColumn({ valueFields }: Fields, { column, isTight }: Emphasis): ChangeColumn {
+  const skipped = isTight ? 0 : 1;
   const indexes = new Map(valueFields.map(({ name }, index) => [name, index]));
   function draw(change: Change, width: number = Number.POSITIVE_INFINITY): Line {
     const { old, changed } = change;
     if (!old || !change.new) {
-      const values = valueFields.slice(1, 9).map((_, index) => cellLine(valueIn(change, index + 1)));
+      const values = valueFields
+        .slice(skipped, skipped + 8)
+        .map((_, index) => cellLine(valueIn(change, index + skipped)));
       return joined(values, dim(" · "));
     }
-    const parts = changed.slice(0, 8).map((name) => {
+    const inOrder = changed.toSorted((a, b) => Number(b === column) - Number(a === column));
+    const parts = inOrder.slice(0, 8).map((name) => {
       const index = indexes.get(name) ?? 0;
       return changeLine(old[index] ?? null, valueIn(change, index), width, name);
     });
@@ -80,6 +92,7 @@ export function changeColumns(
   changed: readonly ColumnChanges[],
   crowded: boolean,
   datedIn?: string,
+  emphasis: Emphasis = {},
 ): ChangeColumn[] {
   const plain = (field: Field, value: ChangeColumn["value"]): ChangeColumn => ({
     title: field.name,
@@ -108,7 +121,11 @@ export function changeColumns(
     return { ...same, title: warning(name), numeric: false, draw, rank };
   });
   const ranked: ChangeColumn[] = values.sort((a, b) => a.rank - b.rank);
-  return [...keys, ...time, ...(crowded ? ranked.toSpliced(1, 0, summaryColumn(set)) : ranked)];
+  return [
+    ...keys,
+    ...time,
+    ...(crowded ? ranked.toSpliced(emphasis.isTight ? 0 : 1, 0, summaryColumn(set, emphasis)) : ranked),
+  ];
 }
 
 export function changeCell(change: Change, column: ChangeColumn | undefined, width?: number): Line {

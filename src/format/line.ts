@@ -108,6 +108,11 @@ export function spread(left: Part, right: Part, width: number): Line {
   return line(padded(left, width - widthOf(end) - (end.length > 0 ? 1 : 0)), end.length > 0 && " ", end);
 }
 
+/** Both on one row if they fit, else one under the other. */
+export function paired(left: Line, right: Line, width: number): Line[] {
+  return widthOf(left) + widthOf(right) + 2 <= width ? [spread(left, right, width)] : [left, right];
+}
+
 /** Breaks a row at spaces, keeping its tones. */
 export function wrapped(part: Part, width: number): Line[] {
   const rest = [...line(part)];

@@ -40,7 +40,10 @@ export function timelineHeading(timeline: Timeline, width: number): Line {
   const { target, keyColumns, key, versions, timeZone } = timeline;
   const state = versions.length === 0 ? dim("no such key yet") : isLiveNow(timeline) ? good("live") : bad("deleted");
   const facts = line(counted(versions.length, "version"), dim(" · "), state, dim(` · ${timeZone} `));
-  return spread(line(" ", bold(displayKey(keyColumns, key)), dim("  in "), target), facts, width);
+  const whose = line(" ", bold(displayKey(keyColumns, key)));
+  // The first few letters of the table's name would only be its schema's.
+  const hasRoom = width - widthOf(whose) - widthOf(facts) >= Math.min(widthOf(target), 16) + 6;
+  return spread(line(whose, hasRoom && line(dim("  in "), target)), facts, width);
 }
 
 export function duration(from: string, to: string): string {

@@ -7,7 +7,11 @@ export function firstScreen({ warehouse }: Shell): Route {
   return { screen: warehouse.get()?.info.embedded || savedPaths().length > 0 ? "board" : "browse" };
 }
 
-/** Back to the board or Browse, whichever was used last. */
-export function goHome({ layers }: Shell): void {
-  layers.backTo(layers.get().some(({ route }) => route?.screen === "browse") ? "browse" : "board");
+/** The board or Browse, whichever was used last. */
+export function homeOf({ layers }: Shell): "board" | "browse" {
+  return layers.get().some(({ route }) => route?.screen === "browse") ? "browse" : "board";
+}
+
+export function goHome(shell: Shell): void {
+  shell.layers.backTo(homeOf(shell));
 }

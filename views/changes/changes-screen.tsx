@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import { pane } from "../../src/format/layout.ts";
-import { bold, dim, type Line, line, type Size, spread } from "../../src/format/line.ts";
+import { bold, dim, type Line, line, paired, type Size } from "../../src/format/line.ts";
 import { countsLines } from "../../src/format/values.ts";
 import { formatTime } from "../../src/text/time.ts";
 import { openKey } from "../history/open-timeline.ts";
@@ -33,7 +33,7 @@ export function ChangesScreen({ history, subject, load, askAgain }: Screens["cha
       ];
     const times = [...new Set([diff.from, diff.to].map((time) => formatTime(time, diff.timeZone)))];
     const above = [
-      spread(heading, `${times.join(" → ")} ${diff.timeZone} `, width),
+      ...paired(heading, line(` ${times.join(" → ")} ${diff.timeZone} `), width),
       ...countsLines(diff.counts, width - 2).map((row) => line(" ", row)),
     ];
     return [...above, ...browser.draw({ width, height: height - above.length }, [dim("Nothing changed.")])];

@@ -85,10 +85,12 @@ export function useChanges(
   );
   const terminal = useWindowSize();
   const isTall = terminal.rows >= 34;
-  const crowded = isCrowded(changed, terminal.columns - sideWidth(terminal.columns));
+  const gridWidth = terminal.columns - sideWidth(terminal.columns);
+  const crowded = isCrowded(changed, gridWidth);
+  const isTight = subject?.datedIn !== undefined && gridWidth < 100;
   const columns = useDerived(
-    () => (set ? changeColumns(set, changed, crowded, subject?.datedIn) : none),
-    [set, changed, crowded],
+    () => (set ? changeColumns(set, changed, crowded, subject?.datedIn, { column: filter.column, isTight }) : none),
+    [set, changed, crowded, filter.column, isTight],
   );
   const grid = useGrid<Change>({
     source: list.value,

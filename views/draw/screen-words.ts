@@ -11,6 +11,7 @@ export const screenWords: ReadonlyMap<string, string> = new Map([
   ["Pick one of each on the Check screen, or give its mark to --keep", "repair again to pick one of each"],
   ["--drop-future removes", `${dropFuture} removes`],
   ["`yore repair --drop-future`", dropFuture],
+  ["`yore check` and `yore repair`", "the Check screen"],
   ["`yore repair`", "a repair"],
   ["apply with --force", passGuard],
   ["Apply with --force", passGuard],

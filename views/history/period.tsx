@@ -2,13 +2,14 @@ import { type ReactElement, useState } from "react";
 import { changes as readChanges } from "../../src/commands/diff.ts";
 import { bar } from "../../src/format/bar.ts";
 import { centred, clamp, pane, textPane } from "../../src/format/layout.ts";
-import { accent, bold, dim, type Line, line, padded, type Size, spread, widest } from "../../src/format/line.ts";
+import { accent, bold, dim, type Line, line, padded, paired, type Size, widest } from "../../src/format/line.ts";
 import { activityLines, narrowedLine, periodText, periodTitle } from "../../src/format/period-text.ts";
 import { countsLines, shortCounts, totalChanges } from "../../src/format/values.ts";
 import type { Activity, Changes } from "../../src/history/index.ts";
 import { displayKey } from "../../src/text/cell.ts";
 import { formatCount } from "../../src/text/count.ts";
 import { useChanges } from "../changes/use-changes.ts";
+import { bindings } from "../keys/bindings.ts";
 import { bind } from "../keys/commands.ts";
 import { failureLines } from "../parts/failure.ts";
 import { Screen } from "../parts/screen.tsx";
@@ -83,6 +84,7 @@ export function PeriodScreen({ history, query }: Screens["period"]): ReactElemen
       overview: { run: toggle, hint: "" },
     }),
     ...bind("everywhere", { back: { run: toggle, hint: "changes" } }),
+    ...browser.commands.filter(({ keys }) => keys === bindings.changes.export.keys),
     ...busiest.commands,
   ];
   const overview = steps.length > 0 ? toggle : "There are no changes to chart.";
@@ -127,7 +129,7 @@ export function PeriodScreen({ history, query }: Screens["period"]): ReactElemen
     const narrowed = narrowedLine(query);
     const counts = countsLines({ ...found.counts, unchanged: undefined }, width - 2);
     const above = [
-      spread(heading, `${periodText(found, query)} `, width),
+      ...paired(heading, line(` ${periodText(found, query)} `), width),
       ...[...(narrowed.length > 0 ? [accent(narrowed)] : []), ...counts].map((row) => line(" ", row)),
     ];
     const rest = { width, height: height - above.length };

@@ -15,6 +15,7 @@ import {
 } from "../../src/format/line.ts";
 import { counted } from "../../src/text/count.ts";
 import { formatDuration } from "../../src/text/time.ts";
+import { forScreen } from "../draw/screen-words.ts";
 import { useShell } from "../shell/hooks.ts";
 import type { Notice } from "../shell/shell.ts";
 import type { Task } from "../shell/tasks.ts";
@@ -35,7 +36,7 @@ function taskLine({ step, startedAt, controller }: Task, now: number, keysWaitin
 }
 
 function noticeLines({ kind, text }: Notice, width: number, most: number): Line[] {
-  return hanging(kind === "done" ? good("✓ ") : warning("! "), atMost(most, text, width - 2));
+  return hanging(kind === "done" ? good("✓ ") : warning("! "), atMost(most, forScreen(text), width - 2));
 }
 
 /** Over the screen's bottom edge: slow work with its step and time, and the latest notice. Quick work never shows. */

@@ -2,7 +2,7 @@ import { type ReactElement, useState } from "react";
 import { centred, textPane } from "../../src/format/layout.ts";
 import { good, type Line, line, padded, type Size, wrapped } from "../../src/format/line.ts";
 import { outcomeText, receiptText } from "../../src/format/receipt.ts";
-import { goHome } from "../board/home.ts";
+import { goHome, homeOf } from "../board/home.ts";
 import { isUnsaved } from "../define/draft.ts";
 import { askSave } from "../define/save-draft.ts";
 import { historyCommands, openRunNumber } from "../history/history-commands.ts";
@@ -19,6 +19,7 @@ export function ReceiptScreen({ receipt, history, lastKey, ...props }: Screens["
   const [draft, setDraft] = useState(props.draft);
   const { run, summary } = receipt;
   const hasChanges = !["undo", "erase", "rename"].includes(summary.kind);
+  const home = homeOf(shell) === "board" ? "the board" : "Browse";
   const next: Command[] = reachable([
     ...bind("receipt", {
       save: draft && isUnsaved(draft) && (async () => setDraft((await askSave(shell, draft)) ?? draft)),
@@ -26,7 +27,7 @@ export function ReceiptScreen({ receipt, history, lastKey, ...props }: Screens["
       changes: hasChanges && (() => openRunNumber(shell, history, run)),
     }),
     ...historyCommands(shell, history, draft, summary.details.barrier ? ["runs"] : ["timeline", "undo", "runs"]),
-    ...bind("receipt", { done: () => goHome(shell) }),
+    ...bind("receipt", { done: () => goHome(shell) }).map((command) => ({ ...command, does: `Go back to ${home}` })),
   ]);
   function draw(size: Size): Line[] {
     const width = Math.min(size.width - 2, 88);

@@ -1,16 +1,4 @@
-import {
-  accent,
-  atMost,
-  bold,
-  dim,
-  good,
-  joined,
-  type Line,
-  line,
-  spread,
-  warning,
-  widthOf,
-} from "../../src/format/line.ts";
+import { accent, atMost, bold, dim, good, joined, type Line, line, paired, warning } from "../../src/format/line.ts";
 import { factLines } from "../../src/format/plan-text.ts";
 import { countsKeys, planFacts, planTime, planWords, shownCounts } from "../../src/format/receipt.ts";
 import { countsLines } from "../../src/format/values.ts";
@@ -19,11 +7,6 @@ import { formatDuration } from "../../src/text/time.ts";
 import { problemBrief, problemLines, type Remark } from "../draw/problems.ts";
 import { bindings } from "../keys/bindings.ts";
 import { hintLine } from "../keys/commands.ts";
-
-/** Both on one row if they fit, else one under the other. */
-function paired(left: Line, right: Line, width: number): Line[] {
-  return widthOf(left) + widthOf(right) + 2 <= width ? [spread(left, right, width)] : [left, right];
-}
 
 /** The facts that the rest of the screen does not show. */
 function factsLine(summary: PlanSummary): Line | false {
