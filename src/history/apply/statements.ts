@@ -113,7 +113,7 @@ function entrySql(reviewed: ReviewedPatch, token: string): string[] {
     loads: summary.loads.map((load, index) => ({
       ...load,
       bound: entry.bounds?.[index] ?? "next",
-      lacks: entry.lacks?.[index],
+      ...entry.unread?.[index],
     })),
     withDelete: entry.withDelete ?? false,
     definition: entry.definition ?? "",

@@ -62,6 +62,8 @@ export interface StoredLoad {
   readonly file?: string;
   /** Those of its run's value columns that it did not have. Older entries do not tell. */
   readonly lacks?: readonly string[];
+  /** How many keys it left as they were, since their rows were skipped. */
+  readonly spared?: number;
 }
 
 /** One entry of the ledger, as people read it. Times are ISO 8601 in UTC. */

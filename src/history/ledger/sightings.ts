@@ -19,7 +19,7 @@ export interface Sighting {
    * for sure. Another tool's saw all but those whose first version starts later.
    */
   readonly saw: "all" | "live" | "none" | "started";
-  /** How many keys its run left out. */
+  /** How many keys its run left out, or whose rows it skipped. */
   readonly leftOut: number;
 }
 
@@ -40,14 +40,14 @@ export async function ledgerSightings(
        SELECT r.run, r.left_out, r.backfill, l.*,
          CASE WHEN r.scope IS NOT NULL AND r.scope IS DISTINCT FROM ${literal(scope)} THEN 'none'
            WHEN r.with_delete THEN 'all' ELSE 'live' END AS saw
-       FROM standing r, jsonb_to_recordset(r.loads) l(at timestamptz, until timestamptz, bound text)
+       FROM standing r, jsonb_to_recordset(r.loads) l(at timestamptz, until timestamptz, bound text, spared bigint)
        WHERE (r.backfill OR (r.loads -> -1 ->> 'at')::timestamptz >= ${time})
          AND r.run NOT IN (${RETRACTED})
      ), overwritten AS MATERIALIZED (
        SELECT run, range_agg(tstzrange(at, until)) AS times FROM loads
        WHERE backfill AND saw = 'all' AND bound <> 'next' GROUP BY run
      )
-     SELECT ${isoTime("t.at")} AS at, l.run, l.saw, l.left_out AS "leftOut"
+     SELECT ${isoTime("t.at")} AS at, l.run, l.saw, l.left_out + coalesce(l.spared, 0) AS "leftOut"
      FROM loads l, LATERAL (VALUES (l.at), (CASE l.bound WHEN 'time' THEN l.until END)) t(at)
      WHERE t.at >= ${time} AND NOT EXISTS (SELECT FROM overwritten o WHERE o.run > l.run AND o.times @> t.at)
      ORDER BY t.at, l.run`,

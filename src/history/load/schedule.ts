@@ -2,6 +2,7 @@
 
 import { counted } from "../../text/count.ts";
 import { formatTime } from "../../text/time.ts";
+import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { displayName, literal } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import type { StoredLoad } from "../ledger/entries.ts";
@@ -16,7 +17,7 @@ import { endOf, forever, isDaily, periodOfIso, startOf, tickOf } from "../table/
 import type { Target } from "../table/target.ts";
 import type { Horizon } from "./horizon.ts";
 import { lookAhead, otherToolsNext } from "./horizon.ts";
-import type { Load } from "./load.ts";
+import { datingColumn, type Load, lackedColumns } from "./load.ts";
 import { targetInScope } from "./scope.ts";
 import type { Snapshot } from "./snapshots.ts";
 import { statedSnapshots } from "./snapshots.ts";
@@ -32,6 +33,8 @@ export interface TimedSnapshot extends Snapshot {
   readonly interval: StoredLoad;
   /** Snapshots with no sighting between them share a span. */
   readonly span: number;
+  /** What it does not speak for. */
+  readonly unread: Pick<StoredLoad, "lacks" | "spared">;
 }
 
 export interface Schedule {
@@ -103,11 +106,8 @@ export async function scheduleLoad(stage: Stage, load: Load, hasRows: boolean): 
   const stops = overwrite
     ? stopsOfOverwrite(known.sightings, last, overwrite)
     : ahead.filter(({ saw }) => saw !== "none");
-  const timed = withIntervals(
-    snapshots.map((each) => withLossesAsNull(load, each, latest)),
-    stops,
-    overwrite,
-  );
+  const read = snapshots.map((each) => withLossesAsNull(load, each, latest));
+  const timed = withIntervals(await withUnread(db, load, read), stops, overwrite);
   const reachesNow = (timed.at(-1)?.interval.until ?? "~") > clock.iso;
   if (reachesNow && latest !== undefined && latest > clock.iso)
     blockers.push(laterThanNow(`a load of ${when(latest, target)},`, target));
@@ -148,6 +148,21 @@ function withLossesAsNull({ definition, valueColumns }: Load, snapshot: Snapshot
   return { ...snapshot, missing: snapshot.missing.filter(isNew) };
 }
 
+type ReadSnapshot = Omit<TimedSnapshot, "interval" | "span">;
+
+async function withUnread(db: Connection, load: Load, snapshots: readonly Snapshot[]): Promise<ReadSnapshot[]> {
+  const { spared } = load.source;
+  const sql = `SELECT ${datingColumn(load) ?? "NULL::int"}, count(*) FROM ${spared} s GROUP BY 1`;
+  const counts = new Map(spared ? (await db.query(sql)).rows.map(([picks, keys]) => [picks, Number(keys)]) : []);
+  return snapshots.map((snapshot) => ({
+    ...snapshot,
+    unread: {
+      lacks: namesOf(lackedColumns(load, snapshot.missing)),
+      spared: counts.get(snapshot.picks ?? null) ?? counts.get(null),
+    },
+  }));
+}
+
 async function statedOverwrite(
   db: Connection,
   { target, options }: Load,
@@ -186,7 +201,7 @@ function sweep(sightings: readonly Sighting[]): (time: string) => string | undef
 
 /** Each snapshot holds until the next one, or the next load that saw all keys if that is sooner. */
 function withIntervals(
-  snapshots: readonly Snapshot[],
+  snapshots: readonly ReadSnapshot[],
   stops: readonly Sighting[],
   overwrite: Overwrite | undefined,
 ): TimedSnapshot[] {

@@ -82,7 +82,7 @@ export interface PatchEntry {
   readonly withDelete?: boolean;
   /** These two line up with the summary's `loads`. */
   readonly bounds?: readonly StoredLoad["bound"][];
-  readonly lacks?: readonly StoredLoad["lacks"][];
+  readonly unread?: readonly Pick<StoredLoad, "lacks" | "spared">[];
   readonly adoptedUntil?: string;
 }
 
