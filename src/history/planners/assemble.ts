@@ -7,6 +7,7 @@ import { unfillableRoles } from "../load/definition-blockers.ts";
 import type { RowShape } from "../load/load.ts";
 import { isUsedAs } from "../load/load.ts";
 import { rejectedRows } from "../load/rejected-rows.ts";
+import type { Schedule } from "../load/schedule.ts";
 import { unstorableRows } from "../load/unstorable-rows.ts";
 import { brokenKeys, stageKeyStates } from "../patch/key-states.ts";
 import type { Measured, Patch, PatchDdl, PatchEntry } from "../patch/patch.ts";
@@ -29,6 +30,8 @@ export interface Particulars extends Occasion, Pick<Patch, "about" | "leaveOut" 
   readonly added?: readonly Column[];
   /** It is meant for keys whose periods are broken. */
   readonly mendsFaults?: boolean;
+  /** Those of a load. */
+  readonly snapshots?: Schedule["snapshots"];
 }
 
 /** Makes a patch of what a planner has staged: signs its rows, and adds the checks that every writer needs. */
@@ -82,6 +85,7 @@ export async function assemblePatch(work: Work, planned: Planned, particulars: P
       shape: storedShape(shape, stamp.openEnd),
       undoable: true,
       runId: particulars.runId,
+      unread: particulars.snapshots?.map(({ unread }) => unread),
       adoptedUntil: adopted?.until ?? undefined,
       ...particulars.entry,
     },
