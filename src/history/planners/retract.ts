@@ -1,5 +1,6 @@
 /** A retraction: the history as if one load had never been made. */
 import type { HistoryOptions } from "../../definition/definition.ts";
+import type { Problem } from "../../refusal.ts";
 import { counted } from "../../text/count.ts";
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
 import { isUsedAs } from "../load/load.ts";
@@ -7,7 +8,7 @@ import type { Patch, StagingOptions } from "../patch/patch.ts";
 import type { Stage } from "../patch/stage.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { outlivingValues } from "./claims/outliving-values.ts";
-import { retractionClaims } from "./claims/retraction.ts";
+import { type RetractionClaims, retractionClaims } from "./claims/retraction.ts";
 import { type Retracted, readRetracted } from "./claims/retraction-ledger.ts";
 import { planClaims } from "./claims.ts";
 import { assembleMend, type Mending, openMending, withUses } from "./mending.ts";
@@ -32,7 +33,7 @@ export async function stageRetraction(
   // What the load compared made its versions, also if that column is ignored today.
   const mending = withUses(opened, ({ name, use }) => (use === "ignore" && dataColumns.includes(name) ? "data" : use));
   stage.progress(`Finding what run ${run.run} wrote`);
-  const { claims, doubtful } = await retractionClaims(mending, retracted, retraction.until);
+  const { claims, doubtful, unconfirmed } = await retractionClaims(mending, retracted, retraction.until);
   stage.progress("Rewriting periods");
   return assembleMend(mending, await planClaims(mending, claims), {
     leaveOut: retraction.leaveOut,
@@ -44,7 +45,11 @@ export async function stageRetraction(
       ownTimes: run.times.length > 1 || run.details.dated !== undefined,
       details: { note: retraction.note, retracts: run.run },
       blockers: doubtful > 0 ? [askHowFar(retracted, doubtful)] : [],
-      guards: [...retracted.guards, ...(await outlivingValues(mending, retracted, claims))],
+      guards: [
+        ...retracted.guards,
+        ...(unconfirmed ? [leftOutNext(retracted, unconfirmed)] : []),
+        ...(await outlivingValues(mending, retracted, retraction.until, claims)),
+      ],
       notices: noticesOf(mending, retracted),
     },
   });
@@ -58,6 +63,14 @@ function askHowFar({ run, partial }: Retracted, keys: number): Blocker {
   };
 }
 
+function leftOutNext({ run }: Retracted, next: NonNullable<RetractionClaims["unconfirmed"]>): Problem {
+  return {
+    code: "partly_retracted",
+    cause: `Run ${next.run} left keys out or skipped rows, so it may not have confirmed the ${counted(next.keys, "key")} that would stay as run ${run.run} left them from its time on.`,
+    fix: `Apply with --force, then put those that it did not load right with \`yore correct\`.`,
+  };
+}
+
 function noticesOf({ shape }: Mending, { run, times, nextFull, dated }: Retracted): string[] {
   const own = `run ${run.run}`;
   if (times.length === 0) return [`A later run has replaced all that ${own} loaded, so only the ledger changes.`];
@@ -65,8 +78,6 @@ function noticesOf({ shape }: Mending, { run, times, nextFull, dated }: Retracte
   const next = nextFull?.run ? `run ${nextFull.run}` : "the next load";
   const confirms = nextFull && run.counts.inserted + run.counts.updated > 0;
   return [
-    nextFull?.leftOut &&
-      `Run ${nextFull.run} left out ${counted(nextFull.leftOut, "key")}. From its time on, they keep the values that they have now.`,
     confirms && dated && `A version that ${next} confirmed starts at that load's time, not at its row's own.`,
     confirms &&
       ignored &&

@@ -24,8 +24,8 @@ export interface Retracted {
   readonly nextFull: Sighting | undefined;
   /** The first later load that may or may not have seen its keys, if one comes before `nextFull`. */
   readonly partial: Sighting | undefined;
-  /** Those of its `dataColumns` that the first of those two loads neither compared nor overwrote. */
-  readonly unchecked: readonly string[];
+  /** The other loads that speak of its time or a later one. */
+  readonly laterLoads: readonly Entry[];
   readonly tenure: Tenure;
   readonly guards: readonly Problem[];
 }
@@ -60,7 +60,6 @@ export async function readRetracted(db: Connection, history: History, number: nu
   const times = standingTimes(own, left, sightings, others);
   const nextFull = sightings.find(({ at, saw }) => saw === "all" && at > (run.times.at(-1) ?? run.at));
   const partial = sightings.find(({ at, saw }) => saw !== "all" && at > run.at && at < (nextFull?.at ?? "~"));
-  const next = others.find((entry) => entry.run === (partial ?? nextFull)?.run);
   return {
     run,
     dataColumns: own.dataColumns,
@@ -73,9 +72,7 @@ export async function readRetracted(db: Connection, history: History, number: nu
     sightings,
     nextFull,
     partial,
-    unchecked: next
-      ? own.dataColumns.filter((name) => ![...next.dataColumns, ...next.inplaceColumns].includes(name))
-      : [],
+    laterLoads: others.filter(({ kind }) => kind === "load"),
     tenure,
     guards: times.length > 0 ? guardsOf(run, others, sightings) : [],
   };
@@ -122,6 +119,9 @@ async function entriesFrom(db: Connection, { ledger }: History, { at }: Run): Pr
   const renames = entries.flatMap(({ run, details: { renamed } }) => (renamed ? { run, renamed } : []));
   return entries.map((entry) => ({
     ...entry,
+    loads: entry.loads.map((load) =>
+      load.lacks?.length ? { ...load, lacks: namesToday(load.lacks, entry.run, renames) } : load,
+    ),
     dataColumns: namesToday(entry.dataColumns, entry.run, renames),
     inplaceColumns: namesToday(entry.inplaceColumns, entry.run, renames),
   }));

@@ -29,6 +29,8 @@ export interface RetractionClaims {
   readonly claims: Claims;
   /** For how many keys it matters whether a later load listed them, where `until` does not say. */
   readonly doubtful: number;
+  /** The keys whose earlier state ends at a load that may have left them out, and the first such load. */
+  readonly unconfirmed: { readonly keys: number; readonly run: number } | undefined;
 }
 
 export async function retractionClaims(
@@ -50,7 +52,11 @@ export async function retractionClaims(
 FROM (SELECT * FROM ${resumed} JOIN ${keys} USING (key_id)) r LEFT JOIN ${qualified(history.name)} t
   ON ${allOf([matchKey(key, staged("r", "k"), named("t")), isLive(history, "t"), `${start} = r.resumes`])})`;
   const doubtful = until || !retracted.partial ? 0 : await stage.db.count(doubtSql(history, retracted, resumed));
-  return { claims: { key, keys, relation, reach, resumes: true }, doubtful };
+  return {
+    claims: { key, keys, relation, reach, resumes: true },
+    doubtful,
+    unconfirmed: await unconfirmedKeys(mending, reach, resumed),
+  };
 }
 
 function timesSql(history: History, times: readonly string[]): string {
@@ -146,12 +152,37 @@ function resumedSql(history: History, { sightings, otherTools }: Horizon, points
 ) p WHERE claimed`;
 }
 
+/** Of a point: the time of the next sighting of that kind. */
+function nextSeen(history: History, sightings: readonly Sighting[], saw: Sighting["saw"]): string {
+  const times = seenAt(history, sightings, saw);
+  return `${times}[width_bucket(at, ${times}) + 1]`;
+}
+
 /** A load without deletes has not listed a key that stayed absent. Of any other key that it left alone, nothing is known. */
 function doubtSql(history: History, { sightings }: Retracted, resumed: string): string {
-  const next = (saw: Sighting["saw"]): string => {
-    const times = seenAt(history, sightings, saw);
-    return `${times}[width_bucket(at, ${times}) + 1]`;
-  };
+  const next = (saw: Sighting["saw"]): string => nextSeen(history, sightings, saw);
   return `SELECT count(DISTINCT key_id) FROM ${resumed}
     WHERE least(${next("none")}, CASE WHEN holder IS NOT NULL THEN ${next("live")} END) < least(next_at, ${next("all")})`;
+}
+
+/** The ledger tells how many keys a load left out, but not which. Any that it did not change may be among them. */
+async function unconfirmedKeys(
+  { stage, history }: Mending,
+  { sightings }: Horizon,
+  resumed: string,
+): Promise<RetractionClaims["unconfirmed"]> {
+  const partial = sightings.filter(({ saw, leftOut }) => saw !== "none" && leftOut > 0);
+  if (partial.length === 0) return undefined;
+  const next = (saw: Sighting["saw"]): string => nextSeen(history, sightings, saw);
+  const times = timesSql(
+    history,
+    partial.map(({ at }) => at),
+  );
+  const { keys, first } = await stage.db.one<{ keys: number; first: number }>(
+    `SELECT count(DISTINCT key_id) AS keys, width_bucket(min(stop), ${times}) - 1 AS first FROM (
+       SELECT key_id, next_at, least(${next("all")}, CASE WHEN holder IS NOT NULL THEN ${next("live")} END) AS stop FROM ${resumed}
+     ) c WHERE stop < next_at AND stop = ANY (${times})`,
+  );
+  const load = partial[first];
+  return load && { keys, run: load.run };
 }
