@@ -1,11 +1,14 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { applyUnattended } from "../../../src/commands/apply.ts";
+import { mendUnattended } from "../../../src/commands/mend.ts";
+import { retractionOf } from "../../../src/commands/retract.ts";
 import { runs } from "../../../src/commands/runs.ts";
 import { timeline } from "../../../src/commands/timeline.ts";
 import { undoUnattended } from "../../../src/commands/undo.ts";
 import { parseDefinitions } from "../../../src/definition/parse.ts";
 import { useDatabase } from "../../support/database.ts";
+import { refusal } from "./workshop.ts";
 
 const db = useDatabase();
 const history = { target: "kept.hist" };
@@ -71,4 +74,20 @@ test("one that was corrected, erased from and moved keeps its correction, and ca
   await undoUnattended(db.context(), history, { run: 5 });
   for (const run of [3, 2]) await undoUnattended(db.context(), { target: "kept.old" }, { run });
   expect(await present("old")).toEqual(["Bonn", "Lyon"]);
+});
+
+test("one whose source was protected, and whose files lacked a column and a row, still tells so", async () => {
+  const dump = readFileSync(new URL("formats/ledger-2-unread.sql", import.meta.url), "utf8");
+  await db.exec(`DROP SCHEMA IF EXISTS kept CASCADE; ${dump.replace(" NULLS NOT DISTINCT", "")}`);
+  const entries = await runs(db.context(), history);
+  expect(entries.map(({ details }) => details.protectedSource)).toEqual([undefined, true, undefined]);
+  const { message } = await refusal(mendUnattended(db.context(), retractionOf(history, { run: 2 })));
+  expect(message).toContain("Run 3 left keys out or skipped rows");
+  expect(message).toContain("Run 3 lacked or ignored w");
+  // Its readers count as accepted for as long as run 2 stands.
+  await db.exec("GRANT SELECT ON kept.hist TO PUBLIC");
+  const [definition] = parseDefinitions(entries[1].definition, {}).definitions;
+  expect((await applyUnattended(db.context(), definition)).summary.counts.updated).toBe(2);
+  for (const run of [4, 3, 2]) await undoUnattended(db.context(), history, { run });
+  expect((await refusal(applyUnattended(db.context(), definition))).codes).toEqual(["protected_source"]);
 });
