@@ -20,7 +20,6 @@ import { lookAhead, otherToolsNext } from "./horizon.ts";
 import { datingColumn, type Load, lackedColumns } from "./load.ts";
 import { targetInScope } from "./scope.ts";
 import type { Snapshot } from "./snapshots.ts";
-import { statedSnapshots } from "./snapshots.ts";
 import type { Survey } from "./survey.ts";
 import { NO_ROWS, surveyTarget } from "./survey.ts";
 
@@ -69,10 +68,15 @@ export function stopOf(target: Target, { interval }: TimedSnapshot): string {
   return interval.until === null ? forever(target) : periodOfIso(target, literal(interval.until));
 }
 
-export async function scheduleLoad(stage: Stage, load: Load, hasRows: boolean): Promise<Schedule> {
+/** `stated` are the snapshots that the options name. Without any, it is a load at the present time. */
+export async function scheduleLoad(
+  stage: Stage,
+  load: Load,
+  hasRows: boolean,
+  stated?: readonly Snapshot[],
+): Promise<Schedule> {
   const { db } = stage;
   const { target, options } = load;
-  const stated = await statedSnapshots(db, load);
   const clock = await readClock(db, target);
   const snapshots = stated ?? [{ at: clock, missing: [] }];
   const [first, last] = [snapshots[0]?.at ?? clock, snapshots.at(-1)?.at ?? clock];

@@ -15,7 +15,7 @@ export interface Snapshot {
   /** In a replay: the value of the dating column that picks its rows. */
   readonly picks?: string;
   readonly file?: string;
-  /** How many rows it had when the snapshots were listed. */
+  /** About how many rows it had when the snapshots were listed. */
   readonly rows?: number;
   /** The source's columns that this snapshot lacks. */
   readonly missing: readonly string[];
@@ -25,7 +25,7 @@ export interface Snapshot {
 export async function statedSnapshots(db: Connection, load: Load): Promise<Snapshot[] | undefined> {
   const { options, source, target } = load;
   if (source.dated) return distinctTimes(await datedFiles(db, load));
-  if (options.atColumn !== undefined) return distinctTimes(await datedRows(db, load));
+  if (options.atColumn !== undefined) return distinctTimes(await datedRows(db, load, await datingValues(db, load)));
   const time = options.restate === undefined ? options.at : await timeOfRun(db, load, options.restate);
   if (time === undefined) return undefined;
   return (await readLoadTimes(db, target, [await typedTime(db, target, time)], "--at")).map((at) => ({
@@ -52,15 +52,37 @@ async function timeOfRun(db: Connection, { target, options }: Load, number: numb
   return run.at;
 }
 
-/** Each value of the dating column, with its count of rows. */
-async function datingValues(db: Connection, load: Load): Promise<Map<Cell, number>> {
-  const { rows } = await db.query(`SELECT ${datingColumn(load)}, count(*) FROM ${load.source.relation} s GROUP BY 1`);
-  return new Map(rows.map(([value, count]) => [value ?? null, Number(count)]));
+/** Each value of the dating column, with its count of rows. `sample` reads only that percentage of a table. */
+async function datingValues(db: Connection, load: Load, sample?: number): Promise<Map<Cell, number>> {
+  const { rows } = await db.query(
+    `SELECT ${datingColumn(load)}, count(*) FROM ${load.source.relation} s ${sample ? `TABLESAMPLE SYSTEM (${sample})` : ""} GROUP BY 1`,
+  );
+  return new Map(rows.map(([value, count]) => [value ?? null, (Number(count) * 100) / (sample ?? 100)]));
 }
 
-async function datedRows(db: Connection, load: Load): Promise<Snapshot[]> {
+const SAMPLE = { percent: 1, fewestRows: 50_000 };
+
+/**
+ * A table's snapshots as a sample shows them, where all are so large that it will hardly have missed one. That spares
+ * a read of the table. The replay then has to meet every row, so that it finds out if one was missed.
+ */
+export async function likelySnapshots(db: Connection, load: Load): Promise<Snapshot[] | undefined> {
+  const { source, options, definition, target } = load;
+  const meetsAll = options.where === undefined && definition.deletedWhen === undefined;
+  if (options.atColumn === undefined || source.kept !== "stored" || target.cluster || !meetsAll) return undefined;
+  const found = await datingValues(db, load, SAMPLE.percent);
+  if (found.size === 0 || [...found.values()].some((rows) => rows < SAMPLE.fewestRows)) return undefined;
+  return distinctTimes(await datedRows(db, load, found));
+}
+
+/** The source has a row that was not there when it was read before, or lacks one that was. */
+export function sourceMoved({ source }: Load): Refusal {
+  const cause = `${source.label} changed while it was read.`;
+  return new Refusal({ code: "transaction_conflict", cause, fix: "Run it again.", retryable: true });
+}
+
+async function datedRows(db: Connection, load: Load, found: ReadonlyMap<Cell, number>): Promise<Snapshot[]> {
   const name = String(load.options.atColumn);
-  const found = await datingValues(db, load);
   const values = [...found.keys()].filter((value) => value !== null);
   if (found.has(null)) {
     throw new Refusal({
@@ -117,9 +139,24 @@ function distinctTimes(snapshots: Snapshot[]): Snapshot[] {
   });
 }
 
+function datingType({ source, options }: Load): string | undefined {
+  return source.dated ? "int" : matchColumn(source.columns, options.atColumn ?? "")?.baseType;
+}
+
 /** A replay's snapshots as a relation: each one's `slot`, counted from 0, and the `dated` that picks its rows. */
-export function slotsSql({ source, options }: Load, snapshots: readonly Snapshot[]): string {
-  const type = source.dated ? "int" : matchColumn(source.columns, options.atColumn ?? "")?.baseType;
-  const picks = `${arrayLiteral(snapshots.map((snapshot) => snapshot.picks ?? ""))}::${type}[]`;
+export function slotsSql(load: Load, snapshots: readonly Snapshot[]): string {
+  const picks = `${arrayLiteral(snapshots.map((snapshot) => snapshot.picks ?? ""))}::${datingType(load)}[]`;
   return `(SELECT dated, n::int - 1 AS slot FROM unnest(${picks}) WITH ORDINALITY u(dated, n))`;
+}
+
+const DAY = 86_400_000;
+
+/** The first and the last `dated` as SQL, if they count up by one, as files and daily dates do. */
+export function unbrokenRange(load: Load, snapshots: readonly Snapshot[]): [string, string] | undefined {
+  const type = datingType(load);
+  const picks = snapshots.map((snapshot) => snapshot.picks ?? "");
+  const numbers = picks.map((each) => (type === "date" ? Date.parse(each) / DAY : Number(each)));
+  const countsUp = numbers.every((number, slot) => number - slot === numbers[0]);
+  if ((type !== "date" && type !== "int") || !countsUp) return undefined;
+  return [`${literal(picks[0] ?? "")}::${type}`, `${literal(picks.at(-1) ?? "")}::${type}`];
 }

@@ -1,5 +1,6 @@
 /** A load of one snapshot or of many: which planner it takes, and what each snapshot comes to. */
 
+import { Refusal } from "../../refusal.ts";
 import { formatTime } from "../../text/time.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { changedKeys } from "../ledger/entries.ts";
@@ -9,6 +10,8 @@ import type { Load } from "../load/load.ts";
 import { isUsedAs } from "../load/load.ts";
 import type { Schedule } from "../load/schedule.ts";
 import { askHowFar, scheduleLoad } from "../load/schedule.ts";
+import type { Snapshot } from "../load/snapshots.ts";
+import { likelySnapshots, statedSnapshots } from "../load/snapshots.ts";
 import { sourceRows, sourceSide } from "../load/source-side.ts";
 import type { Measured } from "../patch/patch.ts";
 import type { Tally } from "../patch/staged-changes.ts";
@@ -27,8 +30,24 @@ export interface PlannedSnapshots extends Planned {
 }
 
 export async function readSnapshots(loading: Loading, mayReadInPlace: boolean): Promise<Reading> {
+  const { stage, load } = loading;
+  const likely = await likelySnapshots(stage.db, load);
+  try {
+    if (likely) return await stage.attempt(() => readListed(loading, likely, mayReadInPlace));
+  } catch (error) {
+    // A snapshot that the sample missed looks like one that came late.
+    if (!(error instanceof Refusal && error.has("transaction_conflict"))) throw error;
+  }
+  return readListed(loading, await statedSnapshots(stage.db, load), mayReadInPlace);
+}
+
+async function readListed(
+  loading: Loading,
+  stated: readonly Snapshot[] | undefined,
+  mayReadInPlace: boolean,
+): Promise<Reading> {
   const { stage, load, hasRows } = loading;
-  const schedule = await scheduleLoad(stage, load, hasRows);
+  const schedule = await scheduleLoad(stage, load, hasRows, stated);
   const { snapshots, clock, replay } = schedule;
   const compared = await withMisfits(loading, (each) =>
     choosePlanner({ ...each, schedule, source: sourceSide(each.load, each.convert) }, mayReadInPlace),

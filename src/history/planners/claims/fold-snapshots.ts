@@ -4,7 +4,8 @@ import type { Column } from "../../../warehouse/catalog/table.ts";
 import { arrayLiteral } from "../../../warehouse/sql.ts";
 import { timesSql } from "../../load/horizon.ts";
 import type { Load, LoadColumn } from "../../load/load.ts";
-import { slotsSql } from "../../load/snapshots.ts";
+import type { Snapshot } from "../../load/snapshots.ts";
+import { slotsSql, sourceMoved, unbrokenRange } from "../../load/snapshots.ts";
 import type { Staged } from "../../patch/stage.ts";
 import { fenced } from "../../patch/stage.ts";
 import { nullOf, stagedType } from "../../patch/staged-changes.ts";
@@ -20,6 +21,9 @@ const EXACT_AS_IS =
 
 /** More snapshots than this are folded block by block, so that a row's bits stay few. */
 const BLOCK = 1024;
+
+/** Compiling takes the server about a second, and far longer for a wide table. */
+const WORTH_COMPILING = { fewestRows: 20_000_000, mostColumns: 30 };
 
 export interface Folded {
   /** k1 …, v1 …, and the `first` and `last` slot of each run of snapshots in which a key has the same values. */
@@ -65,11 +69,15 @@ FROM ${relation} c WINDOW time AS (PARTITION BY ${key} ORDER BY first)`;
     const select = withClashes(sorted, ["(row_number() OVER time)::int AS place", inWindow]);
     return stage.table("runs", inSequence(select), ["key_id", "kind"]);
   };
+  const compiles = rows >= WORTH_COMPILING.fewestRows && stagedColumns(load).length <= WORTH_COMPILING.mostColumns;
+  if (compiles) await stage.db.script("SET LOCAL jit = DEFAULT");
   // The server expects a group for each row. At this cost it hands on each half's groups, and not its rows.
   const { name: runs } = await stage.withSettings({ parallel_tuple_cost: "0.04" }, stageRuns);
+  if (compiles) await stage.db.script("SET LOCAL jit = off");
   const stretches = await stage.db.records<Stretch>(
     `SELECT first, last, count(*), bool_or(repeated) AS repeated FROM ${inWindow ? runs : `(${withClashes(runs, [])})`} r GROUP BY first, last`,
   );
+  if (stretches.some(({ last }) => last === snapshots.length)) throw sourceMoved(load);
   const steps = snapshots.map(() => 0);
   for (const { first, last, count } of stretches) {
     steps[first] = (steps[first] ?? 0) + count;
@@ -100,23 +108,54 @@ function isExact(column: Column): boolean {
 function foldSql({ load, source, schedule: { snapshots } }: Planning, share: KeyShare): string {
   const read = stagedColumns(load).filter(({ column }) => column.source);
   const grouped = read.map(({ column, name }) => (isExact(column) ? `s.${name}` : `s.${name}::text COLLATE "C"`));
-  // Rows of files that lack different columns mean different things, and are kept apart.
+  const { join, bit, base, apart } = bitsOf(load, snapshots);
+  // An xid cannot be sorted, so with one the server has to hash the rows.
+  return `SELECT ${read.map(({ name }, index) => `${grouped[index]} AS ${name}`).join(", ")},
+    ${base} AS base, count(*) AS rows, bit_or(${bit})::${bitsFor(snapshots)} AS slots
+  FROM ${source} s ${join}
+  WHERE ${share.source}
+  GROUP BY ${[...grouped, "'0'::xid", ...apart].join(", ")}`;
+}
+
+/** One slot more than there are snapshots: the last is for rows that belong to none of them. */
+function bitsFor(snapshots: readonly Snapshot[]): string {
+  return `bit(${Math.min(snapshots.length + 1, BLOCK)})`;
+}
+
+/** How the row `s` finds its snapshot's bit, as SQL. */
+interface Bits {
+  readonly join: string;
+  readonly bit: string;
+  /** The first slot of its block. */
+  readonly base: string;
+  /** What keeps equal rows from being folded. */
+  readonly apart: readonly string[];
+}
+
+function bitsOf(load: Load, snapshots: readonly Snapshot[]): Bits {
+  const stray = snapshots.length;
+  // Rows of files that lack different columns mean different things.
   const lacks = snapshots.map(({ missing }) => missing.join("\0"));
   const shapes = [...new Set(lacks)];
+  // A bigint is quicker to fold than a string of bits, and a subtraction than a join.
+  const few = stray < 64;
+  const range = few && shapes.length === 1 && unbrokenRange(load, snapshots);
+  if (range) {
+    const bit = `1::bigint << CASE WHEN s.dated BETWEEN ${range.join(" AND ")} THEN ${range[1]} + 1 - s.dated ELSE 0 END`;
+    return { join: "", bit, base: "0", apart: [] };
+  }
+  const bitOf = (slot: string): string =>
+    `set_bit(0::${bitsFor(snapshots)}, ${slot} % ${BLOCK}, 1)${few ? "::bigint" : ""}`;
   const shape = `(${arrayLiteral(lacks.map((each) => shapes.indexOf(each)))}::int[])[slot + 1]`;
-  const bits = `bit(${Math.min(snapshots.length, BLOCK)})`;
-  // A bigint is quicker to fold than a string of bits.
-  const dates = `SELECT dated, slot / ${BLOCK} * ${BLOCK} AS base, ${shape} AS shape,
-    set_bit(0::${bits}, slot % ${BLOCK}, 1)${snapshots.length <= 64 ? "::bigint" : ""} AS bit FROM ${slotsSql(load, snapshots)} d`;
-  const blocks = snapshots.length > BLOCK;
-  // An xid cannot be sorted, so with one the server has to hash the rows.
-  const groups = [...grouped, "'0'::xid", ...(shapes.length > 1 ? ["d.shape"] : []), ...(blocks ? ["d.base"] : [])];
-  // Fenced by a bigint: the server takes the cast in OFFSET 0 for a real offset, which no parallel worker may run.
-  return `SELECT ${read.map(({ name }, index) => `${grouped[index]} AS ${name}`).join(", ")},
-    ${blocks ? "d.base" : "0"} AS base, count(*) AS rows, bit_or(d.bit)::${bits} AS slots
-  FROM ${source} s JOIN (${dates} OFFSET '0') d USING (dated)
-  WHERE ${share.source}
-  GROUP BY ${groups.join(", ")}`;
+  const dates = `SELECT dated, slot, ${shape} AS shape, ${bitOf("slot")} AS bit FROM ${slotsSql(load, snapshots)} d`;
+  const block = stray >= BLOCK ? [`coalesce(d.slot, ${stray}) / ${BLOCK} * ${BLOCK}`] : [];
+  return {
+    // Fenced by a bigint: the server takes the cast in OFFSET 0 for a real offset, which no parallel worker may run.
+    join: `LEFT JOIN (${dates} OFFSET '0') d USING (dated)`,
+    bit: `coalesce(d.bit, ${bitOf(String(stray))})`,
+    base: block[0] ?? "0",
+    apart: [...(shapes.length > 1 ? ["d.shape"] : []), ...block],
+  };
 }
 
 /** Each unbroken stretch of a folded row's bits is a run. Most rows have one, which is found without listing the bits. */

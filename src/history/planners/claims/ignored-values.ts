@@ -3,11 +3,10 @@
  * replay folds without those columns, and fetches them afterwards for the few rows that may start a version.
  */
 
-import { Refusal } from "../../../refusal.ts";
 import { timesSql } from "../../load/horizon.ts";
 import type { Load } from "../../load/load.ts";
 import { isReadAs } from "../../load/load.ts";
-import { slotsSql } from "../../load/snapshots.ts";
+import { slotsSql, sourceMoved } from "../../load/snapshots.ts";
 import { keyMatchFor, keyNames, matchKey } from "../../patch/steps.ts";
 import { staged } from "../../table/comparing.ts";
 import type { Planning } from "../planner.ts";
@@ -56,7 +55,6 @@ async function complete(
 FROM ${bare} c LEFT JOIN ${source} s ON ${matchKey(key, staged("c", "k"), staged("s", "k"))} AND s.dated = c.dated`,
     ["live", ...joinedBy],
   );
-  if ((await stage.db.query(`SELECT FROM ${name} WHERE vanished LIMIT 1`)).rowCount === 0) return name;
-  const cause = `${load.source.label} changed while it was read.`;
-  throw new Refusal({ code: "transaction_conflict", cause, fix: "Run it again.", retryable: true });
+  if ((await stage.db.query(`SELECT FROM ${name} WHERE vanished LIMIT 1`)).rowCount > 0) throw sourceMoved(load);
+  return name;
 }
