@@ -7,6 +7,7 @@ import type { Access, Connection } from "../../warehouse/warehouse.ts";
 import type { NewEntry } from "../ledger/entries.ts";
 import { addEntrySql } from "../ledger/entries.ts";
 import { MEMORY_COLUMNS } from "../ledger/memory.ts";
+import { printingRows } from "../patch/key-states.ts";
 import type { ReviewedPatch, Statement } from "../patch/patch.ts";
 import { titled } from "../patch/patch.ts";
 import { FEW_SAMPLES } from "../patch/stage.ts";
@@ -64,7 +65,10 @@ export function phasesOf(reviewed: ReviewedPatch, token: string): Record<"setUp"
       ...ifWriting([
         ...(ddl.after ?? []),
         ...(entry.undoable
-          ? titled("Saving undo data", saveFingerprintsSql(patch, leftOut, stampedColumns(reviewed)))
+          ? titled(
+              "Saving undo data",
+              saveFingerprintsSql(patch, leftOut, stampedColumns(reviewed), rowPrintsOf(reviewed)),
+            )
           : []),
       ]),
       ...(reviewed.remembers ? [{ title: "Remembering what left no trace", sql: rememberSql(reviewed) }] : []),
@@ -75,16 +79,38 @@ export function phasesOf(reviewed: ReviewedPatch, token: string): Record<"setUp"
   };
 }
 
-function stepStatements({ patch, leftOut, stepCounts }: ReviewedPatch, step: PatchStep, index: number): Statement[] {
+/** The planner takes a fetch by `ctid` for a random read, though the rows come nearly in the table's order. */
+const ROW_BY_ROW: PatchStep["settings"] = {
+  enter: ["SET LOCAL enable_hashjoin = off", "SET LOCAL enable_mergejoin = off"],
+  leave: ["SET LOCAL enable_hashjoin = DEFAULT", "SET LOCAL enable_mergejoin = DEFAULT"],
+};
+
+/** A trigger or a new column may move or change rows that were staged. */
+function liesAsStaged({ patch, hasTriggers }: ReviewedPatch): boolean {
+  return !hasTriggers && !patch.ddl.altersTable;
+}
+
+/** Under a step's own settings, the text of a time would give another fingerprint. */
+function rowPrintsOf(reviewed: ReviewedPatch): string | undefined {
+  const { rowPrints, steps } = reviewed.patch;
+  return liesAsStaged(reviewed) && !steps.some((step) => step.settings) ? rowPrints : undefined;
+}
+
+function stepStatements(reviewed: ReviewedPatch, step: PatchStep, index: number): Statement[] {
+  const { patch, leftOut, stepCounts } = reviewed;
   const rows = stepCounts[index];
   if (!rows) return [];
   const saving = patch.entry.undoable && patch.states ? [saveStepSql(patch, index, leftOut)] : [];
+  const place = liesAsStaged(reviewed) ? step.place : undefined;
+  const writing = stepSql(patch, step, { table: qualified(patch.target.name), leftOut, place });
+  const rowPrints = rowPrintsOf(reviewed);
+  const settings = [step.settings, place ? ROW_BY_ROW : undefined];
   const statements: Statement[] = [
-    ...[...saving, ...(step.settings?.enter ?? [])].map((sql) => ({ sql })),
-    { sql: stepSql(patch, step, { table: qualified(patch.target.name), leftOut }), rows },
-    ...(step.settings?.leave ?? []).map((sql) => ({ sql })),
+    ...[...saving, ...settings.flatMap((each) => each?.enter ?? [])].map((sql) => ({ sql })),
+    { sql: rowPrints ? printingRows(patch, writing, rowPrints) : writing, rows },
+    ...settings.flatMap((each) => each?.leave ?? []).map((sql) => ({ sql })),
   ];
-  return statements.map((statement, place) => (place === 0 ? { ...statement, title: step.title } : statement));
+  return statements.map((statement, at) => (at === 0 ? { ...statement, title: step.title } : statement));
 }
 
 /** Until autovacuum comes by, a small load would otherwise read all of a table that this run has created. */

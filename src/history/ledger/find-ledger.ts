@@ -21,7 +21,10 @@ interface Place {
   readonly shapesReadable: boolean;
 }
 
-type Head = Pick<Ledger, "lastRun" | "firstRun" | "leftRows"> & { format: number; lastLoad: Ledger["lastLoad"] | null };
+type Head = Pick<Ledger, "lastRun" | "firstRun" | "leftRows" | "lastAltered"> & {
+  format: number;
+  lastLoad: Ledger["lastLoad"] | null;
+};
 
 export async function findLedger(
   db: Connection,
@@ -39,6 +42,7 @@ export async function findLedger(
     lastRun: 0,
     firstRun: 0,
     leftRows: false,
+    lastAltered: 0,
   };
   const [head] = place.readable || shapesReadable ? await db.records<Head>(headSql(asShown(unread))) : [];
   if (!head) return unread;
@@ -144,6 +148,7 @@ function headSql(ledger: Ledger): string {
   const runs = qualified(ledger.runs);
   return `
     SELECT r.format, r.run AS "lastRun", r.leaves_rows AS "leftRows", f.run AS "firstRun",
+      ${ledger.readable ? "r.rows_altered" : "0"} AS "lastAltered",
       (SELECT json_build_object('keyColumns', l.key_columns, 'shape', l.shape - 'details') FROM ${runs} l
        WHERE ${stands(ledger, "l", "f.run")} ORDER BY l.kind = 'erase', l.run DESC LIMIT 1) AS "lastLoad"
     FROM (SELECT * FROM ${runs} r WHERE ${ofTarget(ledger, "r")} ORDER BY run DESC LIMIT 1) r,

@@ -1,7 +1,7 @@
 import { counted } from "../../text/count.ts";
 import { anyOf, ident, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
-import { comparableList, named, staged } from "../table/comparing.ts";
+import { comparable, comparableList, named, stageAs, staged } from "../table/comparing.ts";
 import { flagIsSet, isLive } from "../table/flags.ts";
 import { earlierRows, endOf, isOpen, periodFault, startOf, storedEndOf } from "../table/periods.ts";
 import type { RoleColumn, Target } from "../table/target.ts";
@@ -45,11 +45,35 @@ export function tableFingerprint(target: Target, columns: readonly RoleColumn[])
 
 /** For each of the keys that has rows: `key_id`, the key's text as k1 …, and `fingerprint`. */
 export function keyFingerprints(target: Target, key: KeyMatch, keys: string, columns: readonly RoleColumn[]): string {
-  const names = keyNames(key.columns);
   const rows = `SELECT c.key_id, ${keyNames(key.columns, "c").join(", ")}, ${rowFingerprint(columns, "t")} AS fingerprint
     FROM ${rowsOfKeys(target, key, keys)}`;
-  const texts = names.map((name) => `min(${name}::text COLLATE "C") AS ${name}`);
-  return `SELECT key_id, ${texts.join(", ")}, ${foldFingerprints("fingerprint")} AS fingerprint FROM ${fenced(rows)} r GROUP BY key_id`;
+  return `SELECT key_id, ${foldedByKey(key)} FROM ${fenced(rows)} c GROUP BY key_id, ${comparableList(key.columns, staged("c", "k"))}`;
+}
+
+/** The select list where the rows `c` are grouped by their key: its text as k1 …, and `fingerprint`. */
+function foldedByKey(key: KeyMatch): string {
+  const texts = key.columns.map((column, index) => {
+    const value = staged("c", "k")(column, index);
+    return `${comparable(column, value) === value ? "" : "min"}(${value}::text COLLATE "C") AS k${index + 1}`;
+  });
+  return `${texts.join(", ")}, ${foldFingerprints("fingerprint")} AS fingerprint`;
+}
+
+/** The key of the target's row `t` as k1 …, and its `fingerprint`. */
+function keyAndFingerprint(target: Target, key: KeyMatch): string {
+  return `${stageAs(key.columns, named("t"), "k").join(", ")}, ${rowFingerprint(target.table?.columns ?? [], "t")} AS fingerprint`;
+}
+
+/** A step's statement, which also adds each row that it writes to `KeyStates.rowPrints`. */
+export function printingRows({ target, key }: Patch, statement: string, rowPrints: string): string {
+  return `WITH written AS (${statement}\nRETURNING ${keyAndFingerprint(target, key)})
+INSERT INTO ${rowPrints} (${keyNames(key.columns).join(", ")}, fingerprint) TABLE written`;
+}
+
+/** What `keyFingerprints` would give, once every step has added its rows to `rowPrints`. */
+export function printedFingerprints(key: KeyMatch, rowPrints: string, leftOut: string | undefined): string {
+  return `SELECT row_number() OVER () AS key_id, ${foldedByKey(key)} FROM ${rowPrints} c WHERE ${isKept(leftOut)}
+    GROUP BY ${comparableList(key.columns, staged("c", "k"))}`;
 }
 
 /** All of the keys `c`, each beside its fingerprint `f` if it has rows. */
@@ -76,33 +100,54 @@ export function liesAhead(target: Target, row: string): string {
 
 const AHEAD = "'in the future'";
 
-/**
- * One row for each key to be written that has rows already; unless `everyKey`, only those with a fault or unsettled rows:
- *
- *   fault        what is wrong with its periods, or NULL
- *   fingerprint  of its rows, so that an edit between plan and apply is seen
- *   last_start   the start of its latest live row
- *   unsettled    the starts of its rows, the open version aside, that are open or flagged current or latest
- */
+export interface KeyStates {
+  /**
+   * One row for each key to be written that has rows already; unless `everyKey`, only those with a fault or unsettled rows:
+   *
+   *   fault        what is wrong with its periods, or NULL
+   *   fingerprint  of its rows, so that an edit between plan and apply is seen
+   *   last_start   the start of its latest live row
+   *   unsettled    the starts of its rows, the open version aside, that are open or flagged current or latest
+   */
+  readonly states: string;
+  /** Where the run will write their open versions and no other row: those others, with `key_id`, k1 … and `fingerprint`. */
+  readonly rowPrints?: string;
+}
+
+interface Asked {
+  readonly previewed: boolean;
+  readonly everyKey: boolean;
+  /** See `Planned`. */
+  readonly openSince: string | undefined;
+}
+
 export async function stageKeyStates(
   stage: Stage,
   target: Target,
   key: KeyMatch,
   keys: string,
-  { previewed, everyKey }: { readonly previewed: boolean; readonly everyKey: boolean },
-): Promise<string> {
+  { previewed, everyKey, openSince }: Asked,
+): Promise<KeyStates> {
   const [open, live] = [isOpen(target, "t"), isLive(target, "t")];
   const flagged = anyOf([open, flagIsSet(target, "is_current", "t"), flagIsSet(target, "is_latest", "t")]);
+  const rowsSql = (prints: string, fault: string, only: string): string =>
+    `SELECT c.key_id, ${prints}, ${startOf(target, "t")} AS start, ${live} AS live, ${fault} AS fault,
+    ${liesAhead(target, "t")} AS ahead, ${flagged} AND NOT (${open} AND ${live}) AS unsettled
+  FROM ${rowsOfKeys(target, key, keys)} WHERE ${only} WINDOW earlier AS ${earlierRows(target, "t", "c.key_id")}`;
+  const fault = periodFault(target, "t", "earlier");
+  // Most rows are open versions. Where their starts are staged, only the others are read, and set against those.
+  const orOverlap = `coalesce(${fault}, CASE WHEN ${endOf(target, "t")} > ${openSince} THEN 'overlap' END)`;
+  const others =
+    openSince && !everyKey
+      ? await stage.table("prints", rowsSql(keyAndFingerprint(target, key), orOverlap, `NOT (${open} AND ${live})`))
+      : undefined;
   const fingerprint = previewed ? rowFingerprint(target.table?.columns ?? [], "t") : "NULL::bigint";
-  const { name } = await stage.table(
+  const { name, count } = await stage.table(
     "states",
     `SELECT key_id, coalesce(min(fault), CASE WHEN bool_or(ahead) THEN ${AHEAD} END) AS fault, ${foldFingerprints("fingerprint")} AS fingerprint,
   max(start) FILTER (WHERE live) AS last_start, array_agg(start) FILTER (WHERE unsettled) AS unsettled
-FROM (
-  SELECT c.key_id, ${startOf(target, "t")} AS start, ${live} AS live, ${periodFault(target, "t", "earlier")} AS fault,
-    ${liesAhead(target, "t")} AS ahead, ${fingerprint} AS fingerprint, ${flagged} AND NOT (${open} AND ${live}) AS unsettled
-  FROM ${rowsOfKeys(target, key, keys)} WINDOW earlier AS ${earlierRows(target, "t", "c.key_id")}
-) r ${everyKey ? "" : "WHERE fault IS NOT NULL OR ahead OR unsettled"} GROUP BY key_id`,
+FROM ${others?.name ?? `(${rowsSql(`${fingerprint} AS fingerprint`, fault, "true")})`} r
+${everyKey ? "" : "WHERE fault IS NOT NULL OR ahead OR unsettled"} GROUP BY key_id`,
     ["key_id", "fault", "unsettled"],
   );
   // A key that is open twice was compared twice, and is to count once.
@@ -111,7 +156,7 @@ FROM (
     const twins = matchKey(key, staged("c", "k"), staged("first", "k"));
     await stage.run(`DELETE FROM ${keys} c USING ${faulty} first WHERE ${twins} AND c.key_id > first.key_id`);
   }
-  return name;
+  return { states: name, rowPrints: count === 0 ? others?.name : undefined };
 }
 
 /** The keys whose rows no longer give the `fingerprint` that the relation `expected` has for them. */

@@ -36,6 +36,8 @@ export interface Patch {
   readonly keys: string;
   /** What those keys' rows were like (see key-states.ts). There is none while the target has no rows. */
   readonly states: string | undefined;
+  /** See `KeyStates`. */
+  readonly rowPrints?: string;
   /** A relation with the `key_id` of each key whose present would change, and the `kind` of that change. */
   readonly present?: string;
   /** A relation of what to remember: `key_id`, k1 … and the columns of ledger/memory.ts. */

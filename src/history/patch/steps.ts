@@ -24,6 +24,8 @@ export interface PatchStep {
   readonly before?: ReadonlyMap<string, string>;
   /** Where a start does not tell a key's rows apart: the condition on `c` and `t` that does, in its place. */
   readonly picks?: string;
+  /** The `ctid` that each row had when it was staged, as SQL over `c`. */
+  readonly place?: string;
   /** Which of its rows no earlier step alters, so that each row is counted once. */
   readonly firstTouch?: string;
   /** Statements that set the server up for it, and that set it back. */
@@ -67,22 +69,26 @@ export interface StepScope {
   readonly leftOut?: string;
   /** A further condition on the step's rows `c`. */
   readonly only?: string;
+  /** The step's `place`, if its rows are still there. */
+  readonly place?: string;
 }
 
 export function stepSql(
   { target, key }: Pick<Patch, "target" | "key">,
   step: PatchStep,
-  { table, leftOut, only }: StepScope,
+  { table, leftOut, only, place }: StepScope,
 ): string {
   const values = [...step.values];
   const rows = keptRows(step.rows, leftOut, only);
   if (step.op === "add") {
     // In key order, an index is kept up page by page.
-    return `INSERT INTO ${table} (${values.map(([name]) => ident(name)).join(", ")}) OVERRIDING SYSTEM VALUE
+    return `INSERT INTO ${table} AS t (${values.map(([name]) => ident(name)).join(", ")}) OVERRIDING SYSTEM VALUE
 SELECT ${values.map(([, value]) => value).join(", ")}
 FROM ${rows} c ${target.table ? `ORDER BY ${comparableList(key.columns, staged("c", "k"))}` : ""}`;
   }
-  const match = matchStepRows(target, key, step);
+  const byKey = matchStepRows(target, key, step);
+  // IS TRUE keeps the key as a check, and the server from looking it up.
+  const match = place ? `t.ctid = ${place} AND (${byKey}) IS TRUE` : byKey;
   if (step.op === "remove") return `DELETE FROM ${table} t USING ${rows} c WHERE ${match}`;
   // Citus lets an UPDATE compute little, so what needs only the staged row is computed with it.
   const isComputed = (value: string): boolean =>

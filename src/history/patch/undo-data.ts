@@ -4,7 +4,7 @@ import { ident, qualified } from "../../warehouse/sql.ts";
 import { stands } from "../ledger/find-ledger.ts";
 import { stageAs, withCollation } from "../table/comparing.ts";
 import type { Ledger, RoleColumn } from "../table/target.ts";
-import { besideFingerprints, keyFingerprints, tableFingerprint } from "./key-states.ts";
+import { besideFingerprints, keyFingerprints, printedFingerprints, tableFingerprint } from "./key-states.ts";
 import type { Patch } from "./patch.ts";
 import { isKept, keptRows } from "./staged-changes.ts";
 import { keyNames, matchStepRows, type PatchStep } from "./steps.ts";
@@ -98,7 +98,8 @@ export function saveStepSql(patch: Patch, index: number, leftOut: string | undef
 export function saveFingerprintsSql(
   patch: Patch,
   leftOut: string | undefined,
-  unwatched: readonly string[] = [],
+  unwatched: readonly string[],
+  rowPrints: string | undefined,
 ): string[] {
   const { target, key, keys, stage } = patch;
   const columns = watchedColumns(patch, unwatched);
@@ -111,10 +112,11 @@ export function saveFingerprintsSql(
     ];
   }
   const kept = keptRows(keys, leftOut);
+  const found = rowPrints ? printedFingerprints(key, rowPrints, leftOut) : keyFingerprints(target, key, kept, columns);
   // Only a removal can leave a key with no row, and looking out for that takes a second join.
   const [field, from] = patch.steps.some(({ op }) => op === "remove")
     ? ["f.fingerprint", besideFingerprints(target, key, kept, columns)]
-    : ["c.fingerprint", `(${keyFingerprints(target, key, kept, columns)}) c`];
+    : ["c.fingerprint", `(${found}) c`];
   // With a group for each key, sorting is the quicker way.
   return [
     "SET LOCAL enable_hashagg = off",

@@ -9,7 +9,7 @@ import { isUsedAs } from "../load/load.ts";
 import { rejectedRows } from "../load/rejected-rows.ts";
 import type { Schedule } from "../load/schedule.ts";
 import { unstorableRows } from "../load/unstorable-rows.ts";
-import { brokenKeys, stageKeyStates } from "../patch/key-states.ts";
+import { brokenKeys, type KeyStates, stageKeyStates } from "../patch/key-states.ts";
 import type { Measured, Patch, PatchDdl, PatchEntry } from "../patch/patch.ts";
 import type { PatchStep } from "../patch/steps.ts";
 import type { PlanSummary } from "../patch/summary.ts";
@@ -39,13 +39,13 @@ export async function assemblePatch(work: Work, planned: Planned, particulars: P
   const { stage, shape, hasRows, previewed } = work;
   const { db } = stage;
   const { target, keyColumns, valueColumns, storedColumns } = shape;
-  const { key, keys } = planned;
+  const { key, keys, openSince } = planned;
   const { about, ddl = {} } = particulars;
 
   stage.progress("Checking the keys to be written");
   const everyKey = previewed || storedColumns.some(isUsedAs("carried"));
-  const states =
-    hasRows && !about.skipped ? await stageKeyStates(stage, target, key, keys, { previewed, everyKey }) : undefined;
+  const { states, rowPrints }: Partial<KeyStates> =
+    hasRows && !about.skipped ? await stageKeyStates(stage, target, key, keys, { previewed, everyKey, openSince }) : {};
   const stamp = await stampOf(db, work, particulars, planned.values);
   const steps = await underHashSettings(db, shape, planned.steps(stamp, states));
   const adopted = hasRows && !target.ledger.lastLoad && !about.skipped ? await timesHeld(db, target) : undefined;
@@ -57,6 +57,7 @@ export async function assemblePatch(work: Work, planned: Planned, particulars: P
     key,
     keys,
     states,
+    rowPrints,
     steps,
     present: planned.present,
     memory: planned.memory,

@@ -153,6 +153,7 @@ function shareSql(planning: Planning, { key, counting }: Join, share: KeyShare):
   const plain = namesOf(keyColumns).filter((name) => !key.nullable.includes(name));
   const unmatchable = plain.length > 0 && `num_nulls(${plain.map((name) => `t.${ident(name)}`).join(", ")}) > 0`;
   const time = timeOfChange(planning, gone, marks !== undefined);
+  const placed = keepsPlaces(planning);
   const columns = [
     changeList(load, {
       at: time.at,
@@ -167,14 +168,28 @@ function shareSql(planning: Planning, { key, counting }: Join, share: KeyShare):
     }),
     `${start} AS old_start`,
     ...(schedule.plain ? closingRoles(target) : []).map(({ role, name }) => `t.${ident(name)} AS old_${role}`),
+    ...(placed ? ["t.ctid AS old_place"] : []),
     ...time.marks,
   ];
   const covering = allOf([coveringSql(planning), isLive(target, "t"), share.target]);
   return `SELECT ${columns.join(",\n  ")}
 FROM (SELECT s.*${neverNull ? "" : ", true AS present"} FROM ${source} s WHERE ${share.source}) s
-${needsAbsent(planning, counting) ? "FULL" : "LEFT"} JOIN (SELECT * FROM ${targetInScope(load)} t WHERE ${covering}) t ON ${matchKey(key, staged("s", "k"), named("t"))}
+${needsAbsent(planning, counting) ? "FULL" : "LEFT"} JOIN (SELECT ${placed ? "ctid, " : ""}* FROM ${targetInScope(load)} t WHERE ${covering}) t ON ${matchKey(key, staged("s", "k"), named("t"))}
 ${marks ? `LEFT JOIN ${marks} g ON ${matchKey(key, staged("g", "k"), named("t"))}` : ""}
 WHERE CASE WHEN ${gone} THEN ${load.withDelete ? "true" : anyOf([marks && "g.marked IS TRUE", marks && unmatchable, drop("gone")])} ELSE ${changed} END`;
+}
+
+/** Noting each row's place slows the join by a tenth, which pays where this share of the rows is written. */
+const MANY_WRITTEN = 0.1;
+
+/**
+ * With no preview the table stays locked from the join to the write, so a row that was compared need not be sought
+ * again. The last run tells how much is likely to change.
+ */
+export function keepsPlaces({ load: { target, options }, schedule, previewed }: Planning): boolean {
+  const onePlainTable = target.table?.kind === "table" && !target.cluster;
+  const pays = target.ledger.lastAltered > schedule.survey.live * MANY_WRITTEN;
+  return pays && !previewed && schedule.plain && onePlainTable && options.where === undefined;
 }
 
 /** Whether the join must find the keys that the source lacks. */

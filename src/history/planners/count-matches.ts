@@ -4,6 +4,7 @@
  */
 
 import { namesOf } from "../../warehouse/catalog/column-name.ts";
+import type { UniqueKey } from "../../warehouse/catalog/table.ts";
 import { qualified } from "../../warehouse/sql.ts";
 import { onlySnapshot } from "../load/schedule.ts";
 import { targetInScope } from "../load/scope.ts";
@@ -80,6 +81,13 @@ export async function countMatches(
   return { matches: same + found.matched, matchedRows: notDeleted - gone };
 }
 
+/** An index proves that no key has two open rows. */
+export function isOpenOnce({ load: { target, keyColumns }, schedule }: Planning): boolean {
+  const allowed = [...namesOf(keyColumns), target.roles.valid_to.name];
+  const guards = (key: UniqueKey): boolean => key.proven && key.columns.every((name) => allowed.includes(name));
+  return schedule.survey.oneOpenEnd && (target.table?.uniqueKeys ?? []).some(guards);
+}
+
 /** Beyond this share of closed rows, looking for their overlaps costs more than it saves. */
 const MOST_CLOSED = 0.1;
 
@@ -87,12 +95,8 @@ const MOST_CLOSED = 0.1;
 async function matchesOnce(planning: Planning): Promise<boolean> {
   const { stage, load, schedule } = planning;
   const { target, keyColumns } = load;
-  const { live, liveAndClosed, oneOpenEnd } = schedule.survey;
-  const allowed = [...namesOf(keyColumns), target.roles.valid_to.name];
-  const guarded = target.table?.uniqueKeys.some(
-    (key) => key.proven && key.columns.every((name) => allowed.includes(name)),
-  );
-  if (!guarded || !oneOpenEnd || liveAndClosed > live * MOST_CLOSED || !(await isCheapToRead(planning))) return false;
+  const { live, liveAndClosed } = schedule.survey;
+  if (!isOpenOnce(planning) || liveAndClosed > live * MOST_CLOSED || !(await isCheapToRead(planning))) return false;
   if (liveAndClosed === 0) return true;
   // The index keeps open rows apart. In the past, a closed row may overlap another.
   const { at } = onlySnapshot(schedule);

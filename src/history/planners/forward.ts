@@ -8,7 +8,8 @@ import { readFirst } from "../patch/stage.ts";
 import { type KeyMatch, keyNames, matchKey, type PatchStep } from "../patch/steps.ts";
 import { named, stageAs, staged } from "../table/comparing.ts";
 import { endToStore, forever, isOpen, periodOfIso, startOf, storedEndOf } from "../table/periods.ts";
-import { type Compared, comparePass, firstLoadSql } from "./compare.ts";
+import { type Compared, comparePass, firstLoadSql, keepsPlaces } from "./compare.ts";
+import { isOpenOnce } from "./count-matches.ts";
 import { setAsideDuplicates } from "./duplicate-keys.ts";
 import type { Planning } from "./planner.ts";
 import type { PlannedSnapshots } from "./read-snapshots.ts";
@@ -31,6 +32,7 @@ interface PlainPatch {
   readonly states: string | undefined;
   /** When a change `c` happens, as SQL. */
   readonly at: string;
+  readonly place: PatchStep["place"];
 }
 
 /** With `inPlace`, there is no target to compare with and no one to preview, so the changes are a view of the source. */
@@ -39,17 +41,26 @@ export async function planForward(planning: Planning, inPlace: boolean): Promise
   const compared = await (inPlace ? sourceAsChanges(planning) : comparePass(planning, "changes"));
   const { table: changes, key, sourceRows, hasDuplicates } = compared;
   const at = load.rowTime ? periodOfIso(load.target, "c.at") : onlySnapshot(schedule).at.sql;
+  const place = keepsPlaces(planning) ? "c.old_place" : undefined;
   return {
     key,
     changes,
     keys: changes,
     values: `(SELECT * FROM ${changes} WHERE kind <> 'deleted')`,
     datedByLoad: load.rowTime && "c.by_load",
+    openSince: hasSoundOpenRows(planning) ? "c.old_start" : undefined,
     allNew: hasRows || hasDuplicates || load.rowTime ? undefined : sourceRows,
     unstaged: inPlace,
     ...(hasDuplicates ? await setAsideDuplicates(planning, changes, [sourceRows]) : { sourceRows: [sourceRows] }),
-    steps: (stamp, states) => plainSteps({ shape: load, stamp, key, changes, states, at }),
+    steps: (stamp, states) => plainSteps({ shape: load, stamp, key, changes, states, at, place }),
   };
+}
+
+/** Its steps then read back what they write, which row-level security may forbid, and which is slow on a cluster. */
+function hasSoundOpenRows(planning: Planning): boolean {
+  const { table, cluster } = planning.load.target;
+  const { future, startless } = planning.schedule.survey;
+  return isOpenOnce(planning) && future + startless === 0 && !table?.rowSecurity && !cluster;
 }
 
 async function sourceAsChanges(planning: Planning): Promise<Compared> {
@@ -61,7 +72,7 @@ async function sourceAsChanges(planning: Planning): Promise<Compared> {
 }
 
 function plainSteps(patch: PlainPatch): PatchStep[] {
-  const { shape, stamp, changes, states, at } = patch;
+  const { shape, stamp, changes, states, at, place } = patch;
   if (!states) return [openVersions(patch)];
   const { is_deleted } = shape.target.roles;
   const oldRows = (kinds: string): string =>
@@ -73,7 +84,7 @@ function plainSteps(patch: PlainPatch): PatchStep[] {
   });
   return [
     ...settleOlderRows(shape, stamp, states, changes, at),
-    { ...closing, before: new Map(closingRoles(shape.target).map(({ role, name }) => [name, `c.old_${role}`])) },
+    { ...closing, place, before: new Map(closingRoles(shape.target).map(({ role, name }) => [name, `c.old_${role}`])) },
     ...overwriteInPlace(shape, stamp, oldRows("'inplace'")),
     openVersions(patch),
     ...(is_deleted ? [openTombstones(patch)] : []),

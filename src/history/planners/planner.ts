@@ -44,6 +44,8 @@ export interface Planned extends Pick<Patch, "key" | "keys" | "present" | "memor
   readonly values: string;
   /** The `id`s of the claims that leave no boundary. */
   readonly traceless?: string;
+  /** Where no open version can be faulty by itself: the start of that of a key `c`, as SQL. */
+  readonly openSince?: string;
   readonly blockers?: readonly Blocker[];
   steps(stamp: Stamp, states: string | undefined): PatchStep[];
 }

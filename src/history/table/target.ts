@@ -38,6 +38,8 @@ export interface Ledger {
   /** The run at which the target last started afresh. Earlier entries say nothing of its rows. */
   readonly firstRun: number;
   readonly leftRows: boolean;
+  /** How many rows the last run altered, if this role may know. */
+  readonly lastAltered: number;
   /** How the latest run that still stands read the target. The target's readers know it without `readable`. */
   readonly lastLoad?: { readonly keyColumns: readonly string[]; readonly shape: StoredShape };
 }
