@@ -6,7 +6,7 @@ import { displayName, ident, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { listRuns } from "../ledger/entries.ts";
 import { findLedger } from "../ledger/find-ledger.ts";
-import { editedKeys } from "../patch/key-states.ts";
+import { editedKeys } from "../patch/fingerprints.ts";
 import type { ReviewedPatch } from "../patch/patch.ts";
 import { isKept } from "../patch/staged-changes.ts";
 import { readTraits } from "./target-traits.ts";

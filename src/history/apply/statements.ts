@@ -7,7 +7,7 @@ import type { Access, Connection } from "../../warehouse/warehouse.ts";
 import type { NewEntry } from "../ledger/entries.ts";
 import { addEntrySql } from "../ledger/entries.ts";
 import { MEMORY_COLUMNS } from "../ledger/memory.ts";
-import { printingRows } from "../patch/key-states.ts";
+import { printingRows } from "../patch/fingerprints.ts";
 import type { ReviewedPatch, Statement } from "../patch/patch.ts";
 import { titled } from "../patch/patch.ts";
 import { FEW_SAMPLES } from "../patch/stage.ts";

@@ -7,10 +7,10 @@ import { familySql } from "../../warehouse/catalog/family.ts";
 import { displayName, ident, qualified } from "../../warehouse/sql.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { evidence } from "../patch/evidence.ts";
-import { editedKeys, keyFingerprints, rowsOfKeys } from "../patch/key-states.ts";
+import { editedKeys, keyFingerprints } from "../patch/fingerprints.ts";
 import type { Patch, ReviewedPatch } from "../patch/patch.ts";
 import { keptRows } from "../patch/staged-changes.ts";
-import { copyRows, matchKey, rehearse } from "../patch/steps.ts";
+import { copyRows, matchKey, rehearse, rowsOfKeys } from "../patch/steps.ts";
 import { comparableList, named, staged } from "../table/comparing.ts";
 import type { RoleColumn } from "../table/target.ts";
 

@@ -8,10 +8,9 @@ import { allOf, anyOf, displayIdent, displayName, ident, qualified } from "../..
 import { SqlError } from "../../warehouse/sql-error.ts";
 import type { Connection } from "../../warehouse/warehouse.ts";
 import { evidence, underOwnNames } from "../patch/evidence.ts";
-import { rowsOfKeys } from "../patch/key-states.ts";
 import type { Patch } from "../patch/patch.ts";
 import { keptRows } from "../patch/staged-changes.ts";
-import { copyRows, keyNames, matchKey, rehearse } from "../patch/steps.ts";
+import { copyRows, keyNames, matchKey, rehearse, rowsOfKeys } from "../patch/steps.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { comparable, comparableList, named, staged } from "../table/comparing.ts";
 

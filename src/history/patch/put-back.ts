@@ -11,7 +11,7 @@ import { comparableList, named, sameKey, staged } from "../table/comparing.ts";
 import { endOf, isOpen, periodOfIso, startOf } from "../table/periods.ts";
 import type { Target } from "../table/target.ts";
 import { evidence, underOwnNames } from "./evidence.ts";
-import { keyFingerprints } from "./key-states.ts";
+import { keyFingerprints } from "./fingerprints.ts";
 import { keyNames } from "./steps.ts";
 import type { Blocker } from "./summary.ts";
 import { FINGERPRINT_STEP, savedEntries, type UndoRecord } from "./undo-data.ts";

@@ -43,6 +43,16 @@ export function matchKey(key: KeyMatch, a: Side, b: Side): string {
   return sameKey(key.columns, a, b, (column) => key.nullable.includes(column.name));
 }
 
+/** The rows `t` of the keys `c`. */
+export function rowsOfKeys(
+  target: Target,
+  key: KeyMatch,
+  keys: string,
+  table: string = qualified(target.name),
+): string {
+  return `${keys} c JOIN ${table} t ON ${matchKey(key, staged("c", "k"), named("t"))}`;
+}
+
 /** How to match the keys that a staged table holds. */
 export async function keyMatchFor(db: Connection, columns: readonly Column[], table: string): Promise<KeyMatch> {
   const { rows } = await db.query(

@@ -4,7 +4,7 @@ import { ident, qualified } from "../../warehouse/sql.ts";
 import { stands } from "../ledger/find-ledger.ts";
 import { stageAs, withCollation } from "../table/comparing.ts";
 import type { Ledger, RoleColumn } from "../table/target.ts";
-import { besideFingerprints, keyFingerprints, printedFingerprints, tableFingerprint } from "./key-states.ts";
+import { besideFingerprints, keyFingerprints, printedFingerprints, tableFingerprint } from "./fingerprints.ts";
 import type { Patch } from "./patch.ts";
 import { isKept, keptRows } from "./staged-changes.ts";
 import { keyNames, matchStepRows, type PatchStep } from "./steps.ts";

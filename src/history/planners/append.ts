@@ -3,11 +3,10 @@
 import type { LoadColumn, RowShape } from "../load/load.ts";
 import { isReadAs, isUsedAs } from "../load/load.ts";
 import { targetValue } from "../load/source-side.ts";
-import { rowsOfKeys } from "../patch/key-states.ts";
 import { fenced } from "../patch/stage.ts";
 import { changeList } from "../patch/staged-changes.ts";
 import type { PatchStep } from "../patch/steps.ts";
-import { keyNames } from "../patch/steps.ts";
+import { keyNames, rowsOfKeys } from "../patch/steps.ts";
 import type { Side } from "../table/comparing.ts";
 import { anyDiffers, stageAs, staged } from "../table/comparing.ts";
 import { isLive } from "../table/flags.ts";

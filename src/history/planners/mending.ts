@@ -11,10 +11,10 @@ import { againstLedger, hiddenTargetRows } from "../load/definition-blockers.ts"
 import { isUsedAs, type LoadColumn, type RowShape } from "../load/load.ts";
 import { lookInside } from "../load/open-load.ts";
 import { shapeOfHistory } from "../load/resolve-load.ts";
-import { rowsOfKeys } from "../patch/key-states.ts";
 import type { Patch, StagingOptions } from "../patch/patch.ts";
 import { putBack } from "../patch/put-back.ts";
 import type { Stage } from "../patch/stage.ts";
+import { rowsOfKeys } from "../patch/steps.ts";
 import { comparedColumns } from "../read/read-history.ts";
 import { reversedFlags } from "../table/flags.ts";
 import { type Moment, readClock } from "../table/moments.ts";

@@ -7,7 +7,7 @@ import { anyOf, displayIdent, displayName, ident, qualified } from "../../wareho
 import { accepts } from "../../warehouse/sql-error.ts";
 import { isWorkedOut } from "../load/resolve-load.ts";
 import { evidence } from "../patch/evidence.ts";
-import { editedKeys, tableFingerprint } from "../patch/key-states.ts";
+import { editedKeys, tableFingerprint } from "../patch/fingerprints.ts";
 import { matchKey, matchStepRows, type PatchStep } from "../patch/steps.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { FINGERPRINT_STEP, savedEntries } from "../patch/undo-data.ts";

@@ -3,10 +3,9 @@
 import type { Column } from "../../warehouse/catalog/table.ts";
 import { ident, literal, qualified } from "../../warehouse/sql.ts";
 import { fillsItself } from "../load/resolve-load.ts";
-import { rowsOfKeys } from "../patch/key-states.ts";
 import type { ChangeParts } from "../patch/staged-changes.ts";
 import { changeList, nullOf, type StagedChanges } from "../patch/staged-changes.ts";
-import { copyRows, type PatchStep, rehearse } from "../patch/steps.ts";
+import { copyRows, type PatchStep, rehearse, rowsOfKeys } from "../patch/steps.ts";
 import { anyDiffers, named, stageAs, staged } from "../table/comparing.ts";
 import { isLive } from "../table/flags.ts";
 import { endOf, endsAfter, periodOfIso, startOf } from "../table/periods.ts";

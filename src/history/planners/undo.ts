@@ -6,7 +6,7 @@ import { displayIdent, displayName, ident, qualified } from "../../warehouse/sql
 import { locateTarget } from "../ledger/open-target.ts";
 import { hiddenTargetRows } from "../load/definition-blockers.ts";
 import { lookInside } from "../load/open-load.ts";
-import { keyFingerprints } from "../patch/key-states.ts";
+import { keyFingerprints } from "../patch/fingerprints.ts";
 import type { Patch, StagingOptions } from "../patch/patch.ts";
 import { lostRuns } from "../patch/put-back.ts";
 import type { Stage } from "../patch/stage.ts";

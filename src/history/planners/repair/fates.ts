@@ -10,8 +10,7 @@ import { foreignKeysTo } from "../../../warehouse/catalog/foreign-keys.ts";
 import type { Column } from "../../../warehouse/catalog/table.ts";
 import { allOf, anyOf, arrayLiteral, ident, qualified } from "../../../warehouse/sql.ts";
 import { isUsedAs } from "../../load/load.ts";
-import { rowsOfKeys } from "../../patch/key-states.ts";
-import { type KeyMatch, keyMatchFor, keyNames } from "../../patch/steps.ts";
+import { type KeyMatch, keyMatchFor, keyNames, rowsOfKeys } from "../../patch/steps.ts";
 import { faultKinds } from "../../read/check.ts";
 import {
   futureFrom,
