@@ -8,6 +8,7 @@ import type { Patch, StagingOptions } from "../patch/patch.ts";
 import type { Stage } from "../patch/stage.ts";
 import type { Blocker } from "../patch/summary.ts";
 import { outlivingValues } from "./claims/outliving-values.ts";
+import { resumedVersions } from "./claims/resumed-versions.ts";
 import { type RetractionClaims, retractionClaims } from "./claims/retraction.ts";
 import { type Retracted, readRetracted } from "./claims/retraction-ledger.ts";
 import { planClaims } from "./claims.ts";
@@ -49,6 +50,7 @@ export async function stageRetraction(
         ...retracted.guards,
         ...(unconfirmed ? [leftOutNext(retracted, unconfirmed)] : []),
         ...(await outlivingValues(mending, retracted, retraction.until, claims)),
+        ...(await resumedVersions(mending, retracted, claims)),
       ],
       notices: noticesOf(mending, retracted),
     },

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { mendUnattended } from "../../../src/commands/mend.ts";
+import { repairing } from "../../../src/commands/repair.ts";
 import { useDatabase } from "../../support/database.ts";
 import { day, refusal, workshop } from "../engine/workshop.ts";
 import { mends } from "./mends.ts";
@@ -143,4 +145,22 @@ test("only a load of snapshots that stands can be retracted", async () => {
   for (const run of [2, 3, 9]) expect((await refusal(retract(run))).codes).toEqual(["bad_retract"]);
   await load(3, [`1 c ${day(3)}`], { at: undefined }, { event_time: "seen" });
   expect((await refusal(retract(4))).message).toContain("mended events");
+});
+
+test("a retraction stops where a repair let the load's version carry on, and its advice mends it", async () => {
+  const { shop, load, retract, correct, versions } = await feed();
+  await load(1, ["1 a", "2 a"]);
+  await load(2, ["1 broken", "2 broken"]);
+  await load(8, ["1 a", "2 a"]);
+  await load(9, ["1 a", "2 b"]);
+  await shop.exec(`INSERT INTO $s.hist (id, v, valid_from, valid_to, reason_start, run_start)
+    VALUES (1, 'by hand', '${day(4)}', '${day(5)}', 'U', 0)`);
+  await mendUnattended(db.context(), await repairing(db.context(), shop.definition(), {}), {});
+  await retract(4);
+  const { codes, message } = await refusal(retract(2));
+  expect(codes).toEqual(["partly_retracted"]);
+  expect(message).toContain("Since the repair in run 5, run 2's version of 1 key carries on");
+  await retract(2, {}, true);
+  await correct({ keys: [["1"]], from: day(5), to: day(8), set: [{ column: "v", value: "a" }] });
+  expect(await versions()).toEqual(["1 1 4 a", "1 4 5 by hand", "1 5 - a", "2 1 - a"]);
 });

@@ -26,6 +26,8 @@ export interface Retracted {
   readonly partial: Sighting | undefined;
   /** The other loads that speak of its time or a later one. */
   readonly laterLoads: readonly Entry[];
+  /** The first repair after it. */
+  readonly laterRepair: number | undefined;
   readonly tenure: Tenure;
   readonly guards: readonly Problem[];
 }
@@ -73,6 +75,7 @@ export async function readRetracted(db: Connection, history: History, number: nu
     nextFull,
     partial,
     laterLoads: others.filter(({ kind }) => kind === "load"),
+    laterRepair: others.find((entry) => entry.kind === "repair" && entry.run > number)?.run,
     tenure,
     guards: times.length > 0 ? guardsOf(run, others, sightings) : [],
   };

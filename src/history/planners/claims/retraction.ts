@@ -58,7 +58,7 @@ FROM (SELECT * FROM ${resumed} JOIN ${keys} USING (key_id)) r LEFT JOIN ${qualif
   };
 }
 
-function timesSql(history: History, times: readonly string[]): string {
+export function timesSql(history: History, times: readonly string[]): string {
   return `(${arrayLiteral(times)}::timestamptz[]::${history.period.type}[])`;
 }
 
@@ -152,7 +152,7 @@ function resumedSql(history: History, { sightings, otherTools }: Horizon, points
 }
 
 /** Of a point: the time of the next sighting of that kind. */
-function nextSeen(history: History, sightings: readonly Sighting[], saw: Sighting["saw"]): string {
+export function nextSeen(history: History, sightings: readonly Sighting[], saw: Sighting["saw"]): string {
   const times = seenAt(history, sightings, saw);
   return `${times}[width_bucket(at, ${times}) + 1]`;
 }
