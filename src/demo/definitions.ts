@@ -1,7 +1,7 @@
 /** The practice warehouse's ready definitions, by name. The board shows each one's comment. */
 export const shopDefinitions = {
   customer: `# \`enter\` previews the waiting changes. A feed has lost many emails: there, \`c\` finds them and \`x\` leaves them out.
-# \`t\` and \`Kask\` open a timeline, where \`e\` corrects a version. \`T\` and \`b\` chart the tiers.
+# Press \`t\` and type \`Kask\` for a timeline, where \`e\` corrects a version. \`T\` and \`b\` chart the tiers.
 target: dwh.customer_history
 source: shop.customer
 key_columns: [id]
