@@ -25,7 +25,8 @@ test.for([
   ["ends before it starts", 3, 1],
 ] as const)("a closed row that %s blocks its key", async ([, from, to]) => {
   const shop = await busy();
-  await shop.exec(`INSERT INTO $s.hist (id, n, v, valid_from, valid_to, reason_start, run_start)
+  await shop.exec(`DELETE FROM $s.hist WHERE id = 2 AND valid_from = '${day(from)}';
+    INSERT INTO $s.hist (id, n, v, valid_from, valid_to, reason_start, run_start)
     VALUES (2, 2, 9, '${day(from)}', '${day(to)}', 'I', 1)`);
   const { codes, message } = await refusal(shop.apply({ at: day(8) }));
   expect(codes).toEqual(["broken_history"]);
