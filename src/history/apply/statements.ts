@@ -7,7 +7,7 @@ import type { Access, Connection } from "../../warehouse/warehouse.ts";
 import type { NewEntry } from "../ledger/entries.ts";
 import { addEntrySql } from "../ledger/entries.ts";
 import { MEMORY_COLUMNS } from "../ledger/memory.ts";
-import { printingRows } from "../patch/fingerprints.ts";
+import { printingRows, printsAlikeAnywhere } from "../patch/fingerprints.ts";
 import type { ReviewedPatch, Statement } from "../patch/patch.ts";
 import { titled } from "../patch/patch.ts";
 import { FEW_SAMPLES } from "../patch/stage.ts";
@@ -90,10 +90,11 @@ function liesAsStaged({ patch, hasTriggers }: ReviewedPatch): boolean {
   return !hasTriggers && !patch.ddl.altersTable;
 }
 
-/** Under a step's own settings, the text of a time would give another fingerprint. */
+/** Under a step's own settings, a range or array of times would give another fingerprint. */
 function rowPrintsOf(reviewed: ReviewedPatch): string | undefined {
-  const { rowPrints, steps } = reviewed.patch;
-  return liesAsStaged(reviewed) && !steps.some((step) => step.settings) ? rowPrints : undefined;
+  const { rowPrints, steps, target } = reviewed.patch;
+  const alike = printsAlikeAnywhere(target) || !steps.some((step) => step.settings);
+  return liesAsStaged(reviewed) && alike ? rowPrints : undefined;
 }
 
 function stepStatements(reviewed: ReviewedPatch, step: PatchStep, index: number): Statement[] {

@@ -11,6 +11,11 @@ import { type KeyMatch, keyNames, rowsOfKeys } from "./steps.ts";
 /** Types whose hash is stable across versions and restores, and tells their values apart. Others are hashed as text. */
 const HASHED_AS_IS = /^(smallint|integer|bigint|numeric|boolean|uuid|date|timestamp[a-z ]*|bytea)$/;
 
+/** Whether a row has the same fingerprint in any time zone and date style. */
+export function printsAlikeAnywhere({ table }: Target): boolean {
+  return (table?.columns ?? []).every(({ baseType, category }) => category === "S" || HASHED_AS_IS.test(baseType));
+}
+
 /** Tells whether a row was edited. It never decides whether two values are equal. */
 export function rowFingerprint(columns: readonly RoleColumn[], row: string): string {
   const values = columns.map((column) => {

@@ -71,3 +71,19 @@ test("the right versions are closed where a new column rewrites the table first"
     "4 1",
   ]);
 });
+
+test.for(["timestamptz '2024-01-01'", "tstzrange('2024-01-01', NULL)"])(
+  "a load that hashes %s in the database's zone can be undone in the history's",
+  async (value) => {
+    const shop = await workshop(db, `CREATE TABLE $s.src AS SELECT 1 AS id, 0 AS v, ${value} AS since`, {
+      layout: "bis",
+      time_zone: "Asia/Tokyo",
+    });
+    await shop.apply({ at: day(2) });
+    const before = await shop.dump();
+    await shop.exec("UPDATE $s.src SET v = 1");
+    expect((await shop.apply({ at: day(4) })).counts.updated).toBe(1);
+    await shop.undo();
+    expect(await shop.dump()).toEqual(before);
+  },
+);
