@@ -56,7 +56,7 @@ export async function planForward(planning: Planning, inPlace: boolean): Promise
   };
 }
 
-/** Its steps then read back what they write, which row-level security may forbid, and which is slow on a cluster. */
+/** Its steps then read back what they write, which row-level security may forbid. A cluster keeps to the plain way. */
 function hasSoundOpenRows(planning: Planning): boolean {
   const { table, cluster } = planning.load.target;
   const { future, startless } = planning.schedule.survey;
